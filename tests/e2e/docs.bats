@@ -18,7 +18,7 @@ examples() {
 @test "the README's examples" {
 	start_telegram
 	same "$(examples "$ROOT/README.md" | head -n 2)" $'echo: summarise TODO.md\necho: What changed today?'
-	eventually test -n "$(claw task list | grep mom)"
+	eventually sh -c 'claw task list | grep mom'
 }
 
 @test "the tour's examples" {

@@ -56,7 +56,8 @@ use_parrot() {
 	due_task second '{prompt: "fake:login tuesday"}'
 	contains "$(hear 'not logged in')" 'claude auth login'
 	holds 1 "$QUEUE/failed"
-	eventually same "$(outcomes second)" failed
+	logged_as_failed() { same "$(outcomes second)" failed; }
+	eventually logged_as_failed
 	log_in tuesday
 	say /retry
 	hear 'echo: fake:login tuesday'

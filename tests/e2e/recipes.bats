@@ -78,6 +78,6 @@ recipe() {
 	spawn claws /dev/null claws.out sh recipe
 	eventually grep -q 'Tom it is' heard
 	mapfile -t -O "${#SPAWNED[@]}" SPAWNED < <(descendants "${PID[claws]}")
-	eventually holds 0 "$HOME"/{ann,bob}/queue/spool/run-in*
+	eventually holds 0 "$HOME"/{ann,bob}/queue/spool -path '*/run-in*'
 	same "$(tail -n +2 heard)" $'Tom?\nTom it is.'
 }
