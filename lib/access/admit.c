@@ -1,18 +1,15 @@
 /* What a receiver asks of a message as it arrives. */
 #include "access/access.h"
 
+#include "access/guest_limit.h"
 #include "access/judge.h"
-#include "access/limit.h"
 #include "access/pairing.h"
 #include "access/roster.h"
 #include "log/log.h"
-#include "queue/room.h"
 #include "settings/settings.h"
 #include "text/text.h"
 
 #include <ctype.h>
-
-#define GUEST_MESSAGES 30 /* a minute, from each */
 
 void access_open(const char *channel)
 {
@@ -66,35 +63,6 @@ static enum admission make_notice(cJSON *record, const char *text)
 	return ADMISSION_NOTICE;
 }
 
-/* A notice takes room too, so in the end there is none. */
-static enum admission find_room(cJSON *record)
-{
-	size_t backlog = room_backlog(record_channel(record));
-	if (backlog < BACKLOG_FOR_GUESTS && room_on_disk())
-		return ADMISSION_ADMITTED;
-	const char *why =
-	    backlog < BACKLOG_FOR_GUESTS ? "the disk is nearly full" : "too many messages are waiting";
-	log_in(record_channel(record), LOG_INFO, "%s: refused: no room for guest %s, as %s",
-	       record_id(record), json_text(record, "senderId"), why);
-	autofree char *notice = format("This will not be read, as %s. Send it again later.", why);
-	return backlog < 2 * BACKLOG_FOR_GUESTS ? make_notice(record, notice) : ADMISSION_REFUSED;
-}
-
-static enum admission pace_guest(cJSON *record)
-{
-	static struct limit guests = {.each = GUEST_MESSAGES, .in_all = 300, .window = MINUTE};
-	const char *sender = json_text(record, "senderId");
-	enum allowance room = limit_count(&guests, sender);
-	if (room != LIMIT_REACHED)
-		return room == LIMIT_WITHIN ? find_room(record) : ADMISSION_REFUSED;
-	log_in(record_channel(record), LOG_INFO, "%s: refused: guest %s is past the rate limit",
-	       record_id(record), sender);
-	if (room_backlog(record_channel(record)) >= 2 * BACKLOG_FOR_GUESTS)
-		return ADMISSION_REFUSED;
-	return make_notice(record, "Too many messages. This one will not be read, nor any more in the "
-	                           "next minute: send them again after that.");
-}
-
 enum admission access_admit(cJSON *record)
 {
 	autoruling struct ruling ruling = judge(record);
@@ -111,5 +79,8 @@ enum admission access_admit(cJSON *record)
 		return ADMISSION_REFUSED;
 	if (ruling.group)
 		json_set(record, "addressed", cJSON_CreateTrue());
-	return ruling.grant.role == ROLE_OWNER ? ADMISSION_ADMITTED : pace_guest(record);
+	autofree char *notice = NULL;
+	if (ruling.grant.role == ROLE_OWNER || guest_within_limits(record, &notice))
+		return ADMISSION_ADMITTED;
+	return notice ? make_notice(record, notice) : ADMISSION_REFUSED;
 }

@@ -1,0 +1,8 @@
+/* The limits on guests' messages: their rate, the backlog and the free space. */
+#pragma once
+
+#include "record/record.h"
+
+/* Counts the message. If it is refused, *notice is what to tell its sender or NULL; caller frees.
+ */
+bool guest_within_limits(const cJSON *record, char **notice);
