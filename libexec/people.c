@@ -6,11 +6,13 @@
 #include "access/roster.h"
 #include "file/file.h"
 #include "process/program.h"
+#include "queue/survey.h"
 #include "settings/home.h"
 #include "settings/settings.h"
 #include "text/text.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static const char usage[] =
     "usage: people invite [--guest] | list [--json] | revoke [CHANNEL] ID\n";
@@ -118,6 +120,37 @@ static bool names(const cJSON *entry, const char *id)
 	return strings_have(&ids, listed);
 }
 
+static bool is_refused(const char *path)
+{
+	autojson cJSON *record = file_json(path);
+	if (!json_string(record, "channel") || json_get(record, "source"))
+		return false;
+	autoruling struct ruling ruling = judge(record);
+	return ruling.refusal;
+}
+
+static void add_admitted(void *paths, const struct place *place)
+{
+	if (!text_equal(place->state, "waiting") ||
+	    !(text_equal(place->queue, "incoming") || text_starts(place->queue, "spool/run-in.")))
+		return;
+	for (size_t i = 0; i < place->names.count; i++) {
+		autofree char *path = format("%s/%s", place->directory, place->names.items[i]);
+		if (!is_refused(path))
+			strings_add(paths, path);
+	}
+}
+
+/* Only here is it certain that access was taken away on purpose, so the runner drops nothing. */
+static void drop_refused(const struct strings *paths)
+{
+	size_t dropped = 0;
+	for (size_t i = 0; i < paths->count; i++)
+		dropped += is_refused(paths->items[i]) && unlink(paths->items[i]) == 0;
+	if (dropped)
+		printf("Dropped %zu waiting message%s.\n", dropped, dropped == 1 ? "" : "s");
+}
+
 /* A NULL channel is any. */
 static int revoke_id(const char *channel, const char *id)
 {
@@ -136,6 +169,8 @@ static int revoke_id(const char *channel, const char *id)
 	if (!found)
 		die(EX_DATAERR, "%s is not in 'claw pair list'", id);
 
+	autostrings struct strings waiting = {0};
+	survey_under_way(add_admitted, &waiting);
 	json_each (entry, all) {
 		if (!json_is(entry, "channel", found) || !names(entry, id))
 			continue;
@@ -151,6 +186,7 @@ static int revoke_id(const char *channel, const char *id)
 		if (judge_policy_is(found, policy, "open"))
 			log_warn("channels.%s.%s is open, so %s still gets in", found, policy, id);
 	}
+	drop_refused(&waiting);
 	return EX_OK;
 }
 

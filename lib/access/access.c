@@ -3,14 +3,19 @@
 #include "access/chat.h"
 #include "access/identity.h"
 #include "access/judge.h"
+#include "access/roster.h"
 #include "log/log.h"
 #include "settings/settings.h"
 #include "text/text.h"
+
+#include <stdio.h>
 
 struct grant access_judge(const cJSON *record)
 {
 	autoruling struct ruling ruling = judge(record);
 	ruling_record(&ruling, record);
+	if (ruling.refusal)
+		snprintf(ruling.grant.refusal, sizeof ruling.grant.refusal, "%s", ruling.refusal);
 	return ruling.grant;
 }
 
@@ -50,7 +55,7 @@ const char *access_owner_channel(const char *avoided)
 	json_each (channel, setting("channels.enabled"))
 		if (access_owner(channel->valuestring) && (!found || text_equal(found, avoided)))
 			found = channel->valuestring;
-	return found;
+	return found ? found : roster_channel_elsewhere();
 }
 
 char *access_no_owner(const char *channel)

@@ -14,6 +14,8 @@ enum role {
 struct grant {
 	enum role role;
 	char workspace[101];
+	char refusal[301]; /* why a stranger is one, and what to allow */
+	bool undecided;    /* refused only because this process lacks settings that the receiver had */
 };
 
 /* From the route and the settings alone. A refusal is logged, with the id to allow. */
@@ -40,7 +42,10 @@ bool access_follow_chat(const char *channel, const char *old_id, const char *new
 /* The id that a record with no chat goes to, borrowed until the next call, or NULL. */
 const char *access_owner(const char *channel);
 
-/* An enabled channel that has an owner, not `avoided` if there is a choice. Borrowed, or NULL. */
+/*
+ * A channel that has an owner and is enabled, here or else by its receiver's variables. Not
+ * `avoided` if there is a choice. Borrowed, or NULL.
+ */
 const char *access_owner_channel(const char *avoided);
 
 char *access_no_owner(const char *channel); /* says how to get one; caller frees */

@@ -3,6 +3,7 @@
 #include "access/chat.h"
 #include "access/identity.h"
 #include "access/limit.h"
+#include "access/roster.h"
 #include "log/log.h"
 #include "settings/settings.h"
 #include "text/text.h"
@@ -121,6 +122,25 @@ static void judge_unsigned(struct hearing *hearing)
 		judge_direct(hearing);
 }
 
+/* Cron, or another shell, may lack what the receiver had. That takes nobody's access away. */
+static void check_settings(struct hearing *hearing)
+{
+	const char *channel = hearing->channel, *variable = NULL;
+	struct ruling *ruling = &hearing->ruling;
+	if (ruling->refusal) {
+		variable = roster_missing_variable(channel, ROSTER_LISTS " dm_policy group_policy");
+	} else if (ruling->grant.role == ROLE_GUEST) {
+		autojson cJSON *owners = roster_read(channel, "owners");
+		if (json_has(owners, json_text(hearing->record, "senderId")))
+			variable = roster_missing_variable(channel, "owners");
+	}
+	if (variable)
+		replace(&ruling->refusal,
+		        format("%s is not set here, as it was for the receiver", variable));
+	if (variable || (ruling->refusal && !access_owner_channel(NULL)))
+		ruling->grant = (struct grant){.undecided = true};
+}
+
 /* What would be needed to judge this chat's records if a filter left only their chatId. */
 static cJSON *news_of(const struct hearing *hearing)
 {
@@ -172,6 +192,7 @@ struct ruling judge(const cJSON *record)
 		judge_direct(&hearing);
 	else
 		judge_unsigned(&hearing);
+	check_settings(&hearing);
 
 	if (chat && !hearing.ruling.refusal && (group || text_in(channel, CHAT_CHANNELS)))
 		hearing.ruling.news = news_of(&hearing);

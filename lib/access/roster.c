@@ -24,10 +24,10 @@ static const char *variable_for(const char *channel, const char *list, bool *set
 void roster_note_variables(const char *channel)
 {
 	autojson cJSON *note = cJSON_CreateObject();
-	json_each (list, setting("channels.%s", channel)) {
-		bool set = false;
-		if (text_in(list->string, ROSTER_LISTS) && variable_for(channel, list->string, &set) && set)
-			json_set(note, list->string, json_copy(list));
+	json_each (value, setting("channels.%s", channel)) {
+		bool set, list = text_in(value->string, ROSTER_LISTS); /* any other may be a secret */
+		if (variable_for(channel, value->string, &set) && set)
+			json_set(note, value->string, list ? json_copy(value) : cJSON_CreateTrue());
 	}
 	autofree char *path = note_path(channel), *text = json_print(note);
 	if (!note->child)
@@ -55,6 +55,32 @@ cJSON *roster_read(const char *channel, const char *list)
 {
 	cJSON *ids = noted(channel, list);
 	return ids ? ids : json_copy(setting("channels.%s.%s", channel, list));
+}
+
+const char *roster_missing_variable(const char *channel, const char *keys)
+{
+	autofree char *path = note_path(channel);
+	autojson cJSON *note = file_json(path);
+	json_each (value, note) {
+		bool set;
+		const char *variable = variable_for(channel, value->string, &set);
+		if (variable && !set && text_in(value->string, keys))
+			return variable;
+	}
+	return NULL;
+}
+
+const char *roster_channel_elsewhere(void)
+{
+	static struct strings channels;
+	if (!channels.count)
+		strings_split(&channels, CHAT_CHANNELS, " ");
+	for (size_t i = 0; i < channels.count; i++) {
+		autojson cJSON *owners = roster_read(channels.items[i], "owners");
+		if (json_first(owners) && roster_missing_variable(channels.items[i], "owners bot_token"))
+			return channels.items[i];
+	}
+	return NULL;
 }
 
 static char *edit(enum settings_edit how, const char *channel, const char *list, const char *id)

@@ -10,6 +10,12 @@
 
 void roster_note_variables(const char *channel);
 
+/* A variable that the receiver had for one of these keys, and we lack. Borrowed, or NULL. */
+const char *roster_missing_variable(const char *channel, const char *keys);
+
+/* A channel with an owner, whose token or owners only its receiver was given. Borrowed, or NULL. */
+const char *roster_channel_elsewhere(void);
+
 /* The variable that overrides a list, here or in the receiver, or NULL. Borrowed. */
 const char *roster_variable(const char *channel, const char *list);
 

@@ -60,7 +60,8 @@ static struct request *load(int fd, const char *name)
 	struct request *request = xcalloc(sizeof *request);
 	autofree char *waiting = format("waiting/%s", name);
 	request->waiting = open_beneath(queue, waiting, O_DIRECTORY);
-	request->flaw = fd_read(fd, &request->input, REQUEST_BYTES_MAX)
+	request->flaw = fd < 0 ? xstrdup("the host cannot open the request")
+	                : fd_read(fd, &request->input, REQUEST_BYTES_MAX)
 	                    ? parse(request)
 	                    : format("cannot read the request, of at most %zu MiB: %s",
 	                             REQUEST_BYTES_MAX >> 20, strerror(errno));
@@ -93,8 +94,7 @@ bool requests_take(void (*take)(struct request *request))
 		if (!claim(arrivals, names.items[i]))
 			continue;
 		taken = true;
-		if (fd >= 0)
-			take(load(fd, names.items[i]));
+		take(load(fd, names.items[i])); /* even one that cannot be read: its client waits */
 	}
 	if (listing)
 		closedir(listing);

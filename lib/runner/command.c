@@ -2,13 +2,14 @@
 
 #include "process/child.h"
 #include "process/program.h"
+#include "runner/lane.h"
 #include "runner/order.h"
 #include "runner/settle.h"
 #include "settings/settings.h"
 #include "text/text.h"
 #include "workspace/session.h"
 
-#define HOLD (3 * SECOND)
+#define GUESTS_AT_ONCE 8
 #define GRACE (7 * SECOND)  /* longer than a sandbox needs to end */
 #define ONLY_A_SENTENCE 100 /* the exit status with which an unsure command steps aside */
 
@@ -24,7 +25,6 @@ struct job {
 };
 
 static TAILQ_HEAD(, job) jobs = TAILQ_HEAD_INITIALIZER(jobs);
-static void (*tell_of_change)(void);
 static struct timer launching;
 static bool closing;
 
@@ -33,7 +33,7 @@ static void launch_ready(void *context);
 static void changed(void)
 {
 	timer_start(&launching, 0, launch_ready, NULL);
-	tell_of_change();
+	lanes_reconsider();
 }
 
 static void retire(struct job *job)
@@ -70,9 +70,8 @@ static void exited(void *context, struct child *child)
 {
 	struct job *job = context;
 	if (job->order.unsure && child->status == ONLY_A_SENTENCE) {
-		cJSON *sentence = json_copy(job->item->record);
-		json_set_string(sentence, "kind", "prompt");
-		settle_as(job->item, sentence);
+		item_unclaim(job->item);
+		lane_add(job->grant.workspace, job->item);
 	} else {
 		settle_with(job->item, reply_from(job, child), (struct then){0});
 	}
@@ -97,6 +96,15 @@ static void stop_holding(void *context)
 static bool is_shell(const struct job *job)
 {
 	return text_starts(job->order.name, ORDER_SHELL);
+}
+
+/* Ours change what the next message meets, and end soon. The owner's own may run for hours. */
+static long long longest_hold(const struct job *job)
+{
+	autofree char *shipped = program_path("libexec/claw/commands/");
+	if (text_starts(job->path, shipped))
+		return MINUTE;
+	return is_shell(job) ? 300 : 3 * SECOND;
 }
 
 static void describe(const struct job *job, struct strings *variables)
@@ -141,7 +149,7 @@ static void launch(struct job *job)
 	autofree char *line = json_print(job->item->record);
 	writer_line(&job->child->input, line);
 	writer_close(&job->child->input);
-	timer_start(&job->timer, is_shell(job) ? HOLD / 10 : HOLD, stop_holding, job);
+	timer_start(&job->timer, longest_hold(job), stop_holding, job);
 }
 
 bool commands_precede(const char *workspace, const struct item *item)
@@ -156,21 +164,23 @@ bool commands_precede(const char *workspace, const struct item *item)
 
 static void launch_ready(void *context)
 {
-	for (struct job *job = TAILQ_FIRST(&jobs), *next; job; job = next) {
+	int guests = 0;
+	struct job *job, *next;
+	TAILQ_FOREACH (job, &jobs, link)
+		guests += job->child && job->grant.role == ROLE_GUEST;
+	for (job = TAILQ_FIRST(&jobs); job; job = next) {
 		next = TAILQ_NEXT(job, link);
+		bool guest = job->grant.role == ROLE_GUEST;
 		if (!job->child && closing) {
 			settle_failed(job->item, "interrupted", "claw was stopped before this could run.", NULL,
 			              (struct then){0});
 			retire(job);
-		} else if (!job->child && !commands_precede(job->grant.workspace, job->item)) {
+		} else if (!job->child && (!guest || guests < GUESTS_AT_ONCE) &&
+		           !commands_precede(job->grant.workspace, job->item)) {
+			guests += guest;
 			launch(job);
 		}
 	}
-}
-
-void commands_open(void (*on_change)(void))
-{
-	tell_of_change = on_change;
 }
 
 void command_run(struct item *item, const struct grant *grant, const char *path)

@@ -1,13 +1,12 @@
 /*
  * Runs the commands that are executables, beside any turn. What was sent after one waits for it,
- * as "/new" and then "hello" must, but only for a moment.
+ * as "/new" and then "hello" must, but not for ever.
  */
 #pragma once
 
 #include "access/access.h"
 #include "stage/item.h"
 
-void commands_open(void (*changed)(void));
 void command_run(struct item *item, const struct grant *grant, const char *path); /* claimed */
 
 bool commands_precede(const char *workspace, const struct item *item);

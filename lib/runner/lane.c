@@ -1,6 +1,7 @@
 #include "runner/lane.h"
 
 #include "access/access.h"
+#include "file/file.h"
 #include "file/lock.h"
 #include "log/log.h"
 #include "runner/command.h"
@@ -52,6 +53,24 @@ static void vacated(void *context)
 	lanes_reconsider();
 }
 
+/* A sentence that was tried as a command joins the line late, and takes its place by arrival. */
+static void insert_in_order(struct lane *lane, struct items *line, struct item *item)
+{
+	if (item->order >= lane->newest) {
+		lane->newest = item->order;
+		STAILQ_INSERT_TAIL(line, item, link);
+		return;
+	}
+	struct item *before = NULL;
+	for (struct item *it = STAILQ_FIRST(line); it && it->order < item->order;
+	     it = STAILQ_NEXT(it, link))
+		before = it;
+	if (before)
+		STAILQ_INSERT_AFTER(line, before, item, link);
+	else
+		STAILQ_INSERT_HEAD(line, item, link);
+}
+
 void lane_add(const char *workspace, struct item *item)
 {
 	struct lane *lane = lane_find(workspace);
@@ -69,7 +88,7 @@ void lane_add(const char *workspace, struct item *item)
 	waiters_add(&lane->waiters, item->record);
 	if (lane->seat.turn || lane->seat.waiting_count)
 		item_rest(item);
-	STAILQ_INSERT_TAIL(line, item, link);
+	insert_in_order(lane, line, item);
 	lane->seat.waiting_count++;
 	lanes_reconsider();
 }
@@ -174,6 +193,8 @@ static void schedule(void *context)
 			return;
 		}
 		lock_release(lane->seat.warm.lock);
+		if (!lane->seat.warm.driver) /* hundreds of lanes may be waiting for their turn */
+			close_indirect(&lane->seat.warm.lock);
 		if (!lane->seat.waiting_count && !lane->seat.warm.driver)
 			retire(lane);
 	}

@@ -6,6 +6,7 @@
 struct lane {
 	struct seat seat;
 	struct items people, background;
+	unsigned long newest; /* the highest `order` that has joined either */
 	struct waiters waiters;
 	bool awaiting_lock;
 	struct timer wake;

@@ -64,7 +64,7 @@ cJSON *prompt_make(const cJSON *record, const struct grant *grant, const char *m
 	if (text_equal(approvals, "auto"))
 		approvals = sandbox_confines() ? "never" : "ask";
 	struct order order;
-	bool ordered = grant->role == ROLE_OWNER && order_read(record, &order);
+	bool ordered = grant->role == ROLE_OWNER && order_read(record, &order) && !order.unsure;
 	bool compacts = ordered && text_equal(order.name, "compact");
 	cJSON *prompt =
 	    json_make("{type: %s, approvals: %s}", compacts ? "compact" : "prompt", approvals);

@@ -16,11 +16,6 @@
 
 static int exit_status;
 
-static void ignore(struct item *item, const struct grant *grant)
-{
-	settle_silently(item);
-}
-
 static void pass_on(struct item *item, const struct grant *grant)
 {
 	settle_saying(item, "%s", record_message(item->record));
@@ -52,10 +47,12 @@ static void line_up(struct item *item, const struct grant *grant)
 static void arrived(struct item *item)
 {
 	struct grant grant = settle_grant(item->record);
-	if (grant.role == ROLE_STRANGER)
-		settle_claim(item, &grant, ignore);
-	else if (text_in(json_text(item->record, "kind"), "notice alert"))
+	if (text_in(json_text(item->record, "kind"), "notice alert"))
 		settle_claim(item, &grant, pass_on);
+	else if (grant.undecided)
+		settle_later(item, &grant);
+	else if (grant.role == ROLE_STRANGER)
+		settle_claim(item, &grant, settle_refused);
 	else if (item->claimed)
 		settle_claim(item, &grant, report_interrupted);
 	else if (!control_take(item, &grant))
@@ -107,7 +104,6 @@ int runner_run(void)
 	};
 	stage_start("queue", stop);
 	outbox_open(consumer.stage, BOUND_FOR_CHAT);
-	commands_open(lanes_reconsider);
 	strings_add(&consumer.queues, "incoming");
 	inbox_open(&consumer);
 	return loop_run();

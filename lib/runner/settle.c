@@ -1,5 +1,7 @@
 #include "runner/settle.h"
 
+#include "access/alert.h"
+#include "access/limit.h"
 #include "log/log.h"
 #include "queue/failed.h"
 #include "record/attachment.h"
@@ -7,6 +9,7 @@
 #include "stage/inbox.h"
 #include "stage/outbox.h"
 #include "text/text.h"
+#include "workspace/workspace.h"
 
 #include <stdio.h>
 
@@ -17,7 +20,11 @@ struct grant settle_grant(const cJSON *record)
 	autofree char *workspace = unattended_workspace(record);
 	if (!workspace)
 		return access_judge(record);
-	struct grant grant = {.role = ROLE_OWNER};
+	/* A guest's task runs only while that guest has access. */
+	struct grant grant = workspace_is_shared(workspace) ? access_judge(record) : (struct grant){0};
+	if (grant.undecided)
+		return grant;
+	grant = (struct grant){.role = ROLE_OWNER};
 	snprintf(grant.workspace, sizeof grant.workspace, "%s", workspace);
 	return grant;
 }
@@ -61,6 +68,30 @@ static void let_go(struct item *item, bool durable)
 void settle_silently(struct item *item)
 {
 	let_go(item, true);
+}
+
+void settle_later(struct item *item, const struct grant *grant)
+{
+	log_warn("%s: %s, as %s%s", record_id(item->record), item->path ? "waits" : "dropped",
+	         grant->refusal, access_owner_channel(NULL) ? "" : ", and no channel has an owner");
+	inbox_blame(EX_CONFIG);
+	inbox_postpone(item);
+}
+
+void settle_refused(struct item *item, const struct grant *grant)
+{
+	static struct limit alerts = {.each = 1, .in_all = 100, .window = 10 * MINUTE};
+	if (item->path && !failed_keep(item->record, "incoming", grant->refusal)) {
+		settle_later(item, grant);
+		return;
+	}
+	autofree char *text =
+	    format("A message was not run: %s. It is kept in queue/failed, with any more like it. To "
+	           "run them, mend the settings and use `claw queue retry`.",
+	           grant->refusal);
+	if (item->path && limit_count(&alerts, grant->refusal) == LIMIT_WITHIN)
+		settle_tell(alert_new(NULL, text));
+	item_finish(item, true);
 }
 
 struct settling {

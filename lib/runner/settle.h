@@ -21,6 +21,12 @@ void settle_with(struct item *item, cJSON *outcome, struct then then);
 void settle_saying(struct item *item, const char *template, ...) PRINTF(2);
 void settle_silently(struct item *item);
 
+/* For an unclaimed item whose grant is undecided. It stays on disk until the settings are back. */
+void settle_later(struct item *item, const struct grant *grant);
+
+/* For a claimed item whose sender is refused. It is kept in failed/, and the owner is told. */
+void settle_refused(struct item *item, const struct grant *grant);
+
 /* Quotes the message after `why`, and keeps it for /retry. `button` may be NULL. */
 void settle_failed(struct item *item, const char *cause, const char *why, cJSON *button,
                    struct then then);

@@ -205,8 +205,13 @@ void turn_start(struct seat *seat, struct item *item)
 {
 	/* Judged again: the sender may have been revoked meanwhile, or the chat bound elsewhere. */
 	struct grant grant = settle_grant(item->record);
+	if (grant.undecided) {
+		item_unclaim(item);
+		settle_later(item, &grant);
+		return;
+	}
 	if (grant.role == ROLE_STRANGER) {
-		settle_silently(item);
+		settle_refused(item, &grant);
 		return;
 	}
 	/* The run of a cancelled task falls to main, only to be dropped by its permit. */

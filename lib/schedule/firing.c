@@ -231,6 +231,10 @@ time_t firing_consider(const char *name)
 		return task_next(task, now);
 	if (gate_exists(task) && !gate_has_room(task->workspace))
 		return AFTER_A_GATE;
+	if (run_lacks_settings(task)) {
+		log_warn("task %s: waits, as the settings here do not know whoever asked for it", name);
+		return NEVER;
+	}
 	autofree char *bar = run_bar(task);
 	if (bar) {
 		autofree char *paused = runs_pause(task, bar);

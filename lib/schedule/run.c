@@ -29,6 +29,13 @@ cJSON *run_route(const struct task *task)
 	return workspace_route(task->workspace);
 }
 
+bool run_lacks_settings(const struct task *task)
+{
+	autojson cJSON *own = own_route(task);
+	return own && access_judge(own).undecided &&
+	       (workspace_is_shared(task->workspace) || !access_owner_channel(NULL));
+}
+
 char *run_bar(const struct task *task)
 {
 	if (!workspace_exists(task->workspace))

@@ -7,6 +7,8 @@
 
 /* An empty record for the chat whose turn made the task, or else for its workspace's. */
 cJSON *run_route(const struct task *task);
+/* Whether it must wait for a process whose settings know the chat that made it. */
+bool run_lacks_settings(const struct task *task);
 /* NULL, or why it must be paused: its workspace or its guest has gone. Caller frees. */
 char *run_bar(const struct task *task);
 

@@ -8,6 +8,7 @@
 #include "queue/failed.h"
 #include "queue/queue.h"
 #include "queue/spool.h"
+#include "settings/settings.h"
 #include "stage/piped.h"
 #include "stage/stage.h"
 #include "text/text.h"
@@ -19,6 +20,7 @@ static char *spool_kind, *spool;
 static int lock = -1, status = EX_OK;
 static bool begun, closed, input_ended;
 static struct timer settling, rescanning;
+static struct strings postponed; /* paths */
 
 void inbox_blame(int blamed)
 {
@@ -52,7 +54,7 @@ static void scan_all(void *context);
 
 static void admit(const char *path, bool claimed, bool finished)
 {
-	if (closed || item_known(path))
+	if (closed || item_known(path) || strings_have(&postponed, path))
 		return;
 	autofree char *error = NULL;
 	cJSON *record = queue_read(path, &error);
@@ -192,13 +194,18 @@ static void begin(void *context)
 
 static bool anything_new(void)
 {
-	autostrings struct strings names = {0};
 	for (size_t i = 0; i < consumer->queues.count; i++) {
 		autofree char *queue = queue_path(consumer->queues.items[i]);
 		autofree char *new = format("%s/new", queue);
+		autostrings struct strings names = {0};
 		queue_list(new, &names);
+		for (size_t j = 0; j < names.count; j++) {
+			autofree char *path = format("%s/%s", new, names.items[j]);
+			if (!strings_have(&postponed, path))
+				return true;
+		}
 	}
-	return names.count;
+	return false;
 }
 
 static void settle(void *context)
@@ -274,6 +281,23 @@ void inbox_close(void)
 {
 	closed = true;
 	piped_close();
+}
+
+static void settings_changed(void *context)
+{
+	strings_free(&postponed);
+	scan_all(NULL);
+}
+
+void inbox_postpone(struct item *item)
+{
+	static bool following; /* only when needed, as inotify instances are few */
+	if (!following)
+		settings_follow(settings_changed);
+	following = true;
+	if (item->path)
+		strings_add(&postponed, item->path);
+	item_forget(item);
 }
 
 bool inbox_add(const cJSON *record)

@@ -26,5 +26,8 @@ void inbox_open(const struct consumer *consumer); /* keeps the pointer */
 void inbox_close(void);                           /* no more arrivals */
 void inbox_blame(int status);                     /* for a pipeline to exit with, in the end */
 
+/* Frees an item that the settings do not provide for. It arrives again when they change. */
+void inbox_postpone(struct item *item);
+
 /* A record of the consumer's own making, kept like any other. False, with errno. */
 bool inbox_add(const cJSON *record);

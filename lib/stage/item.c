@@ -63,7 +63,7 @@ void item_rest(struct item *item)
 	}
 }
 
-static void item_forget(struct item *item)
+void item_forget(struct item *item)
 {
 	set_path(item, NULL);
 	cJSON_Delete(item->record);
@@ -120,6 +120,17 @@ enum claim item_claim(struct item *item, bool durable)
 		item->claimed = true;
 	}
 	return !durable || directory_sync(cur) ? CLAIM_OURS : put_off(item);
+}
+
+void item_unclaim(struct item *item)
+{
+	autofree char *queue = item->path ? queue_of(item) : NULL;
+	autofree char *new = queue ? format("%s/new", queue) : NULL;
+	char *moved = new ? queue_move(item->path, new) : NULL;
+	if (moved) {
+		set_path(item, moved);
+		item->claimed = false;
+	}
 }
 
 bool item_save(struct item *item)

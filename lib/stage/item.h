@@ -32,6 +32,11 @@ enum claim {
 /* Reads it afresh and moves it to cur/. If `durable`, no power loss undoes that. */
 enum claim item_claim(struct item *item, bool durable);
 
+/* Moves it back to its place in new/, if the disk allows. Either way it can be claimed again. */
+void item_unclaim(struct item *item);
+
+void item_forget(struct item *item); /* frees the item, and leaves its file */
+
 bool item_save(struct item *item); /* commits a change to the record */
 
 /* Frees the item. If the disk refuses to remove the file, that is tried until it works. */

@@ -162,7 +162,8 @@ answer() {
 		record irc local '{workspace: "other", role: "guest"}'
 	} | claw-run-agent >replies
 	same "$(turns)" local
-	same "$(jq -r .channel replies)" irc
+	same "$(jq -r 'select(.kind != "alert") | .channel' replies)" irc
+	not grep -q '"chatId":"666"' replies
 	same "$(ls "$CLAW_HOME/workspaces")" main
 }
 
