@@ -5,15 +5,46 @@
 #include <unistd.h>
 
 #if defined(__linux__) && !defined(CLAW_KQUEUE)
+#include <errno.h>
+#include <signal.h>
+#include <sys/eventfd.h>
 #include <sys/inotify.h>
+
+/*
+ * A user has only 128 inotify instances for all their programs. When none is left we use the older
+ * dnotify, which has no limit. It sends a signal that names nothing, and we count those here.
+ */
+static int signals = -1;
+
+static void count_signal(int number)
+{
+	int saved = errno;
+	(void)!write(signals, &(eventfd_t){1}, sizeof(eventfd_t));
+	errno = saved;
+}
+
+static int dnotify_add(const char *directory)
+{
+	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0 || fcntl(fd, F_NOTIFY, DN_CREATE | DN_MODIFY | DN_MULTISHOT) == 0)
+		return fd;
+	close(fd);
+	return -1;
+}
 
 int platform_events_open(void)
 {
-	return inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	int events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	if (events >= 0)
+		return events;
+	sigaction(SIGIO, &(struct sigaction){.sa_handler = count_signal, .sa_flags = SA_RESTART}, NULL);
+	return signals = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 }
 
 int platform_events_add(int events, const char *directory)
 {
+	if (events == signals)
+		return dnotify_add(directory);
 	return inotify_add_watch(events, directory, IN_CREATE | IN_MOVED_TO | IN_CLOSE_WRITE);
 }
 
@@ -21,6 +52,10 @@ void platform_events_read(int events, void (*each)(const struct platform_event *
 {
 	_Alignas(struct inotify_event) char bytes[4096];
 	ssize_t length = read(events, bytes, sizeof bytes);
+	if (events == signals) {
+		each(&(struct platform_event){.watch = -1});
+		return;
+	}
 	for (ssize_t at = 0; at < length;) {
 		const struct inotify_event *event = (const void *)(bytes + at);
 		each(&(struct platform_event){.watch = event->wd,

@@ -27,7 +27,7 @@ enum writers platform_writers(int fd); /* who has the file open; `fd` is only fo
 int platform_alarm_open(void);                   /* a descriptor, or -1 if there is no such thing */
 void platform_alarm_set(int alarm, time_t when); /* or 0 for never; it is unreadable again */
 
-/* Directory events, from inotify or kqueue. */
+/* Directory events, from inotify, dnotify or kqueue. A process opens them once. */
 struct platform_event {
 	int watch;        /* or -1 for all of them */
 	const char *name; /* or NULL when the system does not say */
