@@ -57,10 +57,9 @@ static void heard(const cJSON *reply)
 	carry_on();
 }
 
-static void say(const char *text, const char *kind)
+static void say(cJSON *message)
 {
-	autojson cJSON *record = client_message(text);
-	json_set_string(record, "kind", kind);
+	autojson cJSON *record = message;
 	if (chatting && isatty(STDOUT_FILENO))
 		json_set(record, "progress", cJSON_CreateTrue());
 	autofree char *path = client_put(record);
@@ -73,7 +72,7 @@ static void read_line(void *context, const char *line, size_t length)
 	if (!text)
 		log_warn("that line is too long");
 	else if (!text_blank(text))
-		say(text, NULL);
+		say(client_message(text));
 	carry_on();
 }
 
@@ -89,18 +88,31 @@ static void interrupt(void)
 		loop_exit(INTERRUPTED);
 		return;
 	}
-	/* What still waits is withdrawn, so that /abort is sent only if the running turn is ours. */
+	/* What still waits is withdrawn. */
 	for (cJSON *sent = unanswered->child, *next; sent; sent = next) {
 		next = sent->next;
 		if (unlink(sent->valuestring) == 0)
 			cJSON_Delete(cJSON_DetachItemViaPointer(unanswered, sent));
 	}
 	interrupted = unanswered->child;
-	if (interrupted)
-		say("/abort", NULL);
-	else if (!chatting)
+	if (interrupted) {
+		cJSON *command = client_message("/abort");
+		json_set(command, "ownTurn", cJSON_CreateTrue()); /* ours may end before this is read */
+		say(command);
+	} else if (!chatting) {
 		status = INTERRUPTED;
+	}
 	carry_on();
+}
+
+/* With claw stopped, our turn must not go on where nobody sees it. */
+static void hang_up(void)
+{
+	input_ended = true;
+	if (client_runs_stages())
+		interrupt();
+	else
+		loop_exit(INTERRUPTED);
 }
 
 static char *read_message(void)
@@ -126,13 +138,16 @@ int main(int argc, char **argv)
 	settings_open(NULL);
 	autofree char *message = chatting ? NULL : read_message();
 	unanswered = cJSON_CreateObject();
+	loop_on_stop(hang_up);
 	loop_on_signal(SIGINT, interrupt);
 	client_open(heard, chatting);
 	if (chatting) {
 		reader_start(&input, STDIN_FILENO);
 		show_prompt();
 	} else {
-		say(message, mode == 'C' ? NULL : "prompt");
+		cJSON *record = client_message(message);
+		json_set_string(record, "kind", mode == 'C' ? NULL : "prompt");
+		say(record);
 		input_ended = true;
 	}
 	return loop_run();

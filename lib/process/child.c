@@ -114,7 +114,8 @@ static _Noreturn void become(const struct child_plan *plan, int pipes[PIPES][2],
 	sigemptyset(&nothing);
 	sigprocmask(SIG_SETMASK, &nothing, NULL);
 	setsid();
-	platform_end_with_parent();
+	if (!plan->outlives_us)
+		platform_end_with_parent();
 	dup2(pipes[IN][0], STDIN_FILENO);
 	if (!plan->shares_output) {
 		dup2(pipes[OUT][1], STDOUT_FILENO);

@@ -16,6 +16,7 @@ struct child_plan {
 	const char *directory;
 	int keep_fd;        /* if not 0, stays open in the child as descriptor 3 */
 	bool shares_output; /* writes to our stdout and stderr */
+	bool outlives_us;   /* is not sent TERM when we die */
 	long long grace;    /* between TERM and KILL; 0 for the usual second */
 
 	/* Hears stdout by the line. Without it stdout gathers in `output`. */

@@ -36,7 +36,9 @@ static struct turn *live_turn(const struct grant *grant)
 static void abort_turn(struct item *item, const struct grant *grant)
 {
 	struct turn *turn = live_turn(grant);
-	if (turn)
+	const char *chat = json_string(item->record, "chatId");
+	if (turn &&
+	    (!json_true(item->record, "ownTurn") || json_is(turn->item->record, "chatId", chat)))
 		turn_abort(turn, item);
 	else
 		settle_saying(item, "Nothing is running.");

@@ -12,11 +12,13 @@
 #include <unistd.h>
 
 #define STAGE_TRIES 3
+#define CHECK_EVERY 100
 
 static void (*hear)(const cJSON *record);
 static bool overhearing;
 static char *chat, *replies;
 static struct child *stages;
+static struct timer closing;
 static int runner_lock, stage_starts, closing_status = -1;
 
 static void take_reply(const char *name)
@@ -57,6 +59,15 @@ static void stages_exited(void *context, struct child *child)
 		lock_await(runner_lock, run_stages, NULL);
 }
 
+static void pass_on_errors(void *context, const char *bytes, size_t length)
+{
+	fd_write(STDERR_FILENO, bytes, length);
+}
+
+/*
+ * The stages serve everyone, so they may outlive us. They get none of our descriptors, or a script
+ * that reads our output would wait for them.
+ */
 static void run_stages(void *context)
 {
 	lock_release(runner_lock);
@@ -65,9 +76,10 @@ static void run_stages(void *context)
 	autofree char *drain = program_path("libexec/claw/drain");
 	stage_starts++;
 	stages = child_start(&(struct child_plan){
-	    .argv = (char *[]){drain, "--stay", NULL}, .shares_output = true, .exited = stages_exited});
+	    .argv = (char *[]){drain, "--stay", NULL}, .outlives_us = true, .exited = stages_exited});
 	if (!stages)
 		die(EX_UNAVAILABLE, "cannot run %s: %s", drain, strerror(errno));
+	stages->err.bytes = pass_on_errors;
 }
 
 void client_open(void (*heard)(const cJSON *record), bool overhears)
@@ -107,11 +119,31 @@ char *client_put(const cJSON *record)
 	return path;
 }
 
+bool client_runs_stages(void)
+{
+	return stages;
+}
+
+static void leave_if_others_are_served(void *context)
+{
+	autofree char *running = queue_path("incoming/cur");
+	autofree char *waiting = queue_path("incoming/new");
+	autostrings struct strings names = {0};
+	directory_list(running, &names);
+	directory_list(waiting, &names);
+	if (names.count)
+		loop_exit(closing_status);
+	else
+		timer_start(&closing, CHECK_EVERY, leave_if_others_are_served, NULL);
+}
+
 void client_close(int status)
 {
 	closing_status = status;
-	if (stages)
-		writer_close(&stages->input);
-	else
+	if (!stages) {
 		loop_exit(status);
+		return;
+	}
+	writer_close(&stages->input);
+	timer_start(&closing, CHECK_EVERY, leave_if_others_are_served, NULL);
 }

@@ -11,4 +11,7 @@ void client_open(void (*heard)(const cJSON *record), bool overhears);
 
 cJSON *client_message(const char *text); /* a record from this terminal; caller frees */
 char *client_put(const cJSON *record);   /* its file, to remove before its turn; caller frees */
-void client_close(int status);           /* ends the loop once our own stages have finished */
+bool client_runs_stages(void);
+
+/* Ends the loop once our own stages have finished, or have gone on to someone else's message. */
+void client_close(int status);
