@@ -134,8 +134,10 @@ static char *give(const char *id, const cJSON *open, long choice, const char *wo
 	                               : json_make("{text: %s}", words);
 	autofree char *path = question_file(id, "answer");
 	autofree char *text = json_print(answer);
-	if (file_exists(path) || !file_replace(path, text, FILE_FLEETING))
+	if (file_exists(path))
 		return NULL;
+	if (!file_replace(path, text, FILE_FLEETING))
+		return format("The answer cannot be saved: %s. Give it again.", strerror(errno));
 	if (json_true(open, "permission"))
 		return xstrdup(choice == 1 ? "Allowed." : "Denied.");
 	return label ? format("Answered: %s", label) : xstrdup("Answered.");

@@ -69,7 +69,7 @@ static cJSON *reply_from(const struct job *job, const struct child *child)
 static void exited(void *context, struct child *child)
 {
 	struct job *job = context;
-	if (job->order.unsure && child->status == ONLY_A_SENTENCE) {
+	if (job->order.unsure && (child->status == ONLY_A_SENTENCE || (closing && child->status))) {
 		item_unclaim(job->item);
 		lane_add(job->grant.workspace, job->item);
 	} else {

@@ -201,3 +201,31 @@ answers_to() {
 	use_lister 3.5
 	same "$(answers_to 'model big high' after)" $'lister: big, high effort\nbig null: after'
 }
+
+@test "such words, cut short by a stop, run at the next start" {
+	use_lister 30
+	record irc 'Model 3 high' | claw-queue put >/dev/null
+	spawn runner /dev/null /dev/null claw-run-agent -q
+	eventually eval 'descendants "${PID[runner]}" | xargs ps -o comm= -p | grep -x sleep'
+	kill "${PID[runner]}" && wait "${PID[runner]}"
+	same "$(queued)" 'Model 3 high'
+}
+
+@test "an answer that the disk refuses is asked for again, and its question stays open" {
+	claw start
+	spawn ask /dev/null answer claw ask 'Deploy?' yes no
+	hear Deploy
+	contains "$(record telegram yes '{chatId: 1001, senderId: 1001}' |
+		(trap '' XFSZ && ulimit -f 0 && claw-run-agent --no-keep))" 'cannot be saved'
+	say yes
+	wait "${PID[ask]}"
+	same "$(cat answer)" yes
+}
+
+@test "a request that the host cannot open is answered" {
+	local requests=$CLAW_HOME/state/workspaces/main/requests
+	mkdir -p "$requests"/{new,waiting/one}
+	ln -s nowhere "$requests/new/one"
+	"$BUILD/libexec/claw/serve-requests" main
+	same "$(cat "$requests"/waiting/one/{status,stderr})" $'65\nclaw: the host cannot open the request'
+}
