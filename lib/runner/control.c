@@ -74,7 +74,8 @@ static bool may_retry(const cJSON *failure, const void *context)
 	return here && json_is(failure, "failure.queue", "incoming") &&
 	       json_is(failure, "channel", record_channel(asker->record)) &&
 	       text_equal(json_string(failure, "threadId"), json_string(asker->record, "threadId")) &&
-	       (asker->owner || json_is(failure, "senderId", json_string(asker->record, "senderId")));
+	       (asker->owner || json_is(failure, "senderId", json_string(asker->record, "senderId"))) &&
+	       settle_grant(failure).role != ROLE_STRANGER;
 }
 
 static void retry(struct item *item, const struct grant *grant)

@@ -211,6 +211,15 @@ answers_to() {
 	same "$(queued)" 'Model 3 high'
 }
 
+@test "/retry passes over the kept message of someone who has lost access" {
+	configure '.channels.telegram.groups = [-5]'
+	mkdir -p "$QUEUE/failed"
+	local kept='group: true, chatId: "-5", failure: {queue: "incoming"}'
+	record telegram /help "{$kept, senderId: \"1001\"}" >"$QUEUE/failed/1.json"
+	record telegram theirs "{$kept, senderId: \"2002\"}" >"$QUEUE/failed/2.json"
+	contains "$(record telegram /retry '{group: true, chatId: -5, senderId: 1001}' | claw-run-agent)" Commands:
+}
+
 @test "an answer that the disk refuses is asked for again, and its question stays open" {
 	claw start
 	spawn ask /dev/null answer claw ask 'Deploy?' yes no
