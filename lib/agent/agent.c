@@ -1,6 +1,7 @@
 #include "agent/agent.h"
 
 #include "agent/asking.h"
+#include "agent/background.h"
 #include "agent/driver.h"
 #include "log/log.h"
 #include "sandbox/provider.h"
@@ -77,6 +78,7 @@ static void end_turn(cJSON *event)
 	turn = (struct turn){0};
 	cJSON_Delete(agent_request);
 	agent_request = NULL;
+	background_find_processes();
 	driver_emit(event);
 }
 
@@ -217,6 +219,7 @@ static void hear_event(cJSON *event)
 		driver_emit(event);
 	} else if (!turn.running && text_equal(type, "done")) {
 		json_set(event, "unprompted", cJSON_CreateTrue());
+		background_find_processes();
 		driver_emit(event);
 	} else if (!turn.running || turn.failed) {
 		if (text_equal(type, "failed"))
@@ -243,8 +246,12 @@ static void hear_event(cJSON *event)
 static void hear_line(void *context, const char *line, size_t length)
 {
 	autojson cJSON *parsed = line ? json_parse(line, length, NULL) : NULL;
-	if (cJSON_IsObject(parsed) && !driver_agent()->ending)
-		agent->hear(parsed);
+	if (!cJSON_IsObject(parsed) || driver_agent()->ending)
+		return;
+	agent->hear(parsed);
+	bool on_its_own = agent_transcript.busy && !agent_request;
+	background_task("own run", on_its_own ? "a follow-up that the agent began by itself" : NULL);
+	background_report();
 }
 
 static const char *program(void)
@@ -261,6 +268,7 @@ static void exited(void *context, struct child *child)
 	calls_reset(agent->id_key);
 	asking_withdraw(NULL);
 	transcript_clear(&agent_transcript);
+	background_lost();
 	if (turn.failed)
 		end_turn(turn.failed);
 	else if (agent_request && child->ending)

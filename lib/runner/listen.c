@@ -1,24 +1,24 @@
 #include "runner/listen.h"
 
 #include "runner/approval.h"
+#include "runner/background.h"
 #include "runner/turn.h"
 #include "schedule/unattended.h"
-#include "stage/stage.h"
 #include "text/text.h"
-#include "workspace/workspace.h"
 
 static void pass_on_volunteered(const struct warm *warm, const char *said)
 {
-	const cJSON *last = warm->route;
-	autofree char *text = unattended_answer(last, said, said);
-	if (!text || text_blank(text) || settle_grant(last).role == ROLE_STRANGER)
-		return;
-	bool asker_has_left = wiring.queued && record_is_scripted(last);
-	autojson cJSON *chat = asker_has_left ? workspace_route(warm->workspace) : NULL;
-	cJSON *reply = record_reply(chat ? chat : last, text);
-	if (wiring.queued && json_is(reply, "channel", CHANNEL_CLI))
-		json_set(reply, "chatId", NULL); /* that terminal may have closed, and any will do */
-	settle_tell(reply);
+	autofree char *text = unattended_answer(warm->route, said, said);
+	if (text && !text_blank(text))
+		settle_tell(background_message(warm, text));
+}
+
+static void hear_background(struct seat *seat, const cJSON *event)
+{
+	if (json_true(event, "lost"))
+		background_cut_short(&seat->warm);
+	else if (!seat->turn || !seat->turn->stop) /* tasks that an abort ends have not finished */
+		background_update(&seat->warm, json_get(event, "tasks"));
 }
 
 static void hear(void *context, const cJSON *event)
@@ -28,6 +28,8 @@ static void hear(void *context, const cJSON *event)
 		approval_ask(&seat->warm, event);
 	else if (json_is(event, "type", "withdrawn"))
 		approvals_drop(&seat->warm, json_text(event, "id"));
+	else if (json_is(event, "type", "background"))
+		hear_background(seat, event);
 	else if (seat->turn && !json_true(event, "unprompted"))
 		turn_hear(seat->turn, event);
 	else if (json_is(event, "type", "done"))
@@ -40,6 +42,7 @@ static void gone(void *context, const char *complaint)
 {
 	struct seat *seat = context;
 	approvals_drop(&seat->warm, NULL);
+	background_cut_short(&seat->warm);
 	if (seat->turn)
 		turn_driver_gone(seat->turn, complaint);
 	else

@@ -1,6 +1,7 @@
 #include "runner/runner.h"
 
 #include "access/alert.h"
+#include "runner/background.h"
 #include "runner/command.h"
 #include "runner/control.h"
 #include "runner/lane.h"

@@ -89,9 +89,10 @@ static void idle_too_long(void *context)
 
 void warm_rest(struct warm *warm)
 {
-	if (warm->driver)
-		timer_start(&warm->idle, setting_count("models.idle_timeout") * SECOND, idle_too_long,
-		            warm);
+	long long limit = setting_count("models.%s_timeout", warm->background ? "turn" : "idle");
+	timer_stop(&warm->idle);
+	if (warm->driver && (limit || !warm->background))
+		timer_start(&warm->idle, limit * SECOND, idle_too_long, warm);
 }
 
 void warm_end(struct warm *warm)

@@ -20,6 +20,7 @@ struct warm {
 	cJSON *route;       /* the last message, where anything that it volunteers goes */
 	bool owner_listens; /* there, and can answer a question */
 	LIST_HEAD(, approval) approvals;
+	struct background *background; /* or NULL, if the agent has no work between turns */
 	struct timer idle;
 };
 

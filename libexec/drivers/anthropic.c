@@ -1,6 +1,7 @@
 /* The driver for Claude Code, kept warm in its stream-json mode. */
 #include "agent/agent.h"
 #include "agent/asking.h"
+#include "agent/background.h"
 #include "agent/driver.h"
 #include "agent/parts.h"
 #include "sandbox/environment.h"
@@ -217,6 +218,18 @@ static void hear_result(const cJSON *line)
 	claude_hear(&agent_transcript, line);
 }
 
+/* Commands, monitors, subagents and workflows. Each list replaces the last. */
+static void track_tasks(const cJSON *tasks)
+{
+	static cJSON *listed;
+	json_each (task, listed)
+		background_task(json_text(task, "task_id"), NULL);
+	json_each (task, tasks)
+		background_task(json_text(task, "task_id"), json_text(task, "description"));
+	cJSON_Delete(listed);
+	listed = json_copy(tasks);
+}
+
 static void hear(const cJSON *line)
 {
 	const char *type = json_text(line, "type");
@@ -232,6 +245,8 @@ static void hear(const cJSON *line)
 		asking_withdraw(json_get(line, "request_id"));
 	} else if (text_equal(type, "result")) {
 		hear_result(line);
+	} else if (json_is(line, "subtype", "background_tasks_changed")) {
+		track_tasks(json_get(line, "tasks"));
 	} else {
 		claude_hear(&agent_transcript, line);
 	}

@@ -1,6 +1,7 @@
 /* The driver for Codex, kept warm as its app-server. */
 #include "agent/agent.h"
 #include "agent/asking.h"
+#include "agent/background.h"
 #include "agent/parts.h"
 #include "log/log.h"
 #include "process/loop.h"
@@ -18,6 +19,7 @@ static struct server {
 	bool starting;           /* the next turn to start is ours */
 	char *turn;              /* the one that runs */
 	cJSON *changes;          /* by item: a request to approve them names no file */
+	cJSON *commands;         /* by item: those that have started, and not ended */
 } server;
 
 static void arguments(struct strings *argv)
@@ -198,8 +200,9 @@ static void begin(bool fresh)
 		timer_stop(&server.open_again);
 		cJSON_Delete(server.config);
 		cJSON_Delete(server.catalog);
+		cJSON_Delete(server.commands);
 		free(server.turn);
-		server = (struct server){0};
+		server = (struct server){.commands = cJSON_CreateObject()};
 	}
 	server.changes = cJSON_CreateObject();
 	if (fresh)
@@ -301,6 +304,26 @@ static void follow_turn(const char *method, const cJSON *params)
 	}
 }
 
+/* A command that outlives its turn is background work, and so is a subagent's turn. */
+static void track_tasks(const char *method, const cJSON *params, bool of_subagent)
+{
+	const char *item = json_text(params, "item.id");
+	if (text_equal(method, "item/started") && json_is(params, "item.type", "commandExecution")) {
+		json_set_string(server.commands, item, json_text(params, "item.command"));
+	} else if (text_equal(method, "item/completed")) {
+		json_set(server.commands, item, NULL);
+		background_task(item, NULL);
+	} else if (of_subagent && text_in(method, "turn/started turn/completed")) {
+		background_task(json_text(params, "threadId"),
+		                text_equal(method, "turn/started") ? "a subagent" : NULL);
+	} else if (text_equal(method, "turn/completed") &&
+	           !json_is(params, "turn.status", "interrupted")) {
+		json_each (command, server.commands)
+			background_task(command->string, command->valuestring);
+		background_report(); /* before the turn's end, after which claw may end us */
+	}
+}
+
 static void hear(const cJSON *line)
 {
 	const char *method = json_string(line, "method");
@@ -319,6 +342,8 @@ static void hear(const cJSON *line)
 		json_set(server.changes, json_text(params, "item.id"), NULL);
 	else if (!codex_is_subagent(&agent_transcript, line))
 		follow_turn(method, params);
+	if (method)
+		track_tasks(method, params, codex_is_subagent(&agent_transcript, line));
 	codex_hear(&agent_transcript, line);
 	if (!method)
 		agent_replied(json_text(line, "id"), line);

@@ -1,0 +1,75 @@
+#include "agent/background.h"
+
+#include "agent/driver.h"
+#include "platform/orphans.h"
+#include "text/text.h"
+
+#define DESCRIPTION_UNITS 200
+#define REPORTED_MAX 20
+#define PROCESS_CHECK (2 * SECOND)
+
+static cJSON *tasks; /* descriptions, by id */
+static bool changed;
+static struct strings processes; /* their command lines */
+static struct timer next_check;
+
+void background_task(const char *id, const char *description)
+{
+	if (!tasks)
+		tasks = cJSON_CreateObject();
+	const cJSON *known = cJSON_GetObjectItemCaseSensitive(tasks, id);
+	changed |= !text_equal(cJSON_GetStringValue(known), description);
+	json_set_string(tasks, id, description);
+}
+
+static void add_to(cJSON *list, const char *description)
+{
+	autofree char *start = text_clip(description, DESCRIPTION_UNITS);
+	autofree char *line = text_one_line(start);
+	if (cJSON_GetArraySize(list) < REPORTED_MAX)
+		cJSON_AddItemToArray(list, cJSON_CreateString(line));
+}
+
+void background_report(void)
+{
+	if (!changed)
+		return;
+	changed = false;
+	cJSON *list = cJSON_CreateArray();
+	json_each (task, tasks)
+		add_to(list, task->valuestring);
+	for (size_t i = 0; i < processes.count; i++)
+		add_to(list, processes.items[i]);
+	driver_emit(json_make("{type: background, tasks: %p}", list));
+}
+
+static void check_again(void *context)
+{
+	background_find_processes();
+}
+
+/* No agent reports a command that ends in `&`, or its end, so look for as long as one runs. */
+void background_find_processes(void)
+{
+	const struct child *agent = driver_agent();
+	if (!agent || agent->ending)
+		return;
+	autostrings struct strings before = processes;
+	processes = (struct strings){0};
+	platform_list_orphans(agent->pid, &processes);
+	changed |= processes.count != before.count;
+	for (size_t i = 0; i < processes.count && !changed; i++)
+		changed = !text_equal(processes.items[i], before.items[i]);
+	if (processes.count)
+		timer_start(&next_check, PROCESS_CHECK, check_again, NULL);
+	background_report();
+}
+
+void background_lost(void)
+{
+	if (json_first(tasks) || processes.count)
+		driver_emit(json_make("{type: background, tasks: [], lost: true}"));
+	cJSON_Delete(tasks);
+	tasks = NULL;
+	strings_free(&processes);
+}

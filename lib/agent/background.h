@@ -1,0 +1,11 @@
+/* Tells claw what the agent is still doing, so that it is not taken for idle. */
+#pragma once
+
+#include "text/json.h"
+
+/* Notes one task under an id of the caller's choice. A NULL description says that it has ended. */
+void background_task(const char *id, const char *description);
+
+void background_report(void);         /* sends the `background` event, if the list has changed */
+void background_find_processes(void); /* adds what the agent's commands left running, and reports */
+void background_lost(void);           /* the agent has gone, and all its tasks with it */

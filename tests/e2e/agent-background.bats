@@ -1,0 +1,90 @@
+# Work that a real agent leaves running when its turn ends.
+load lib/common
+load lib/telegram
+load lib/agents
+load lib/each-agent
+
+JOB='until test -e go; do sleep 0.1; done; touch finished'
+
+setup() {
+	each_agent_setup "${BATS_TEST_DESCRIPTION%%:*}"
+}
+
+# Starts JOB in the way that this agent has for it.
+start_job() {
+	case $BATS_TEST_DESCRIPTION in
+	claude:*) say "stub:tool Bash {\"command\": \"$JOB\", \"run_in_background\": true}" ;;
+	codex:*) say "stub:tool exec_command {\"cmd\": \"$JOB\", \"yield_time_ms\": 250}" ;;
+	pi:*) say "stub:run nohup sh -c '$JOB' >/dev/null 2>&1 &" ;;
+	esac
+	hear 'tool said'
+}
+
+driver_pid() {
+	pgrep -f "^$BUILD/libexec/claw/drivers/" | grep -xF "$(descendants "$(cat "$CLAW_HOME/state/supervisor")")"
+}
+
+told_of_the_job() {
+	contains "$(hear 'cut short')" 'touch finished'
+}
+
+outlasts_the_idle_time() {
+	configure '.models.idle_timeout = 1'
+	start_job
+	local driver
+	driver=$(driver_pid)
+	WITHIN=3 not eventually gone "$driver"
+	touch "$WORKSPACE/go"
+	eventually test -e "$WORKSPACE/finished"
+	eventually gone "$driver"
+	say again
+	hear 'echo: again'
+	not contains "$(posted)" 'cut short'
+}
+
+new_session_is_told() {
+	start_job
+	say /new && say hello
+	told_of_the_job
+	hear 'echo: hello'
+}
+
+@test "claude: background work outlasts the idle time" { outlasts_the_idle_time; }
+@test "codex: background work outlasts the idle time" { outlasts_the_idle_time; }
+@test "pi: background work outlasts the idle time" { outlasts_the_idle_time; }
+
+@test "claude: work that a new session ends is named" { new_session_is_told; }
+@test "pi: work that a new session ends is named" { new_session_is_told; }
+
+@test "codex: work that an abort ends is named" {
+	start_job
+	say 'stub:run touch begun; sleep 100'
+	eventually test -e "$WORKSPACE/begun"
+	say /abort
+	told_of_the_job
+}
+
+@test "claude: work that never finishes is ended after models.turn_timeout" {
+	configure '.models.turn_timeout = 8'
+	start_job
+	told_of_the_job
+}
+
+@test "claude: work that claw stop ends is named" {
+	start_job
+	claw restart
+	told_of_the_job
+}
+
+@test "claude: work that dies with the agent is named" {
+	start_job
+	kill -9 "$(pgrep -P "$(driver_pid)")"
+	told_of_the_job
+}
+
+@test "claude: work that dies with the runner is named when claw is back" {
+	start_job
+	kill -9 "$(ps -o ppid= -p "$(driver_pid)" | xargs)"
+	told_of_the_job
+	eventually holds 0 "$CLAW_HOME/state/background"
+}
