@@ -30,9 +30,9 @@ static bool asks_something(const char *text)
 
 char *heartbeat_prompt(time_t *written)
 {
-	autoclose int fd = workspace_open(WORKSPACE_MAIN, HEARTBEAT_FILE, O_RDONLY);
+	autoclose int fd = workspace_open_or_alert(WORKSPACE_MAIN, HEARTBEAT_FILE, O_RDONLY);
 	if (fd < 0 && errno == ENOENT)
-		fd = workspace_open(WORKSPACE_MAIN, "HEARTBEAT.md", O_RDONLY);
+		fd = workspace_open_or_alert(WORKSPACE_MAIN, "HEARTBEAT.md", O_RDONLY);
 	autobuf struct buf bytes = {0};
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status))

@@ -28,20 +28,20 @@ static int open_directory(int directory, const char *name, bool make)
 	return fail(link ? ELOOP : error);
 }
 
-/* It is emptied only once it is known to be a file with no other name, which might be outside. */
+/*
+ * A file with several hard links is taken, as backups make those. The agent cannot link to a file
+ * outside: the sandbox shows each place as a mount of its own, and link(2) does not cross mounts.
+ */
 static int open_file(int directory, const char *name, int flags)
 {
 	struct stat status;
-	int fd = openat(directory, name, (flags & ~O_TRUNC) | CAREFULLY, 0600);
+	int fd = openat(directory, name, flags | CAREFULLY, 0600);
 	if (fd < 0)
 		return -1;
 	if (fstat(fd, &status) == 0) {
-		if (!S_ISREG(status.st_mode))
-			errno = S_ISDIR(status.st_mode) ? EISDIR : ENXIO;
-		else if (status.st_nlink > 1)
-			errno = EMLINK;
-		else if (!(flags & O_TRUNC) || ftruncate(fd, 0) == 0)
+		if (S_ISREG(status.st_mode))
 			return fd;
+		errno = S_ISDIR(status.st_mode) ? EISDIR : ENXIO;
 	}
 	close_indirect(&fd);
 	return -1;
@@ -73,7 +73,7 @@ int open_beneath_path(const char *directory, const char *relative, int flags)
 
 const char *beneath_error(int error)
 {
-	if (error == ELOOP || error == EMLINK)
+	if (error == ELOOP)
 		return "it is a link, or lies behind one";
 	if (error == EXDEV)
 		return "it is outside the workspace";

@@ -21,10 +21,8 @@
 static void add_file(struct buf *persona, const char *name, const char *file, const char *purpose)
 {
 	autofree char *bytes = xmalloc(PERSONA_FILE_BYTES + 1);
-	autoclose int fd = workspace_open(name, file, O_RDONLY);
+	autoclose int fd = workspace_open_or_alert(name, file, O_RDONLY);
 	ssize_t length = fd < 0 ? -1 : read(fd, bytes, PERSONA_FILE_BYTES + 1);
-	if (length < 0 && errno != ENOENT)
-		log_info("%s of workspace %s is left out: %s", file, name, beneath_error(errno));
 	autofree char *text = text_trim(text_from_bytes(bytes, length < 0 ? 0 : (size_t)length));
 	if (!*text)
 		return;
@@ -72,12 +70,12 @@ void workspace_remember(const char *name, const char *who, const char *text)
 	int flags = O_WRONLY | O_APPEND | O_CREAT;
 	autoclose int fd = workspace_make(name) ? workspace_open(name, HISTORY, flags) : -1;
 	if (fd < 0 || !fd_write(fd, entry, strlen(entry)) || fstat(fd, &status)) {
-		log_info("cannot add to " HISTORY " of workspace %s: %s", name, beneath_error(errno));
+		workspace_alert(name, "claw cannot add to " HISTORY ": %s", beneath_error(errno));
 	} else if (status.st_size > HISTORY_BYTES) {
 		autofree char *directory = workspace_directory(name);
 		autofree char *current = format("%s/" HISTORY, directory);
 		autofree char *older = format("%s/history.old.txt", directory);
 		if (rename(current, older))
-			unlink(current);
+			workspace_alert(name, "claw cannot replace history.old.txt: %s", strerror(errno));
 	}
 }

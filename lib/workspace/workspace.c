@@ -9,7 +9,9 @@
 #include "text/text.h"
 #include "workspace/beneath.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #define TEMPLATE_MAX ((size_t)1 << 20)
 
@@ -40,15 +42,37 @@ int workspace_open(const char *name, const char *relative, int flags)
 	return open_beneath_path(path, relative, flags);
 }
 
+int workspace_open_or_alert(const char *name, const char *relative, int flags)
+{
+	int fd = workspace_open(name, relative, flags), error = errno;
+	if (fd < 0 && error != ENOENT)
+		workspace_alert(name, "claw cannot use %s: %s", relative, beneath_error(error));
+	errno = error;
+	return fd;
+}
+
+/* A part of a template would stay for good, so the file goes again if it cannot be filled. */
+static bool write_new(const char *name, const char *file, const struct buf *content)
+{
+	autoclose int fd = workspace_open(name, file, O_WRONLY | O_CREAT | O_EXCL);
+	if (fd < 0)
+		return !file_error_may_pass(errno);
+	if (fd_write(fd, content->data, content->length))
+		return true;
+	int error = errno;
+	autofree char *parent = path_parent(file);
+	autoclose int directory = workspace_open(name, parent, O_DIRECTORY);
+	unlinkat(directory, path_base(file), 0);
+	errno = error;
+	return false;
+}
+
 /* Copies a file or a tree. Whatever is already there, or in the way, stays. */
 static bool furnish(const char *name, const char *source, const char *target)
 {
 	autobuf struct buf content = {0};
-	if (file_read(source, &content, TEMPLATE_MAX)) {
-		autoclose int fd = workspace_open(name, target, O_WRONLY | O_CREAT | O_EXCL);
-		return fd < 0 ? errno != ENOSPC && errno != EDQUOT
-		              : fd_write(fd, content.data, content.length);
-	}
+	if (file_read(source, &content, TEMPLATE_MAX))
+		return write_new(name, target, &content);
 	autostrings struct strings names = {0};
 	bool done = directory_list(source, &names);
 	for (size_t i = 0; i < names.count && done; i++) {

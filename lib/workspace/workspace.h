@@ -28,12 +28,18 @@ cJSON *workspace_route_now(const char *name);
 const char *workspace_confining(void);
 
 /*
- * open(2) beneath the workspace, for regular files only, following no link. O_CREAT makes the
- * directories too. -1, with errno: EXDEV for a path that leads out, ELOOP or EMLINK for a link.
+ * open(2) beneath the workspace, for regular files only, following no symbolic link. O_CREAT makes
+ * the directories too. -1, with errno: EXDEV for a path that leads out, ELOOP for a link.
  */
 int workspace_open(const char *name, const char *relative, int flags);
 
+/* Likewise, and the owner is told if the file is there but cannot be opened. */
+int workspace_open_or_alert(const char *name, const char *relative, int flags);
+
+/* Logs a warning and sends it to the owner, who gets the same words at most once a day. */
+void workspace_alert(const char *name, const char *template, ...) PRINTF(2);
+
 char *workspace_persona(const char *name); /* SOUL.md and MEMORY.md, capped; "" with neither */
 
-/* Adds to history.txt. A failure is only logged. */
+/* Adds to history.txt. The owner is told of a failure. */
 void workspace_remember(const char *name, const char *who, const char *text);

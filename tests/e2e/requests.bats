@@ -181,7 +181,8 @@ serve_requests() {
 	mkdir "$MAIN-2" && cp secret "$MAIN-2"
 	ln -s "$PWD/secret" "$MAIN/link"
 	ln -s "$PWD" "$MAIN/folder"
-	ln secret "$MAIN/hard"
+	claw mount add --write secret
+	not inside "ln '$PWD/secret' hard"
 	mkfifo "$MAIN/pipe"
 	for path in "$PWD/secret" ../../settings.json "$MAIN-2/secret" link folder/secret hard pipe notes; do
 		run -66 claw-sandbox claw notify --file "$path"

@@ -113,10 +113,8 @@ tell() {
 	[ "$(wc -c <"$MAIN/history.txt")" -lt 1000 ]
 	grep -aq plum "$MAIN/history.old.txt"
 	: >outside
-	for how in -sf -f; do
-		ln "$how" "$PWD/outside" "$MAIN/history.txt"
-		same "$(claw send again)" fine
-	done
+	ln -sf "$PWD/outside" "$MAIN/history.txt"
+	same "$(claw send again)" fine
 	[ ! -s outside ]
 }
 

@@ -1,0 +1,33 @@
+/* Tells the owner of trouble in a workspace that no message's sender would hear of. */
+#include "workspace/workspace.h"
+
+#include "access/alert.h"
+#include "file/directory.h"
+#include "file/file.h"
+#include "log/log.h"
+#include "process/clock.h"
+#include "queue/queue.h"
+#include "text/text.h"
+
+void workspace_alert(const char *name, const char *template, ...)
+{
+	va_list values;
+	va_start(values, template);
+	autofree char *trouble = vformat(template, values);
+	va_end(values);
+	log_warn("in the workspace %s, %s", name, trouble);
+
+	/* The same trouble comes back at each turn, so a file for each remembers that it was told. */
+	autofree char *told = workspace_state(name, "alerts");
+	autofree char *mark = format("%s/%016llx", told, (unsigned long long)text_hash(trouble));
+	directory_prune(told, (struct quota){.age = DAY});
+	if (file_exists(mark))
+		return;
+	autofree char *valid = text_from_bytes(trouble, strlen(trouble));
+	autofree char *quote = text_code_block(valid); /* the agent may have chosen a name in it */
+	autofree char *text = format("Trouble in the workspace `%s`:\n\n%s", name, quote);
+	autojson cJSON *alert = alert_new(NULL, text);
+	autofree char *queue = alert ? queue_outgoing(alert) : NULL;
+	if (alert && queue_put(queue, alert))
+		file_create(mark, "", 0, FILE_FLEETING);
+}
