@@ -190,7 +190,8 @@ static void erase(const char *unused)
 		int status = run_driver("--delete");
 		if (status && status != EX_UNAVAILABLE)
 			die(status, "the session was not deleted");
-		fputs("Deleted. ", stdout);
+		fputs(status ? "This agent cannot delete its record of the session. " : "Deleted. ",
+		      stdout);
 	}
 	session_forget(&session);
 	start_afresh(NULL);

@@ -9,6 +9,7 @@
 #include "settings/settings.h"
 #include "text/text.h"
 #include "workspace/catalog.h"
+#include "workspace/handover.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
@@ -97,6 +98,7 @@ static int move_away(const char *name)
 	}
 	if (!done || rename(directory, files))
 		die(EX_TEMPFAIL, "cannot remove %s: %s", name, strerror(errno));
+	handover_sign(name); /* which ends its warm agent */
 	return printf("Moved to %s; delete that when you are sure.\n", grave) < 0 ? EX_IOERR : EX_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "agent/driver.h"
 #include "file/file.h"
+#include "platform/platform.h"
 #include "sandbox/provider.h"
 #include "settings/settings.h"
 #include "text/text.h"
@@ -12,6 +13,7 @@
 
 #define SESSION_MAX ((size_t)1 << 30)
 #define NOT_FOUND 3
+#define UUID_LENGTH 36
 
 static char *result; /* what to print if the script succeeds */
 
@@ -53,7 +55,10 @@ static char *host_sessions(const struct archive *archive)
 	return format("%s/%s", own, archive->sessions);
 }
 
-/* The file below `directory`, where the agent puts it or at the top, or NULL. Caller frees. */
+/*
+ * The file below `directory`, where the agent puts it or at the top, or NULL. A session that went
+ * on in another directory may have several, and the newest is taken. Caller frees.
+ */
 static char *find_session(const struct archive *archive, const char *directory, const char *id)
 {
 	autobuf struct buf literal = {0};
@@ -61,14 +66,34 @@ static char *find_session(const struct archive *archive, const char *directory, 
 		buf_printf(&literal, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
 	const char *starts[] = {archive->before, path_base(archive->before)};
 	char *path = NULL;
-	for (size_t i = 0; i < COUNT(starts) && !path; i++) {
+	long long newest = 0;
+	for (size_t i = 0; i < COUNT(starts); i++) {
 		autofree char *pattern = format("%s/%s%s%s", literal.data, starts[i], id, archive->after);
 		glob_t found = {0};
-		if (glob(pattern, 0, NULL, &found) == 0)
-			path = xstrdup(found.gl_pathv[0]);
+		glob(pattern, 0, NULL, &found);
+		for (size_t n = 0; n < found.gl_pathc; n++) {
+			struct stat status;
+			if (stat(found.gl_pathv[n], &status) || (path && platform_modified(&status) <= newest))
+				continue;
+			replace(&path, xstrdup(found.gl_pathv[n]));
+			newest = platform_modified(&status);
+		}
 		globfree(&found);
 	}
 	return path;
+}
+
+/* Ends a session's UUID with a hash of its content, wherever it is a value. Caller frees. */
+static char *renumber(struct buf *content, const char *id)
+{
+	if (strlen(id) != UUID_LENGTH)
+		return xstrdup(id);
+	char *fresh =
+	    format("%.24s%012llx", id, (unsigned long long)text_hash(buf_text(content)) >> 16);
+	autofree char *value = format("\"%s\"", id);
+	for (char *at = content->data; at && (at = strstr(at, value)); at += strlen(value))
+		memcpy(at + 1, fresh, UUID_LENGTH);
+	return fresh;
 }
 
 void archive_import(const struct archive *archive, const char *id)
@@ -85,12 +110,22 @@ void archive_import(const struct archive *archive, const char *id)
 		driver_fail("other", "cannot read %s: %s", path, strerror(errno));
 		return;
 	}
-	result = path && archive->adapt ? archive->adapt(&content) : xstrdup(id);
-	/* A session that the agent can already see may be newer than the host's. */
+	/*
+	 * The copy's id depends on the original's content. So newer turns make another copy, an
+	 * unchanged original leads back to its copy, and no turn that ran in a copy is overwritten.
+	 */
+	result = !path            ? xstrdup(id)
+	         : archive->adapt ? archive->adapt(&content)
+	                          : renumber(&content, id);
+	autofree char *name = xstrdup("");
+	if (path) {
+		path[strlen(path) - strlen(id) - strlen(archive->after)] = '\0';
+		replace(&name, format("%s%s%s", path + strlen(directory) + 1, result, archive->after));
+	}
 	autofree char *script =
 	    format("for file in \"$sessions\"/%s\"$id\"%s; do [ ! -f \"$file\" ] || exit 0; done\n"
 	           "[ -n \"$name\" ] || exit %d\n"
 	           "file=%s; mkdir -p \"${file%%/*}\"; cat >\"$file.new\"; mv \"$file.new\" \"$file\"",
 	           archive->before, archive->after, NOT_FOUND, archive->target);
-	run_script(archive, script, result, path ? path + strlen(directory) + 1 : "", &content);
+	run_script(archive, script, result, name, &content);
 }

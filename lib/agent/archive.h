@@ -12,7 +12,10 @@ struct archive {
 	const char *remove; /* NULL if the agent is to be asked */
 	const char *target; /* a word: where an import goes, given the original's name in $name */
 
-	/* Optional: makes a copy fit the workspace, and returns its new id. Caller frees. */
+	/*
+	 * Optional, for an agent that needs more than a new UUID: makes a copy fit the workspace, and
+	 * returns its new id, which must depend on the original's content alone. Caller frees.
+	 */
 	char *(*adapt)(struct buf *content);
 };
 

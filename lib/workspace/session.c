@@ -7,6 +7,7 @@
 #include "text/text.h"
 #include "workspace/workspace.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #define SESSIONS_LISTED 200 /* a named one can be resumed for ever */
@@ -126,13 +127,16 @@ static cJSON *read_names(const struct session *session)
 
 bool session_name(const struct session *session, const char *name)
 {
-	autojson cJSON *old = read_names(session);
+	autofree char *path = provider_file(session, ".names");
+	autojson cJSON *old = file_json(path);
+	if (!old && file_error_may_pass(errno)) /* or all the other names would be lost */
+		return false;
 	autojson cJSON *names = cJSON_CreateObject();
 	json_each (entry, old)
-		if (entry->valuestring && (!name || strcasecmp(entry->valuestring, name) != 0))
+		if (entry->string && entry->valuestring &&
+		    (!name || strcasecmp(entry->valuestring, name) != 0))
 			json_set_string(names, entry->string, entry->valuestring);
 	json_set_string(names, session->mark, name);
-	autofree char *path = provider_file(session, ".names");
 	autofree char *text = json_print(names);
 	return file_replace(path, text, FILE_SYNCED);
 }
