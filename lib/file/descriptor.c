@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <unistd.h>
 
-void close_indirect(const int *fd)
+void close_indirect(int *fd)
 {
 	int saved = errno;
 	if (*fd >= 0)
 		close(*fd);
+	*fd = -1;
 	errno = saved;
 }
 
@@ -33,6 +34,18 @@ bool fd_write(int fd, const void *bytes, size_t length)
 		if (written < 0)
 			return false;
 		done += (size_t)written;
+	}
+	return true;
+}
+
+bool fd_copy(int from, int to, long long limit)
+{
+	char bytes[65536];
+	for (ssize_t length; (length = read(from, bytes, sizeof bytes));) {
+		if (length > 0 && (limit -= length) < 0)
+			errno = EFBIG;
+		if (length < 0 || limit < 0 || !fd_write(to, bytes, (size_t)length))
+			return false;
 	}
 	return true;
 }

@@ -7,6 +7,7 @@
 #include "process/stream.h"
 #include "queue/queue.h"
 #include "queue/survey.h"
+#include "record/attachment.h"
 
 #define FILES "/queue/files/"
 
@@ -39,7 +40,9 @@ void orphans_sweep(void)
 	for (size_t i = 0; i < names.count; i++) {
 		autofree char *path = format("%s/%s", files, names.items[i]);
 		struct stat status;
-		if (lstat(path, &status) == 0 && clock_now() - platform_modified(&status) / 1000 > DAY)
+		if (attachment_is_abandoned(path))
+			tree_remove(path);
+		else if (lstat(path, &status) == 0 && clock_now() - platform_modified(&status) / 1000 > DAY)
 			strings_add(&search.suspects, names.items[i]);
 	}
 	/* A record that moves between queues can slip past one survey. */

@@ -2,6 +2,7 @@
 
 #include "file/directory.h"
 #include "file/file.h"
+#include "file/lock.h"
 #include "platform/platform.h"
 #include "record/record.h"
 #include "record/sniff.h"
@@ -11,10 +12,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #define STEM_UNITS 70 /* at three bytes each, well within a file name */
 #define EXTENSION_MAX 16
+#define PARTIAL ".partial" /* its name until it is whole, while its writer holds a lock on it */
 
 /* One path component, not hidden and not an option, that keeps its extension. Caller frees. */
 static char *safe_name(const char *given)
@@ -39,13 +42,26 @@ static cJSON *discard(const char *path)
 	return NULL;
 }
 
+static char *partial_of(const char *path)
+{
+	autofree char *directory = path_parent(path);
+	return format("%s/" PARTIAL, directory);
+}
+
+bool attachment_is_abandoned(const char *directory)
+{
+	autofree char *partial = format("%s/" PARTIAL, directory);
+	autoclose int fd = open(partial, O_RDONLY | O_CLOEXEC);
+	return fd >= 0 && lock_peek(fd) && file_exists(partial); /* it may have been finished since */
+}
+
 int attachment_begin(const char *name, char **path)
 {
 	autofree char *unique = record_new_id();
 	autofree char *safe = safe_name(name);
 	*path = home_path("queue/files/%s/%s", unique, safe);
-	int fd =
-	    directory_make_above(*path) ? open(*path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+	autofree char *partial = partial_of(*path);
+	int fd = lock_wait(partial);
 	if (fd < 0)
 		discard(*path);
 	return fd;
@@ -64,7 +80,9 @@ static cJSON *describe(int fd, const char *path)
 
 cJSON *attachment_finish(int fd, const char *path)
 {
-	cJSON *entry = platform_sync(fd) && directory_sync_above(path) ? describe(fd, path) : NULL;
+	autofree char *partial = partial_of(path);
+	bool safe = platform_sync(fd) && rename(partial, path) == 0 && directory_sync_above(path);
+	cJSON *entry = safe ? describe(fd, path) : NULL;
 	return entry ? entry : discard(path);
 }
 
@@ -76,23 +94,11 @@ cJSON *attachment_from_bytes(const char *bytes, size_t length, const char *name)
 	                                                  : discard(path);
 }
 
-static bool copy_up_to(int from, int to, long long limit)
-{
-	char bytes[65536];
-	for (ssize_t length; (length = read(from, bytes, sizeof bytes));) {
-		if (length > 0 && (limit -= length) < 0)
-			errno = EFBIG;
-		if (length < 0 || limit < 0 || !fd_write(to, bytes, (size_t)length))
-			return false;
-	}
-	return true;
-}
-
 cJSON *attachment_from_fd(int fd, const char *name, long long limit)
 {
 	autofree char *path = NULL;
 	autoclose int copy = attachment_begin(name, &path);
-	return copy >= 0 && copy_up_to(fd, copy, limit) ? attachment_finish(copy, path) : discard(path);
+	return copy >= 0 && fd_copy(fd, copy, limit) ? attachment_finish(copy, path) : discard(path);
 }
 
 static int open_regular(const char *path)

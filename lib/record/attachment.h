@@ -14,9 +14,10 @@ cJSON *attachment_from_bytes(const char *bytes, size_t length, const char *name)
 cJSON *attachment_from_fd(int fd, const char *name, long long limit); /* reads to its end */
 cJSON *attachment_from_path(const char *path, long long limit);       /* regular files only */
 
-/* The same in two steps, for whoever writes the bytes. */
+/* The same in two steps, for whoever writes the bytes. The file gets its name in the second. */
 int attachment_begin(const char *name, char **path); /* or -1; caller closes, and frees *path */
 cJSON *attachment_finish(int fd, const char *path);
+bool attachment_is_abandoned(const char *directory); /* its writer died between the two */
 
 cJSON *attachment_describe(const char *path); /* any regular file, where it is; or NULL */
 

@@ -8,6 +8,7 @@
 #include "settings/settings.h"
 #include "text/secret.h"
 #include "text/text.h"
+#include "workspace/beneath.h"
 #include "workspace/workspace.h"
 
 #include <errno.h>
@@ -33,8 +34,10 @@ static void add_files(struct buf *text, cJSON *prompt, const cJSON *record, cons
 		autofree char *saved = upload_save(workspace, file);
 		if (saved)
 			buf_printf(text, "[Attached: %s (%s)]\n", saved, json_text(file, "type"));
+		else if (errno == ENOENT && !file_exists(json_text(file, "path")))
+			buf_puts(text, "[An attached file is missing.]\n");
 		else
-			buf_printf(text, "[An attached file could not be saved: %s]\n", strerror(errno));
+			json_set_string(prompt, "unsaved", beneath_error(errno));
 		if (text_starts(json_text(file, "type"), "image/"))
 			cJSON_AddItemToArray(images, json_make("{path: %s, type: %s}", json_text(file, "path"),
 			                                       json_text(file, "type")));

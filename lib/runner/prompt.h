@@ -4,7 +4,10 @@
 #include "access/access.h"
 #include "workspace/session.h"
 
-/* The driver's request, without its session and context. It saves the files. Caller frees. */
+/*
+ * The driver's request, without its session and context. It saves the files; if one cannot be
+ * saved, `unsaved` says why, and the request must not be sent. Caller frees.
+ */
 cJSON *prompt_make(const cJSON *record, const struct grant *grant, const char *model);
 
 /* Adds those, and notes in the session's `facts` what it has now been told. */

@@ -66,6 +66,12 @@ static void send_prompt(struct turn *turn)
 	struct warm *warm = &turn->seat->warm;
 	cJSON_Delete(turn->facts);
 	turn->facts = session_facts(&turn->session); /* first, as every ending saves them */
+	if (json_get(turn->prompt, "unsaved")) {     /* a turn that fails keeps its files */
+		autofree char *why = format("An attached file cannot be saved in the workspace: %s.",
+		                            json_text(turn->prompt, "unsaved"));
+		ending_failed(turn, "upload", why);
+		return;
+	}
 	if (warm->driver && !warm_fits(warm, &turn->session)) {
 		end_driver(turn); /* we come back here when it has gone */
 		return;

@@ -4,58 +4,107 @@
 #include "file/directory.h"
 #include "file/file.h"
 #include "log/log.h"
+#include "platform/platform.h"
+#include "record/attachment.h"
 #include "settings/settings.h"
 #include "text/text.h"
+#include "workspace/beneath.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define NEW_FILE (O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC)
 #define NAMESAKES 1000
+#define PARTIAL ".partial"    /* one name will do, as a workspace has one turn at a time */
+#define SPARE_BYTES (1 << 20) /* a copy must leave room for the answer */
 
 static const struct quota uploads_kept = {.count = 5000, .bytes = 2LL << 30, .untrusted = true};
 
-static bool copy(const char *source, int to)
+static bool has_room(int directory, int from)
 {
-	char bytes[65536];
-	autoclose int from = open(source, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	ssize_t length = -1;
-	while (from >= 0 && (length = read(from, bytes, sizeof bytes)) > 0)
-		if (!fd_write(to, bytes, (size_t)length))
-			return false;
-	return length == 0;
+	struct statvfs disk;
+	struct stat status;
+	if (fstatvfs(directory, &disk) || !disk.f_blocks || fstat(from, &status))
+		return true;
+	errno = ENOSPC;
+	return (long long)disk.f_bavail * (long long)disk.f_frsize >= status.st_size + SPARE_BYTES;
 }
 
-/* Under a name that is free, in the workspace or else in `directory`. Caller frees. */
-static char *save(const char *source, const char *workspace, const char *directory)
+static bool copy(const char *source, int directory)
+{
+	autoclose int from = open(source, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (from < 0 || !has_room(directory, from))
+		return false;
+	autoclose int to = openat(directory, PARTIAL, NEW_FILE, 0600);
+	return to >= 0 && fd_copy(from, to, LLONG_MAX) && platform_sync(to);
+}
+
+/* With no room for a copy, the queue's file gets a second name. Its first goes with the record. */
+static bool share(const char *source, int directory)
+{
+	int why_not_copied = errno;
+	unlinkat(directory, PARTIAL, 0);
+	bool linked =
+	    attachment_is_staged(source) && linkat(AT_FDCWD, source, directory, PARTIAL, 0) == 0;
+	errno = why_not_copied;
+	return linked;
+}
+
+/* Gives the file a name that is free, and returns it. Caller frees. */
+static char *publish(int directory, const char *wanted)
 {
 	for (int tries = 1; tries < NAMESAKES; tries++) {
-		autofree char *name = tries == 1 ? xstrdup(path_base(source))
-		                                 : format("%lld-%s", tries < 10 ? tries : clock_unique_us(),
-		                                          path_base(source));
-		autofree char *path = format("%s/%s", directory, name);
-		autoclose int fd =
-		    workspace ? workspace_open(workspace, path, NEW_FILE) : open(path, NEW_FILE, 0600);
-		if (fd >= 0)
-			return copy(source, fd) ? xstrdup(path) : NULL;
-		if (errno != EEXIST)
-			break;
+		autofree char *name =
+		    tries == 1 ? xstrdup(wanted)
+		               : format("%lld-%s", tries < 10 ? tries : clock_unique_us(), wanted);
+		struct stat status;
+		if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+			continue;
+		bool named = renameat(directory, PARTIAL, directory, name) == 0 && platform_sync(directory);
+		return named ? xstrdup(name) : NULL;
 	}
+	errno = EEXIST;
 	return NULL;
+}
+
+/* Its name in `directory`; or NULL with errno, and nothing is left there. Caller frees. */
+static char *save(const char *source, int directory, bool may_share)
+{
+	if (directory < 0)
+		return NULL;
+	unlinkat(directory, PARTIAL, 0); /* a crash may have left one */
+	bool whole = copy(source, directory) || (may_share && share(source, directory));
+	char *name = whole ? publish(directory, path_base(source)) : NULL;
+	int error = errno;
+	unlinkat(directory, PARTIAL, 0);
+	errno = error;
+	return name;
+}
+
+/* Never shared, or the agent could change it. */
+static void save_spare(const char *source, const char *path)
+{
+	autoclose int directory =
+	    directory_make(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	autofree char *name = save(source, directory, false);
+	if (!name)
+		log_warn("cannot save a copy in %s: %s", path, strerror(errno));
 }
 
 char *upload_save(const char *workspace, const cJSON *file)
 {
 	const char *source = json_text(file, "path"), *elsewhere = setting_text("upload_dir");
-	if (elsewhere && text_equal(workspace, WORKSPACE_MAIN)) {
-		autofree char *spare = directory_make(elsewhere) ? save(source, NULL, elsewhere) : NULL;
-		if (!spare)
-			log_warn("cannot save a copy in %s: %s", elsewhere, strerror(errno));
-	}
 	autofree char *top = workspace_directory(workspace);
 	autofree char *uploads = format("%s/uploads", top);
 	directory_prune(uploads, uploads_kept);
-	autofree char *saved = workspace_make(workspace) ? save(source, workspace, "uploads") : NULL;
-	return saved ? format("%s/%s", top, saved) : NULL;
+	autoclose int directory =
+	    workspace_make(workspace) ? open_beneath_path(top, "uploads", O_DIRECTORY | O_CREAT) : -1;
+	autofree char *name = save(source, directory, true);
+	if (name && elsewhere && text_equal(workspace, WORKSPACE_MAIN))
+		save_spare(source, elsewhere);
+	return name ? format("%s/%s", uploads, name) : NULL;
 }
