@@ -14,7 +14,7 @@ struct download {
 
 enum fetched {
 	FETCHED,
-	FETCH_AGAIN, /* it is tried a few times more */
+	FETCH_AGAIN, /* the cause may pass */
 	FETCH_TOO_LARGE,
 	FETCH_NEVER,
 };

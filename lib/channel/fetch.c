@@ -1,21 +1,24 @@
 #include "channel/fetch.h"
 
 #include "access/access.h"
+#include "channel/health.h"
+#include "channel/join.h"
 #include "channel/transcribe.h"
 #include "file/file.h"
 #include "log/log.h"
 #include "queue/room.h"
 #include "record/attachment.h"
 #include "record/sniff.h"
+#include "stage/outbox.h"
 #include "text/text.h"
 
-#include <stdio.h>
 #include <sys/queue.h>
 
 #define AT_ONCE 12
 #define AT_ONCE_IN_CHAT 3
-#define TRIES 6
-#define PATIENCE (5 * MINUTE) /* for one try, and for starting another */
+#define TRIES 15 /* that fail while the platform is otherwise in reach */
+#define TRY_TIMEOUT (5 * MINUTE)
+#define TELL_AFTER (10 * SECOND)
 #define USUAL_LIMIT (100LL << 20)
 
 struct job {
@@ -23,9 +26,10 @@ struct job {
 	cJSON *file, *staged;
 	char *path;
 	struct child *transcriber;
-	int tries;
-	long long began_at;
-	struct timer next_try;
+	int tries, tries_in_reach;
+	long long began_at, last_contact;
+	bool told;
+	struct timer next_try; /* runs while the job is back among the waiting */
 	TAILQ_ENTRY(job) link;
 };
 
@@ -36,7 +40,6 @@ static callback *tell;
 static struct timer starting;
 
 static void start_waiting(void *context);
-static void try_once(void *context);
 
 static bool is_speech(const struct job *job)
 {
@@ -71,9 +74,26 @@ static void name_by_type(struct job *job)
 {
 	autojson cJSON *found = cJSON_CreateObject();
 	sniff_file(job->download.fd, found);
-	autofree char *named = format("%s%s", job->path, sniff_extension(json_text(found, "type")));
-	if (rename(job->path, named) == 0)
-		replace(&job->path, xstrdup(named));
+	replace(&job->path, format("%s%s", job->path, sniff_extension(json_text(found, "type"))));
+}
+
+/* An outage uses up no tries: one counts only if the receiver has heard from the platform since. */
+static bool try_later(struct job *job, const char *reason)
+{
+	job->tries_in_reach += job->last_contact != health_last_contact();
+	job->last_contact = health_last_contact();
+	if (job->tries_in_reach >= TRIES)
+		return false;
+	log_info("%s: a file: trying again: %s", record_id(job->download.record), reason);
+	if (!job->told && clock_steady() - job->began_at >= TELL_AFTER) {
+		job->told = true;
+		outbox_commit(join_delay_notice(job->download.record, job->file, reason), NULL, NULL);
+	}
+	TAILQ_REMOVE(&running, job, link);
+	TAILQ_INSERT_TAIL(&waiting, job, link);
+	timer_start(&job->next_try, clock_backoff(job->tries, 500, MINUTE), start_waiting, NULL);
+	timer_start(&starting, 0, start_waiting, NULL);
+	return true;
 }
 
 void download_end(struct download *download, enum fetched result, const char *reason)
@@ -93,10 +113,8 @@ void download_end(struct download *download, enum fetched result, const char *re
 	}
 	if (result != FETCHED)
 		attachment_remove(job->path);
-	if (result == FETCH_AGAIN && job->tries < TRIES && clock_steady() - job->began_at < PATIENCE) {
-		timer_start(&job->next_try, clock_backoff(job->tries, 500, MINUTE), try_once, job);
+	if (result == FETCH_AGAIN && try_later(job, reason))
 		return;
-	}
 	autofree char *trouble =
 	    result == FETCHED ? NULL
 	    : result == FETCH_TOO_LARGE
@@ -121,17 +139,16 @@ void download_http(struct download *download, struct http_request request)
 {
 	request.save_to = download->fd;
 	request.limit = (size_t)download->limit;
-	request.timeout = PATIENCE;
+	request.timeout = TRY_TIMEOUT;
 	download->call = http_start(&request, answered, download);
 }
 
-static void try_once(void *context)
+static void try_once(struct job *job)
 {
-	struct job *job = context;
 	struct download *download = &job->download;
-	job->tries++;
+	if (!job->tries++)
+		job->began_at = clock_steady();
 	replace(&job->path, NULL);
-	download->fd = -1;
 	if (json_integer(job->file, "size") > download->limit)
 		download_end(download, FETCH_TOO_LARGE, NULL);
 	else if (!room_on_disk() && access_judge(download->record).role != ROLE_OWNER)
@@ -159,11 +176,10 @@ static void start_waiting(void *context)
 {
 	for (struct job *job = TAILQ_FIRST(&waiting), *next; job; job = next) {
 		next = TAILQ_NEXT(job, link);
-		if (!has_room(job))
+		if (job->next_try.running || !has_room(job))
 			continue;
 		TAILQ_REMOVE(&waiting, job, link);
 		TAILQ_INSERT_TAIL(&running, job, link);
-		job->began_at = clock_steady();
 		try_once(job);
 	}
 }

@@ -45,6 +45,11 @@ void health_good(void)
 	failures = 0;
 }
 
+long long health_last_contact(void)
+{
+	return last_contact;
+}
+
 long long health_trouble(const char *template, ...)
 {
 	va_list values;

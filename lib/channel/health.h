@@ -5,6 +5,7 @@
 
 void health_open(const char *channel); /* exits 75 if another receiver holds the channel */
 void health_good(void);                /* a poll or a heartbeat has just completed */
+long long health_last_contact(void);   /* when that last was, or 0 */
 
 /* Logs the trouble when it is new, and returns how long to back off. */
 long long health_trouble(const char *template, ...) PRINTF(1);

@@ -34,13 +34,19 @@ static void tell_sender(struct draft *draft, const char *text)
 	}
 }
 
-static void add_trouble(struct draft *draft, const cJSON *file, const char *trouble)
+/* The subject of a sentence about it. Caller frees. */
+static char *title_of(const cJSON *file)
 {
 	const char *given = json_string(file, "name");
 	autofree char *name = text_clip(given ? given : "", NAME_UNITS);
-	autofree char *what = json_true(file, "voice") ? xstrdup("A voice message")
-	                      : given                  ? format("The file \"%s\"", name)
-	                                               : xstrdup("A file");
+	return json_true(file, "voice") ? xstrdup("A voice message")
+	       : given                  ? format("The file \"%s\"", name)
+	                                : xstrdup("A file");
+}
+
+static void add_trouble(struct draft *draft, const cJSON *file, const char *trouble)
+{
+	autofree char *what = title_of(file);
 	bool arrived = json_get(file, "outcome.file");
 	autofree char *sentence =
 	    format("%s was not %s: %s.", what, arrived ? "transcribed" : "received", trouble);
@@ -76,6 +82,21 @@ static cJSON *notice_about(const cJSON *first, const char *text)
 	json_set(notice, "quote", NULL);
 	json_set_string(notice, "id", id);
 	content_set_notice(notice, text);
+	return notice;
+}
+
+cJSON *join_delay_notice(const cJSON *part, const cJSON *file, const char *reason)
+{
+	struct draft draft = {0};
+	autofree char *what = title_of(file);
+	autofree char *sentence = format("%s has not arrived yet (%s). I will keep trying, and later "
+	                                 "messages wait for it. /abort gives it up.",
+	                                 what, reason);
+	tell_sender(&draft, sentence);
+	autofree char *text = buf_take(&draft.notice);
+	autofree char *id = format("%s-delay", json_text(part, "bundle"));
+	cJSON *notice = notice_about(part, text);
+	json_set_string(notice, "id", id);
 	return notice;
 }
 

@@ -11,4 +11,7 @@ struct joined {
 
 struct joined join(const cJSON *parts);
 
+/* Says that a download is late. All parts of a message give it the same id. Caller frees. */
+cJSON *join_delay_notice(const cJSON *part, const cJSON *file, const char *reason);
+
 void join_unmark(cJSON *record); /* removes the fields that only intake reads */

@@ -7,10 +7,12 @@
 #include "text/text.h"
 
 #include <curl/curl.h>
+#include <sys/queue.h>
 
 #define USUAL_TIMEOUT (30 * SECOND)
 #define CONNECT_TIMEOUT (15 * SECOND)
 #define CONNECTIONS_KEPT 8L
+#define CALLS_AT_ONCE 64 /* each takes up to four descriptors */
 #define SETTLED_IN 250
 
 struct http_call {
@@ -20,14 +22,17 @@ struct http_call {
 	http_done *done;
 	void *context;
 
-	bool connects_only, skips_bundle;
-	int save_to, attempts;
+	bool begun, connects_only, skips_bundle;
+	int save_to, save_error, attempts;
 	size_t limit, received;
 	struct buf body;
 	cJSON *headers;
 	char error[CURL_ERROR_SIZE];
+	TAILQ_ENTRY(http_call) link;
 };
 
+static TAILQ_HEAD(, http_call) waiting = TAILQ_HEAD_INITIALIZER(waiting);
+static int under_way;
 static CURLM *multi;
 static struct timer curl_timer;
 static bool needs_bundle;
@@ -44,10 +49,11 @@ static size_t receive_body(char *bytes, size_t one, size_t length, void *context
 	struct http_call *call = context;
 	if ((call->received += length) > call->limit)
 		return 0;
-	if (call->save_to && status_of(call) / 100 == 2)
-		return fd_write(call->save_to, bytes, length) ? length : 0;
-	buf_add(&call->body, bytes, length);
-	return length;
+	if (!call->save_to || status_of(call) / 100 != 2)
+		buf_add(&call->body, bytes, length);
+	else if (!fd_write(call->save_to, bytes, length))
+		call->save_error = errno;
+	return call->save_error ? 0 : length;
 }
 
 static size_t receive_header(char *bytes, size_t one, size_t length, void *context)
@@ -69,9 +75,26 @@ static int allow_one_attempt(void *context, char *remote, char *local, int port,
 	return call->attempts++ ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
+/* libcurl's own limit would count the wait against a call's timeout. */
+static void begin_waiting(void)
+{
+	for (struct http_call *call; under_way < CALLS_AT_ONCE && (call = TAILQ_FIRST(&waiting));) {
+		TAILQ_REMOVE(&waiting, call, link);
+		call->begun = true;
+		under_way++;
+		curl_multi_add_handle(multi, call->easy);
+	}
+}
+
 void http_cancel(struct http_call *call)
 {
-	curl_multi_remove_handle(multi, call->easy);
+	if (call->begun) {
+		curl_multi_remove_handle(multi, call->easy);
+		under_way--;
+		begin_waiting();
+	} else {
+		TAILQ_REMOVE(&waiting, call, link);
+	}
 	curl_easy_cleanup(call->easy);
 	curl_slist_free_all(call->sent_headers);
 	curl_mime_free(call->form);
@@ -103,6 +126,7 @@ static void finish(struct http_call *call, CURLcode result)
 	}
 	autojson cJSON *json = json_parse(buf_text(&call->body), call->body.length, NULL);
 	const char *error = call->attempts > 1 ? "the connection closed before an answer came"
+	                    : call->save_error ? strerror(call->save_error)
 	                    : *call->error     ? call->error
 	                                       : curl_easy_strerror(result);
 	bool lasts = call->connects_only && !result;
@@ -246,7 +270,8 @@ struct http_call *http_start(const struct http_request *request, http_done *done
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, call);
 	curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, allow_one_attempt);
 	curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
-	curl_multi_add_handle(multi, easy);
+	TAILQ_INSERT_TAIL(&waiting, call, link);
+	begin_waiting();
 	return call;
 }
 

@@ -36,7 +36,10 @@ struct http_response {
 struct http_call;
 typedef void http_done(void *context, const struct http_response *response);
 
-/* `done` runs later, from the loop. No request is ever repeated behind the caller's back. */
+/*
+ * `done` runs later, from the loop. No request is ever repeated behind the caller's back. When many
+ * calls are under way it waits its turn, which does not count towards its timeout.
+ */
 struct http_call *http_start(const struct http_request *request, http_done *done, void *context);
 void http_cancel(struct http_call *call); /* before `done`, which then never runs */
 

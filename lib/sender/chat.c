@@ -2,22 +2,29 @@
 
 #include "access/access.h"
 #include "access/alert.h"
+#include "file/file.h"
 #include "log/log.h"
 #include "queue/failed.h"
 #include "queue/queue.h"
 #include "record/attachment.h"
 #include "sender/delivery.h"
+#include "sender/errand.h"
 #include "sender/pace.h"
 #include "settings/settings.h"
 #include "stage/inbox.h"
 #include "stage/stage.h"
 #include "text/text.h"
 
+#include <unistd.h>
+
 #define FIRST_RETRY 250
 #define LONGEST_RETRY MINUTE
-#define FAULTS_FOR DAY /* then it is this reply that the platform cannot take */
 #define BUSY_GUESS 50
-#define UNSURE_TRIES 8 /* each may have posted the part */
+#define TRIES_BEFORE_PROBE 3
+
+/* These count only while the platform answers other calls, so that the part itself is to blame. */
+#define FAULTS_FOR DAY
+#define UNSURE_UPLOADS 8
 
 struct chat {
 	char *key;
@@ -28,7 +35,7 @@ struct chat {
 	char *user, *nonce;
 	cJSON *file;   /* the current part's, as it is now */
 	cJSON *excuse; /* a part that goes in the place of a file that cannot */
-	bool sending, plain;
+	bool sending, plain, must_probe;
 	int failures, unsure;
 	long long stuck_since, faulty_since;
 	struct timer timer;
@@ -37,6 +44,7 @@ struct chat {
 
 static LIST_HEAD(, chat) chats;
 static bool closed;
+static bool alerts_may_have_failed = true; /* or queue/failed need not be searched */
 
 static void advance(void *context);
 
@@ -69,7 +77,7 @@ static void start_afresh(struct chat *chat)
 {
 	cJSON_Delete(chat->excuse);
 	chat->excuse = NULL;
-	chat->plain = false;
+	chat->plain = chat->must_probe = false;
 	chat->failures = chat->unsure = 0;
 	chat->stuck_since = chat->faulty_since = 0;
 }
@@ -88,19 +96,55 @@ static long long back_off(struct chat *chat)
 	return clock_backoff(++chat->failures, FIRST_RETRY, LONGEST_RETRY);
 }
 
+/* The alert's id comes from the reply's, so a repeat after a crash or a full disk is dropped. */
+static bool tell_owner(const cJSON *reply, const char *reason)
+{
+	autojson cJSON *alert = alert_undelivered(reply, reason);
+	if (!alert)
+		return true;
+	autofree char *id = format("alert-%016llx", (unsigned long long)text_hash(record_id(reply)));
+	json_set_string(alert, "id", id);
+	return inbox_add(alert);
+}
+
 static long long give_up(struct chat *chat, const char *reason)
 {
 	const cJSON *record = chat->item->record;
 	autofree char *queue = queue_outgoing(record);
 	note(chat, LOG_WARN, "failed", reason);
-	if (!wiring.no_keep && !failed_keep(record, queue, reason))
+	if (!tell_owner(record, reason) || (!wiring.no_keep && !failed_keep(record, queue, reason)))
 		return back_off(chat);
-	autojson cJSON *alert = alert_undelivered(record, reason);
-	if (alert)
-		inbox_add(alert);
+	alerts_may_have_failed |= json_is(record, "kind", "alert");
 	inbox_blame(EX_UNAVAILABLE);
 	retire(chat);
 	return 0;
+}
+
+static bool is_alert_for(const cJSON *failure, const void *channel)
+{
+	if (!json_is(failure, "kind", "alert"))
+		return false;
+	alerts_may_have_failed |= !json_is(failure, "channel", channel);
+	return json_is(failure, "channel", channel);
+}
+
+/* An alert that was refused waits in queue/failed until the owner's chat takes a message again. */
+static void resend_alerts(const struct chat *chat)
+{
+	const cJSON *sent = chat->item->record;
+	bool to_owner = !chat->action.chat || text_equal(chat->action.chat, chat->user) ||
+	                (!json_true(sent, "group") && json_is(sent, "senderId", chat->user));
+	if (!to_owner || !alerts_may_have_failed || wiring.no_keep)
+		return;
+	alerts_may_have_failed = false;
+	while (true) {
+		autofree char *path = failed_newest(is_alert_for, chat->channel->name), *error = NULL;
+		autojson cJSON *alert = path ? queue_read(path, &error) : NULL;
+		if (!alert || !inbox_add(alert) || unlink(path)) {
+			alerts_may_have_failed |= path != NULL;
+			return;
+		}
+	}
 }
 
 static long long part_sent(struct chat *chat, long long wait)
@@ -114,6 +158,7 @@ static long long part_sent(struct chat *chat, long long wait)
 		save(chat);
 	} else {
 		note(chat, LOG_INFO, "sent", NULL);
+		resend_alerts(chat);
 		retire(chat);
 	}
 	attachment_remove(json_string(part, "file.path"));
@@ -143,9 +188,28 @@ static long long follow(struct chat *chat, const char *new_id)
 	return chat->failures++ ? back_off(chat) : 0;
 }
 
+/* After a fault, or a try that got no answer. A few of those may be an outage, which a probe tells.
+ */
+static long long try_again(struct chat *chat, bool may_have_posted, const char *reason)
+{
+	if (!chat->faulty_since)
+		chat->faulty_since = clock_steady();
+	chat->unsure += may_have_posted;
+	if (clock_steady() - chat->faulty_since > FAULTS_FOR ||
+	    (chat->action.deed == DEED_UPLOAD && chat->unsure >= UNSURE_UPLOADS))
+		return refused(chat, reason);
+	note(chat, may_have_posted || !chat->failures ? LOG_WARN : LOG_INFO,
+	     may_have_posted ? "a part may have arrived, and is sent again" : "trying again", reason);
+	long long usual = back_off(chat);
+	long long between_copies = clock_backoff(chat->unsure, FIRST_RETRY, HOUR);
+	chat->must_probe = chat->failures >= TRIES_BEFORE_PROBE;
+	return usual > between_copies ? usual : between_copies;
+}
+
 /* Acts on an outcome, and returns how long the chat must now rest. */
 static long long weigh(struct chat *chat, const struct outcome *outcome)
 {
+	const char *reason = outcome->reason ? outcome->reason : "the platform refused it";
 	switch (outcome->verdict) {
 	case VERDICT_DONE:
 		return part_sent(chat, outcome->wait);
@@ -165,23 +229,17 @@ static long long weigh(struct chat *chat, const struct outcome *outcome)
 		chat->plain = true;
 		return 0;
 	case VERDICT_UNSURE:
-		if (!chat->channel->posts_once && ++chat->unsure >= UNSURE_TRIES)
-			break;
-		note(chat, LOG_WARN, "a part may have arrived, and is sent again", outcome->reason);
-		return back_off(chat);
+		return try_again(chat, !chat->channel->posts_once, reason);
 	case VERDICT_FAULT:
-		if (!chat->faulty_since)
-			chat->faulty_since = clock_steady();
-		if (clock_steady() - chat->faulty_since > FAULTS_FOR)
-			break;
-		/* fall through */
+		return try_again(chat, false, reason);
 	case VERDICT_LATER:
+		chat->faulty_since = 0;
 		note(chat, chat->failures ? LOG_INFO : LOG_WARN, "trying again", outcome->reason);
 		return back_off(chat);
 	case VERDICT_REFUSED:
 		break;
 	}
-	return refused(chat, outcome->reason ? outcome->reason : "the platform refused it");
+	return refused(chat, reason);
 }
 
 static void finished(struct action *action, const struct outcome *outcome)
@@ -192,10 +250,30 @@ static void finished(struct action *action, const struct outcome *outcome)
 	timer_start(&chat->timer, rest, advance, chat);
 }
 
+static void probed(void *context, const struct outcome *outcome)
+{
+	struct chat *chat = context;
+	enum verdict verdict = outcome->verdict;
+	chat->must_probe =
+	    verdict == VERDICT_LATER || verdict == VERDICT_FAULT || verdict == VERDICT_UNSURE;
+	if (chat->must_probe) /* an outage, which is not held against the part */
+		chat->faulty_since = chat->unsure = 0;
+	chat->sending = false;
+	timer_start(&chat->timer, chat->must_probe ? back_off(chat) : 0, advance, chat);
+}
+
+/* Typing is a call that every platform has, and that does no harm if it is repeated. */
+static void probe(struct chat *chat)
+{
+	chat->sending = true;
+	errand_run((struct errand){DEED_TYPE, chat->item->record, .done = probed, .context = chat});
+}
+
 /* Why the action cannot even be tried, or NULL. Caller frees. */
-static char *prepare(struct chat *chat)
+static char *prepare(struct chat *chat, bool *may_pass)
 {
 	struct action *action = &chat->action;
+	*may_pass = wiring.queued; /* a pipeline's user is there to read the error */
 	if (!action->chat && !action->user)
 		return access_no_owner(chat->channel->name);
 	const cJSON *listed = json_get(action->part, "file");
@@ -206,6 +284,7 @@ static char *prepare(struct chat *chat)
 	cJSON_Delete(chat->file);
 	action->deed = DEED_UPLOAD;
 	action->file = chat->file = delivery_file(chat->channel, listed, &obstacle);
+	*may_pass = !chat->file && file_error_may_pass(errno);
 	if (!json_get(action->part, "text"))
 		action->part = NULL;
 	return obstacle;
@@ -233,9 +312,11 @@ static void send_part(struct chat *chat)
 	    .context = chat,
 	};
 	chat->sending = true;
-	autofree char *obstacle = prepare(chat);
+	bool may_pass;
+	autofree char *obstacle = prepare(chat, &may_pass);
 	if (obstacle)
-		finished(&chat->action, &(struct outcome){.verdict = VERDICT_REFUSED, .reason = obstacle});
+		finished(&chat->action,
+		         &(struct outcome){may_pass ? VERDICT_LATER : VERDICT_REFUSED, .reason = obstacle});
 	else
 		chat->channel->perform(&chat->action);
 }
@@ -306,6 +387,8 @@ static void advance(void *context)
 		wait = pace_held(chat->key);
 	if (wait || !chat->item)
 		timer_start(&chat->timer, wait, advance, chat);
+	else if (chat->must_probe)
+		probe(chat);
 	else
 		send_part(chat);
 }
