@@ -1,5 +1,6 @@
 #include "discord/backlog.h"
 
+#include "access/identity.h"
 #include "channel/health.h"
 #include "channel/intake.h"
 #include "discord/api.h"
@@ -15,12 +16,17 @@
 #define HELD_MAX 1000  /* past this, live messages are fetched like the missed ones */
 #define CALLS_APART 25 /* Discord allows 50 a second */
 
+/* The gateway lists no archived thread. These do: the public ones, and the bot's private ones. */
+static const char *const archives[] = {"threads/archived/public",
+                                       "users/@me/threads/archived/private"};
+
 /* It exists only while it has work. */
 struct chat {
 	char *key;     /* the cursor's: the user of a direct chat, or else the channel */
 	char *channel; /* NULL until a direct chat is opened */
 	char *server, *bot;
 	bool behind;
+	size_t archives_left;
 	unsigned long long fetched; /* the last id */
 	cJSON *held;                /* live messages */
 	int failures;
@@ -148,6 +154,17 @@ static void described(void *context, struct outcome *outcome, const cJSON *chann
 	carry_on(chat);
 }
 
+static void archive_listed(void *context, struct outcome *outcome, const cJSON *archive, int code)
+{
+	struct chat *chat = context;
+	if (must_repeat(chat, outcome))
+		return;
+	json_each (thread, json_get(archive, "threads"))
+		backlog_read_channel(thread, chat->server);
+	chat->archives_left--;
+	carry_on(chat);
+}
+
 static void release(struct chat *chat)
 {
 	unsigned long long last = 0;
@@ -184,6 +201,10 @@ static void advance(void *context)
 		line = format("GET /channels/%s/messages?after=%llu&limit=%d", chat->channel,
 		              cursor_of(chat->key), PAGE);
 		discord_call(line, (struct http_request){0}, paged, chat);
+	} else if (chat->archives_left) {
+		line = format("GET /channels/%s/%s?limit=%d", chat->channel,
+		              archives[chat->archives_left - 1], PAGE);
+		discord_call(line, (struct http_request){0}, archive_listed, chat);
 	} else {
 		release(chat);
 	}
@@ -231,13 +252,26 @@ void backlog_read_direct(const char *user)
 		chat_for(user, NULL, NULL, CALLS_APART)->behind = true;
 }
 
+static bool is_allowed(const char *channel)
+{
+	autostrings struct strings ids = {0};
+	strings_add(&ids, channel);
+	return identity_listed(DISCORD, "groups", &ids) ||
+	       identity_listed(DISCORD, "open_groups", &ids);
+}
+
 void backlog_read_channel(const cJSON *channel, const char *server)
 {
 	const char *id = json_text(channel, "id");
-	if (!snowflake(id) || snowflake(json_string(channel, "last_message_id")) <= cursor_of(id))
+	bool behind = snowflake(json_string(channel, "last_message_id")) > cursor_of(id);
+	bool has_archives = !discord_thread_parent(channel) && is_allowed(id);
+	if (!snowflake(id) || (!behind && !has_archives))
 		return;
 	note_parent(id, channel);
-	chat_for(id, id, server, CALLS_APART)->behind = true;
+	struct chat *chat = chat_for(id, id, server, CALLS_APART);
+	chat->behind |= behind;
+	if (has_archives)
+		chat->archives_left = COUNT(archives);
 }
 
 bool backlog_is_empty(void)

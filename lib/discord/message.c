@@ -96,12 +96,18 @@ static void explain_blank(cJSON *record, const cJSON *message, bool hidden)
 	                   : CONTENT_UNREADABLE);
 }
 
+const cJSON *discord_message_body(const cJSON *message)
+{
+	const cJSON *forward = json_get(json_first(json_get(message, "message_snapshots")), "message");
+	return forward ? forward : message;
+}
+
 cJSON *discord_message_record(const cJSON *message, bool in_server, struct self self)
 {
 	if (!discord_is_for_us(message, in_server, self))
 		return NULL;
-	const cJSON *forward = json_get(json_first(json_get(message, "message_snapshots")), "message");
-	const cJSON *body = forward ? forward : message;
+	const cJSON *body = discord_message_body(message);
+	bool forward = body != message;
 	autofree char *content = content_of(body, self);
 	autobuf struct buf text = {0};
 	buf_puts(&text, content);

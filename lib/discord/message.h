@@ -16,3 +16,5 @@ cJSON *discord_message_record(const cJSON *message, bool in_server, struct self 
 cJSON *discord_interaction_record(const cJSON *interaction);
 
 const char *discord_thread_parent(const cJSON *channel); /* NULL if it is no thread */
+
+const cJSON *discord_message_body(const cJSON *message); /* what it forwards, or else itself */

@@ -7,6 +7,7 @@
 #include "discord/cursor.h"
 #include "discord/gateway.h"
 #include "discord/interaction.h"
+#include "discord/link.h"
 #include "log/log.h"
 #include "settings/settings.h"
 #include "text/text.h"
@@ -14,11 +15,6 @@
 static cJSON *awaited;   /* the servers that READY named, and that have yet to be described */
 static long long newest; /* the time of the last message, until the cursor has it */
 static bool introduced;
-
-static void fetch(struct download *download)
-{
-	download_http(download, (struct http_request){.url = json_text(download->file, "url")});
-}
 
 static void settle(void *context)
 {
@@ -90,7 +86,7 @@ static void hear(const char *name, const cJSON *data)
 
 int discord_receive(void)
 {
-	static const struct receiver receiver = {.channel = DISCORD, .fetch = fetch};
+	static const struct receiver receiver = {.channel = DISCORD, .fetch = discord_fetch};
 	intake_open(&receiver);
 	cursor_open();
 	backlog_open(settle);

@@ -13,7 +13,8 @@ from .gateway import DIRECT_MESSAGES, GUILD_MESSAGES, GUILDS
 OWNER = "900000000000001001"
 SERVER, CHANNEL, BOT_ROLE = "700000000000000001", "700000000000000005", "700000000000000009"
 EPOCH = 1420070400000
-DM, THREAD = 1, 11
+DM, THREAD, PRIVATE_THREAD = 1, 11, 12
+FAR_OFF = "7fffffff"
 
 
 def person(user):
@@ -56,7 +57,11 @@ class People:
                            "tags": {"bot_id": self.me["id"]}}],
                 "members": [{"user": person(n + 1), "roles": []} for n in range(self.members)],
                 "channels": [dict(c) for c in self.channels.values() if c["type"] == 0],
-                "threads": [dict(c) for c in self.channels.values() if c["type"] == THREAD]}
+                "threads": self.threads(THREAD, archived=False)}
+
+    def threads(self, kind, archived):
+        return [dict(c) for c in self.channels.values()
+                if c["type"] == kind and c["thread_metadata"]["archived"] == archived]
 
     def visible(self, message):
         """Without the privileged intent, a server's messages are blank unless meant for the bot."""
@@ -84,15 +89,17 @@ class People:
     def find(self, chat, message_id):
         return next((m for m in self.history[chat] if m["id"] == message_id), None)
 
-    def attach(self, name, data, size=None, **fields):
+    def attach(self, name, data, size=None, expired=False, **fields):
         number = self.snowflake()
         self.files[number] = data
+        expiry = "1" if expired else FAR_OFF
         return {"id": number, "filename": name, "size": size or len(data), **fields,
-                "url": f"{self.url}/attachments/{number}?ex=7fffffff&is=1&hm={number}"}
+                "url": f"{self.url}/attachments/{number}?ex={expiry}&is=1&hm={number}"}
 
     def download(self, request):
         number = request.route.rpartition("/")[2]
-        if number not in self.files or request.params.get("hm") != number:
+        if (number not in self.files or request.params.get("hm") != number
+                or request.params.get("ex") != FAR_OFF):
             raise Response(404, b"This content is no longer available.")
         return Response(200, self.files[number])
 
@@ -110,6 +117,22 @@ class People:
         if "after" in params:
             history = [m for m in history if int(m["id"]) > int(params["after"])][:limit]
         return [self.visible(message) for message in reversed(history[-limit:])]
+
+    def api_getMessage(self, params, chat, message_id):
+        """Its attachments' links are signed anew."""
+        message = self.find(self.channel(chat)["id"], message_id)
+        if not message:
+            raise error(404, 10008, "Unknown Message")
+        files = [{**file, "url": file["url"].replace("ex=1&", f"ex={FAR_OFF}&")}
+                 for file in message["attachments"]]
+        return self.visible({**message, "attachments": files})
+
+    def api_getArchived(self, params, chat, kind=THREAD):
+        threads = [t for t in self.threads(kind, archived=True) if t["parent_id"] == chat]
+        return {"threads": threads, "members": [], "has_more": False}
+
+    def api_getJoinedArchived(self, params, chat):
+        return self.api_getArchived(params, chat, PRIVATE_THREAD)
 
     def api_callback(self, params, number, token):
         interaction = self.interactions.get(number)
@@ -137,9 +160,11 @@ class People:
         author = fields.pop("author", person(sender))
         return self.create(channel, author, text, attachments=attachments, **fields)
 
-    def control_thread(self, parent=CHANNEL):
-        thread = self.open_channel(self.snowflake(), type=THREAD, guild_id=SERVER, name="aside",
-                                   parent_id=parent)
+    def control_thread(self, parent=CHANNEL, archived=None):
+        """`archived` is "public" or "private", for one that the gateway no longer lists."""
+        thread = self.open_channel(self.snowflake(), guild_id=SERVER, name="aside",
+                                   type=PRIVATE_THREAD if archived == "private" else THREAD,
+                                   parent_id=parent, thread_metadata={"archived": bool(archived)})
         self.dispatch("THREAD_CREATE", dict(thread), GUILDS)
         return thread["id"]
 
