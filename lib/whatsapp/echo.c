@@ -56,9 +56,9 @@ enum echo echo_count(const cJSON *record)
 	static struct limit exchanges = {.each = EXCHANGES, .in_all = EXCHANGES, .window = MINUTE};
 	autofree char *path = home_path(ANSWERED);
 	enum allowance room = unlink(path) == 0 ? limit_count(&exchanges, "") : LIMIT_WITHIN;
-	if (room == LIMIT_WITHIN)
+	if (room == LIMIT_WITHIN ||
+	    !failed_keep(record, "incoming", "it may be an echo of claw's own answer"))
 		return ECHO_UNLIKELY;
 	log_warn("%s: set aside: claw may be answering itself", record_id(record));
-	failed_keep(record, "incoming", "it may be an echo of claw's own answer");
 	return room == LIMIT_REACHED ? ECHO_FIRST_CAPPED : ECHO_CAPPED;
 }

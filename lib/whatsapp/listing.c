@@ -5,6 +5,8 @@
 #include "whatsapp/bridge.h"
 #include "whatsapp/message.h"
 
+#include <errno.h>
+
 #define CLOCKS_DIFFER MINUTE
 
 static int compare(const void *a, const void *b)
@@ -24,6 +26,8 @@ static char *key_of(const cJSON *message)
 bool listing_store(const cJSON *messages)
 {
 	autojson cJSON *before = state_read(WHATSAPP, "listing.json");
+	if (!before && file_error_may_pass(errno)) /* a new one would skip what we have missed */
+		return false;
 	bool met = json_is(before, "url", bridge_url());
 	long long since = met ? json_integer(before, "since") : clock_now() - CLOCKS_DIFFER;
 	autostrings struct strings known = {0};

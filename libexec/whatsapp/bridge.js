@@ -34,16 +34,26 @@ async function until(ready, seconds, hangUp) {
   }
 }
 
+/**
+ * One that is too large or makes no sense goes on without its content, so that its sender is told.
+ * @param {import("baileys").WAMessage} message
+ */
+async function describeSafely(message) {
+  const warn = (/** @type {unknown} */ error) => log("warn", reasonOf(error));
+  const described = await describe(message).catch(warn);
+  if (described && JSON.stringify(described).length <= BATCH_LENGTH) return described;
+  return (await describe({ ...message, message: undefined }).catch(warn)) ?? {};
+}
+
 async function listMessages() {
   const listed = [];
   let room = BATCH_LENGTH;
   for (const { cursor, message } of inbox.waiting.slice(0, BATCH)) {
-    // One that makes no sense must still be confirmed, or it would block those behind it.
-    const described = await describe(message).catch((error) => log("warn", reasonOf(error)));
-    const { length } = JSON.stringify(described ?? {});
+    const described = await describeSafely(message);
+    const { length } = JSON.stringify(described);
     if (listed.length && length > room) break;
     room -= length;
-    listed.push({ cursor, ...(length <= BATCH_LENGTH && described) });
+    listed.push({ cursor, ...described });
   }
   return listed;
 }
@@ -104,8 +114,13 @@ async function serve(request, response) {
 }
 
 link.events.on("status", () => changes.emit("change"));
+let lastKept = "";
 link.events.on("message", (message) => {
-  if (isSpeech(message)) inbox.keep(message);
+  const key = JSON.stringify(message.key);
+  if (isSpeech(message) && key !== lastKept) {
+    inbox.keep(message);
+    lastKept = key;
+  }
   notice(message).finally(() => changes.emit("change"));
 });
 

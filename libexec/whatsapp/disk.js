@@ -1,6 +1,28 @@
 // Files that survive a crash. All is synchronous, so that nothing overtakes a write.
 import fs from "node:fs";
+import os from "node:os";
 import { BufferJSON } from "baileys";
+import { die, log, reasonOf } from "./log.js";
+
+const NO_ROOM = [os.constants.errno.ENOSPC, os.constants.errno.EDQUOT];
+const parent = process.ppid;
+
+/**
+ * Baileys answers an error by acknowledging the message in hand, which loses it. So a write never
+ * fails: the whole bridge stands still while the disk is full, and any other fault ends it.
+ * @param {() => void} write
+ */
+function insist(write) {
+  for (let tries = 0; ; tries++) {
+    try {
+      return write();
+    } catch (/** @type {any} */ error) {
+      if (!NO_ROOM.includes(-error.errno) || process.ppid !== parent) die(error);
+      if (!tries) log("warn", `waiting for room on the disk: ${reasonOf(error)}`);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+    }
+  }
+}
 
 /** A directory of JSON values, each in a file named for its key. */
 export class Shelf {
@@ -45,17 +67,21 @@ export class Shelf {
    */
   put(key, value) {
     if (value === null || value === undefined) return fs.rmSync(this.path(key), { force: true });
-    fs.writeFileSync(this.draft, JSON.stringify(value, BufferJSON.replacer), { flush: true });
-    fs.renameSync(this.draft, this.path(key));
+    insist(() => {
+      fs.writeFileSync(this.draft, JSON.stringify(value, BufferJSON.replacer), { flush: true });
+      fs.renameSync(this.draft, this.path(key));
+    });
   }
 
   sync() {
-    const fd = fs.openSync(this.directory, "r");
-    try {
-      fs.fsyncSync(fd);
-    } finally {
-      fs.closeSync(fd);
-    }
+    insist(() => {
+      const fd = fs.openSync(this.directory, "r");
+      try {
+        fs.fsyncSync(fd);
+      } finally {
+        fs.closeSync(fd);
+      }
+    });
   }
 
   /**

@@ -1,6 +1,5 @@
 // Messages between their arrival and the receiver's word that it has dealt with them.
 import { Shelf } from "./disk.js";
-import { log, reasonOf } from "./log.js";
 
 const shelf = new Shelf("inbox");
 
@@ -13,12 +12,8 @@ let last = Number(waiting.at(-1)?.cursor ?? 0);
 export function keep(message) {
   last = Math.max(last + 1, Date.now() * 1000);
   const cursor = String(last).padStart(16, "0");
+  shelf.commit(cursor, message);
   waiting.push({ cursor, message });
-  try {
-    shelf.commit(cursor, message);
-  } catch (error) {
-    log("warn", `a message is only in memory: ${reasonOf(error)}`);
-  }
 }
 
 /**

@@ -4,6 +4,7 @@ import { EventEmitter } from "node:events";
 import makeSocket, { DisconnectReason, fetchLatestWaWebVersion, jidNormalizedUser } from "baileys";
 import { auth, forgetKeys, saveCreds } from "./keys.js";
 import { logger, reasonOf } from "./log.js";
+import { noteStanza, watchedRepository } from "./signal.js";
 
 /**
  * @typedef {object} Status
@@ -20,7 +21,7 @@ const VERSION = process.env.CLAW_WHATSAPP_VERSION?.trim();
 if (VERSION && !/^\d+\.\d+\.\d+$/.test(VERSION))
   throw new Error("CLAW_WHATSAPP_VERSION must be three numbers, such as 2.3000.1043857760");
 
-/** Emits "status", and "message" with each that arrives. */
+/** Emits "status", and "message" with each that arrives: once before its receipt, and once after. */
 export const events = new EventEmitter();
 
 /** @type {Status & {revision: string}} */
@@ -96,7 +97,7 @@ function closed(error) {
 
 /**
  * Baileys holds events back for up to 30 s, long after it has acknowledged the messages in them.
- * So they are taken as they are emitted, and not as they are delivered.
+ * Some had nothing of their own to decrypt, so they are taken as they are emitted, not as delivered.
  * @param {import("baileys").WASocket} from
  */
 function intercept(from) {
@@ -126,6 +127,7 @@ async function connect() {
     auth,
     logger,
     getMessage: findSent,
+    makeSignalRepository: watchedRepository((message) => events.emit("message", message)),
     emitOwnEvents: false,
     markOnlineOnConnect: false,
     syncFullHistory: false,
@@ -134,6 +136,7 @@ async function connect() {
   intercept(made);
   // Baileys lets one live message overtake another, but takes those of the backlog in turn.
   made.ws.prependListener("CB:message", (stanza) => (stanza.attrs.offline = "1"));
+  made.ws.prependListener("CB:message", noteStanza);
   made.ws.on("CB:notification,type:companion_reg_refresh", renewQrSecret);
   made.ev.on("creds.update", saveCreds);
   made.ev.on("connection.update", ({ qr, connection, lastDisconnect }) => {

@@ -13,11 +13,14 @@ export function reasonOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
-// Node's own report could quote a key.
-process.on("uncaughtException", (error) => {
+/** @param {unknown} error */
+export function die(error) {
   process.stderr.write(`${reasonOf(error)}\n`);
   process.exit(1);
-});
+}
+
+// Node's own report could quote a key.
+process.on("uncaughtException", die);
 
 const ignore = () => {};
 
