@@ -24,7 +24,10 @@ static bool copy_in(const char *home, const char *directory, const char *file, i
 	if (!file_read(from, &content, KEY_BYTES_MAX))
 		return false;
 	autoclose int fd = open_beneath_path(home, to, O_WRONLY | O_CREAT | flags);
-	return fd >= 0 && fd_write(fd, content.data, content.length) && platform_sync(fd);
+	if (fd < 0)
+		return false;
+	return (fd_write(fd, content.data, content.length) && platform_sync(fd)) ||
+	       discard_beneath(home, to);
 }
 
 static int give_key(const char *name, const char *directory)

@@ -73,6 +73,11 @@ bool private_write(const char *base, const char *file, const char *text)
 	autofree char *draft = format(".claw-draft.%ld", (long)getpid());
 	unlinkat(above, draft, 0);
 	autoclose int fd = openat(above, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	return fd >= 0 && fd_write(fd, text, strlen(text)) &&
-	       renameat(above, draft, above, path_base(file)) == 0;
+	if (fd >= 0 && fd_write(fd, text, strlen(text)) &&
+	    renameat(above, draft, above, path_base(file)) == 0)
+		return true;
+	int error = errno;
+	unlinkat(above, draft, 0);
+	errno = error;
+	return false;
 }

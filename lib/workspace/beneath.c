@@ -71,6 +71,16 @@ int open_beneath_path(const char *directory, const char *relative, int flags)
 	return top < 0 ? -1 : open_beneath(top, relative, flags);
 }
 
+bool discard_beneath(const char *directory, const char *relative)
+{
+	int error = errno;
+	autofree char *parent = path_parent(relative);
+	autoclose int above = open_beneath_path(directory, parent, O_DIRECTORY);
+	unlinkat(above, path_base(relative), 0);
+	errno = error;
+	return false;
+}
+
 const char *beneath_error(int error)
 {
 	if (error == ELOOP)

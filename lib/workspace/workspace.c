@@ -57,14 +57,8 @@ static bool write_new(const char *name, const char *file, const struct buf *cont
 	autoclose int fd = workspace_open(name, file, O_WRONLY | O_CREAT | O_EXCL);
 	if (fd < 0)
 		return !file_error_may_pass(errno);
-	if (fd_write(fd, content->data, content->length))
-		return true;
-	int error = errno;
-	autofree char *parent = path_parent(file);
-	autoclose int directory = workspace_open(name, parent, O_DIRECTORY);
-	unlinkat(directory, path_base(file), 0);
-	errno = error;
-	return false;
+	autofree char *directory = workspace_directory(name);
+	return fd_write(fd, content->data, content->length) || discard_beneath(directory, file);
 }
 
 /* Copies a file or a tree. Whatever is already there, or in the way, stays. */

@@ -79,3 +79,12 @@ sizes() {
 	got 'map(.files[]?.size)' '[13]'
 	same "$(calls download | jq length)" 2
 }
+
+@test "a deploy key that did not fit leaves no empty file in the way of the next try" {
+	local home=$CLAW_HOME/state/workspaces/main/home
+	small_disk "$home" 64k
+	not cp /dev/zero "$home/ballast"
+	run ! claw ssh-key
+	rm "$home/ballast"
+	same "$(claw ssh-key | cut -d ' ' -f 2)" "$(ssh-keygen -yf "$home/.ssh/id_ed25519" | cut -d ' ' -f 2)"
+}
