@@ -4,6 +4,7 @@
 #include "file/watch.h"
 #include "process/child.h"
 #include "process/program.h"
+#include "queue/seen.h"
 #include "settings/home.h"
 #include "stage/supervisor.h"
 #include "text/text.h"
@@ -122,6 +123,7 @@ int main(int argc, char **argv)
 		return stop_supervisor(path, lock);
 	if (!lock_try(lock))
 		die(EX_TEMPFAIL, "already running");
+	seen_require_links();
 	loop_on_stop(stop_next);
 	autofree char *address = format("%ld\n", (long)getpid());
 	if (ftruncate(lock, 0) || !fd_write(lock, address, strlen(address)))

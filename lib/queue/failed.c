@@ -19,6 +19,7 @@ static char *new_stem(void)
 static bool write_note(const char *stem, const cJSON *record, const char *queue, const char *reason)
 {
 	autojson cJSON *note = json_copy(record);
+	json_set(note, "doubtful", NULL); /* to retry it is to say that it is wanted */
 	json_set(note, "failure",
 	         json_make("{reason: %s, queue: %s, at: %lld}", reason, queue, clock_now()));
 	autofree char *json = secret_mask(json_print(note));
@@ -38,8 +39,10 @@ bool failed_keep_file(const char *path, const char *queue, const char *reason)
 	autofree char *stem = new_stem();
 	autofree char *raw = format("%s.raw", stem);
 	autojson cJSON *note = json_make("{raw: %s, was: %s}", path_base(raw), path_base(path));
-	return directory_make_above(raw) && rename(path, raw) == 0 &&
-	       write_note(stem, note, queue, reason);
+	autofree char *written = format("%s.json", stem);
+	/* The note comes first, so that a full disk leaves the file where it will be met again. */
+	return write_note(stem, note, queue, reason) &&
+	       (rename(path, raw) == 0 || file_discard(written));
 }
 
 bool failed_keep_line(const char *line, size_t length, const char *queue, const char *reason)

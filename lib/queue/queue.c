@@ -100,15 +100,26 @@ static bool identify_by_file(cJSON *record, const char *path)
 	return true;
 }
 
+/* From errno. NULL if the file has gone, or may be read later. */
+static char *why_unreadable(const char *path)
+{
+	struct stat status;
+	if (errno == EFBIG)
+		return format("larger than the limit of %zu MiB", STREAM_LINE_MAX >> 20);
+	if (errno == EISDIR || errno == EINVAL)
+		return xstrdup("not a regular file");
+	if (errno == ENOENT)
+		return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? xstrdup("a broken link")
+		                                                            : NULL;
+	return file_error_may_pass(errno) ? NULL : xstrdup(strerror(errno));
+}
+
 cJSON *queue_read(const char *path, char **error)
 {
 	autobuf struct buf content = {0};
 	*error = NULL;
 	if (!file_read(path, &content, STREAM_LINE_MAX)) {
-		if (errno == EFBIG)
-			*error = format("larger than the limit of %zu MiB", STREAM_LINE_MAX >> 20);
-		else if (errno == EISDIR || errno == EINVAL || errno == EACCES)
-			*error = xstrdup(errno == EACCES ? strerror(errno) : "not a regular file");
+		*error = why_unreadable(path);
 		return NULL;
 	}
 	cJSON *record = record_parse(buf_text(&content), content.length, error);

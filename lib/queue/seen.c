@@ -2,6 +2,8 @@
 
 #include "file/directory.h"
 #include "file/file.h"
+#include "log/log.h"
+#include "record/record.h"
 #include "settings/home.h"
 #include "text/text.h"
 
@@ -22,7 +24,7 @@ enum seen seen_mark(const char *stage, const char *id, const char *path)
 	    (errno == ENOENT && directory_make_above(marker) && link(path, marker) == 0))
 		return SEEN_FIRST;
 	struct stat ours, marked;
-	if (errno != EEXIST || stat(path, &ours) || stat(marker, &marked))
+	if (errno != EEXIST || lstat(path, &ours) || lstat(marker, &marked))
 		return SEEN_ERROR;
 	return ours.st_ino == marked.st_ino ? SEEN_FIRST : SEEN_BEFORE;
 }
@@ -37,6 +39,19 @@ bool seen_has(const char *stage, const char *id)
 {
 	autofree char *marker = marker_path(stage, id);
 	return file_exists(marker);
+}
+
+void seen_require_links(void)
+{
+	autofree char *unique = record_new_id();
+	autofree char *file = marker_path("probe", unique), *marker = marker_path("link", unique);
+	bool refused = file_create(file, "", 0, FILE_FLEETING) && link(file, marker) &&
+	               !file_error_may_pass(errno);
+	file_discard(file);
+	file_discard(marker);
+	if (refused)
+		die(EX_CONFIG, "CLAW_HOME needs a file system with hard links, and %s has none: %s",
+		    home_directory(), strerror(errno));
 }
 
 bool seen_sync(void)

@@ -16,4 +16,5 @@ enum seen {
 enum seen seen_mark(const char *stage, const char *id, const char *path);
 void seen_note(const char *stage, const char *id); /* a hint with no record behind it */
 bool seen_has(const char *stage, const char *id);
-bool seen_sync(void); /* before the record's other name goes */
+void seen_require_links(void); /* dies on a file system that has none */
+bool seen_sync(void);          /* before the record's other name goes */

@@ -17,7 +17,7 @@ static const char *const other_fields[] = {"channel", "message", "sender", "time
 /* What describes one message, and so does not carry over to its reply. */
 static const char *const content_fields[] = {"id",        "kind",    "files",    "quote",
                                              "forwarded", "buttons", "progress", "delivery",
-                                             "failure",   "error",   "question"};
+                                             "failure",   "error",   "question", "doubtful"};
 
 /*
  * A "chatid" passed through as unknown would send the reply to the wrong chat. Of two, jq reads the
@@ -137,6 +137,11 @@ bool record_is_progress(const cJSON *record)
 bool record_is_outcome(const cJSON *record)
 {
 	return text_starts(record_id(record), "re-");
+}
+
+bool record_is_doubtful(const cJSON *record)
+{
+	return json_true(record, "doubtful");
 }
 
 bool record_is_scripted(const cJSON *record)

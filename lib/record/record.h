@@ -20,6 +20,7 @@ const char *record_message(const cJSON *record);
 
 bool record_is_progress(const cJSON *record);
 bool record_is_outcome(const cJSON *record);
+bool record_is_doubtful(const cJSON *record); /* a filter may have dropped it, in an earlier run */
 bool record_is_scripted(const cJSON *record); /* a terminal's, which awaits only the outcome */
 void record_give_id(cJSON *record);           /* a fresh one, unless it has one */
 

@@ -7,6 +7,7 @@
 #include "process/stream.h"
 #include "queue/failed.h"
 #include "queue/queue.h"
+#include "queue/seen.h"
 #include "queue/spool.h"
 #include "settings/settings.h"
 #include "stage/piped.h"
@@ -35,12 +36,38 @@ static void set_aside(const char *what, const char *error)
 	consumer->set_aside(error);
 }
 
+/* A file that we may not even move stays where it is. It is reported once, and passed over. */
+static void leave_alone(const char *path, const char *error)
+{
+	autofree char *reason = format("%s, and %s cannot be moved: remove it", error, path);
+	autofree char *name = format("%016llx", (unsigned long long)text_hash(path));
+	strings_add(&postponed, path);
+	if (seen_has("stuck", name) || !failed_keep_line("", 0, consumer->lock, reason))
+		return;
+	set_aside(path_base(path), reason);
+	seen_note("stuck", name);
+}
+
+static bool set_file_aside(const char *path, const char *error)
+{
+	if (failed_keep_file(path, consumer->lock, error))
+		set_aside(path_base(path), error);
+	else if (errno == ENOENT || file_error_may_pass(errno))
+		return false;
+	else
+		leave_alone(path, error);
+	return true;
+}
+
 static void hand_over(const char *path, cJSON *record, bool claimed)
 {
 	if (!record_is_progress(record)) {
 		struct item *item = item_new(consumer->stage, path, record);
 		item->claimed = claimed;
-		consumer->arrived(item);
+		if (record_is_doubtful(record) && !item->id) /* no doubt is left: we have the original */
+			item_finish(item, false);
+		else
+			consumer->arrived(item);
 		return;
 	}
 	if (path)
@@ -62,9 +89,7 @@ static void admit(const char *path, bool claimed, bool finished)
 		hand_over(path, record, claimed);
 	} else if (error && !finished) {
 		return; /* we hear again when its writer closes it */
-	} else if (error && failed_keep_file(path, consumer->lock, error)) {
-		set_aside(path_base(path), error);
-	} else if (errno != ENOENT) {
+	} else if (!(error && set_file_aside(path, error)) && errno != ENOENT) {
 		log_warn("cannot read %s: %s; trying again", path, strerror(errno));
 		timer_start(&rescanning, SECOND, scan_all, NULL);
 	}
@@ -136,15 +161,15 @@ static void inherit_state(const char *queue, const char *state)
 		autofree char *path = format("%s/%s", directory, names.items[i]);
 		autofree char *error = NULL;
 		autojson cJSON *record = queue_read(path, &error);
-		if (error && failed_keep_file(path, consumer->lock, error)) {
-			set_aside(path_base(path), error);
+		if (error && set_file_aside(path, error))
 			continue;
-		}
 		/* A terminal that queued a message waits at the queues, and runs the stages itself. */
 		if (!wiring.queued && json_is(record, "channel", CHANNEL_CLI) && json_get(record, "chatId"))
 			continue;
 		autofree char *moved = record ? move_home(path, record, state) : NULL;
-		if (!moved && errno != ENOENT)
+		if (!moved && errno == EPERM)
+			leave_alone(path, strerror(errno));
+		else if (!moved && errno != ENOENT)
 			die(EX_TEMPFAIL, "cannot take over %s: %s", path, strerror(errno));
 	}
 }
@@ -265,7 +290,7 @@ void inbox_open(const struct consumer *wanted)
 {
 	consumer = wanted;
 	spool_kind = format("%s-in", consumer->stage);
-	items_on_none_left(settle_soon);
+	items_open(settle_soon, set_file_aside);
 	autofree char *held = queue_path(consumer->lock);
 	if (!wiring.no_keep && (!directory_make(held) || (lock = lock_open(held)) < 0))
 		die(EX_TEMPFAIL, "cannot open %s: %s", held, strerror(errno));

@@ -4,7 +4,6 @@
 #include "file/file.h"
 #include "log/log.h"
 #include "process/loop.h"
-#include "queue/failed.h"
 #include "queue/queue.h"
 #include "queue/seen.h"
 #include "queue/tidy.h"
@@ -12,9 +11,10 @@
 #include <search.h>
 #include <unistd.h>
 
-static void *paths; /* a tsearch tree, of the items on disk */
+static void *paths, *ids; /* tsearch trees */
 static size_t alive;
-static void (*none_left)(void);
+static void (*when_none_left)(void);
+static bool (*set_file_aside)(const char *path, const char *error);
 
 static int by_bytes(const void *a, const void *b)
 {
@@ -36,6 +36,8 @@ struct item *item_new(const char *stage, const char *path, cJSON *record)
 	static unsigned long arrivals;
 	*item = (struct item){.stage = stage, .order = arrivals++, .record = record};
 	set_path(item, xstrdup(path));
+	if (!tfind(record_id(record), &ids, by_bytes))
+		tsearch(item->id = xstrdup(record_id(record)), &ids, by_bytes);
 	alive++;
 	return item;
 }
@@ -50,9 +52,10 @@ size_t items_alive(void)
 	return alive;
 }
 
-void items_on_none_left(void (*tell)(void))
+void items_open(void (*none_left)(void), bool (*set_aside)(const char *path, const char *error))
 {
-	none_left = tell;
+	when_none_left = none_left;
+	set_file_aside = set_aside;
 }
 
 void item_rest(struct item *item)
@@ -66,10 +69,13 @@ void item_rest(struct item *item)
 void item_forget(struct item *item)
 {
 	set_path(item, NULL);
+	if (item->id)
+		tdelete(item->id, &ids, by_bytes);
+	free(item->id);
 	cJSON_Delete(item->record);
 	free(item);
-	if (!--alive && none_left)
-		none_left();
+	if (!--alive && when_none_left)
+		when_none_left();
 }
 
 static char *queue_of(const struct item *item)
@@ -78,9 +84,13 @@ static char *queue_of(const struct item *item)
 	return path_parent(state);
 }
 
-static enum claim put_off(struct item *item)
+/* `flaw` is what is wrong with this one file, if anything: then no others must wait behind it. */
+static enum claim claim_failed(struct item *item, const char *flaw)
 {
-	if (errno == ENOENT && !file_exists(item->path)) {
+	if (!flaw && (errno == EPERM || errno == EFBIG))
+		flaw = strerror(errno);
+	if ((flaw && set_file_aside(item->path, flaw)) ||
+	    (errno == ENOENT && !file_exists(item->path))) {
 		item_forget(item);
 		return CLAIM_VOID;
 	}
@@ -93,17 +103,15 @@ enum claim item_claim(struct item *item, bool durable)
 	if (!item->path)
 		return CLAIM_OURS;
 	autofree char *error = NULL;
-	if (!item->record && !(item->record = queue_read(item->path, &error))) {
-		if (!error || !failed_keep_file(item->path, item->stage, error))
-			return put_off(item);
-		log_warn("set aside %s: %s", item->path, error);
-		item_forget(item);
-		return CLAIM_VOID;
-	}
+	if (!item->record && !(item->record = queue_read(item->path, &error)))
+		return claim_failed(item, error);
 
 	enum seen seen = seen_mark(item->stage, record_id(item->record), item->path);
+	/* Linux refuses a link to another user's file, so replace it with a copy of our own. */
+	if (seen == SEEN_ERROR && (errno == EPERM || errno == EMLINK) && item_save(item))
+		seen = seen_mark(item->stage, record_id(item->record), item->path);
 	if (seen == SEEN_ERROR)
-		return put_off(item);
+		return claim_failed(item, NULL);
 	if (seen == SEEN_BEFORE && !item->claimed) {
 		log_info("%s: dropped a duplicate", record_id(item->record));
 		item_finish(item, false);
@@ -115,11 +123,11 @@ enum claim item_claim(struct item *item, bool durable)
 	if (!item->claimed) {
 		char *moved = queue_move(item->path, cur);
 		if (!moved)
-			return put_off(item);
+			return claim_failed(item, NULL);
 		set_path(item, moved);
 		item->claimed = true;
 	}
-	return !durable || directory_sync(cur) ? CLAIM_OURS : put_off(item);
+	return !durable || directory_sync(cur) ? CLAIM_OURS : claim_failed(item, NULL);
 }
 
 void item_unclaim(struct item *item)

@@ -9,6 +9,7 @@ struct item {
 	const char *stage;
 	unsigned long order;     /* of arrival */
 	char *path;              /* NULL if it is only in memory */
+	char *id;                /* NULL if an earlier item has it */
 	cJSON *record;           /* NULL while it rests on disk */
 	bool claimed;            /* it is in cur/: on arrival, that means a predecessor died with it */
 	STAILQ_ENTRY(item) link; /* for the consumer's own lists */
@@ -19,13 +20,15 @@ STAILQ_HEAD(items, item);
 struct item *item_new(const char *stage, const char *path, cJSON *record); /* takes `record` */
 bool item_known(const char *path);
 size_t items_alive(void);
-void items_on_none_left(void (*tell)(void));
+
+/* `set_aside` gets a file that can never be claimed. It is false, with errno, to be tried later. */
+void items_open(void (*none_left)(void), bool (*set_aside)(const char *path, const char *error));
 
 void item_rest(struct item *item); /* frees the record, so that a long queue costs little */
 
 enum claim {
 	CLAIM_OURS,
-	CLAIM_VOID,  /* a duplicate, or somebody removed or broke the file; the item is freed */
+	CLAIM_VOID,  /* a duplicate, or the file has gone or is set aside; the item is freed */
 	CLAIM_LATER, /* the disk refused, which is logged */
 };
 

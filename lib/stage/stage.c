@@ -1,5 +1,6 @@
 #include "stage/stage.h"
 
+#include "queue/seen.h"
 #include "settings/settings.h"
 
 #include <unistd.h>
@@ -46,6 +47,8 @@ void stage_start(const char *log_topic, void (*stop)(void))
 	if (supervised)
 		loop_watch(STDIN_FILENO, POLLIN, supervisor_gone, NULL);
 	settings_open(log_topic);
+	if (!wiring.no_keep)
+		seen_require_links();
 }
 
 void stage_exit(void)

@@ -7,6 +7,7 @@
 #include "process/child.h"
 #include "process/program.h"
 #include "queue/queue.h"
+#include "queue/seen.h"
 #include "text/text.h"
 
 #include <unistd.h>
@@ -86,6 +87,7 @@ void client_open(void (*heard)(const cJSON *record), bool overhears)
 {
 	autofree char *incoming = queue_path("incoming");
 	autofree char *outgoing = queue_path("outgoing/" CHANNEL_CLI);
+	seen_require_links();
 	hear = heard;
 	overhearing = overhears;
 	chat = record_new_id();
