@@ -94,7 +94,10 @@ static void retry(struct search *search, const struct place *place, const char *
 	autofree char *name = is_reply ? queue_outgoing(checked) : xstrdup("incoming");
 	autofree char *queue = queue_path(name);
 	autofree char *new = format("%s/new", queue);
-	autofree char *moved = queue_move(path, new);
+	bool doubtful = record_is_doubtful(checked);
+	json_set(checked, "doubtful", NULL); /* to retry it is to say that it is wanted */
+	autofree char *moved =
+	    !doubtful || queue_write(queue, path, checked) ? queue_move(path, new) : NULL;
 	if (!moved || !queue_sync(queue))
 		complain(search, EX_TEMPFAIL, strerror(errno));
 	else

@@ -14,15 +14,35 @@
 
 static struct strings own;
 
+static char *direct_mark(const char *spool)
+{
+	return format("%s/direct", spool);
+}
+
+/* Not synced: if the mark is lost, claw only asks where it need not. */
+bool spool_mark_direct(const char *spool)
+{
+	autofree char *mark = direct_mark(spool);
+	return file_create(mark, "", 0, FILE_FLEETING);
+}
+
+bool spool_is_direct(const char *spool)
+{
+	autofree char *mark = direct_mark(spool);
+	return file_exists(mark);
+}
+
 /* rmdir refuses a directory that holds anything, so this cannot lose a record. */
 static void remove_if_empty(const char *spool)
 {
 	autofree char *tmp = format("%s/tmp", spool);
 	autofree char *new = format("%s/new", spool);
 	autofree char *cur = format("%s/cur", spool);
+	autofree char *mark = direct_mark(spool);
 	tree_remove(tmp);
 	rmdir(cur);
-	rmdir(new);
+	if (rmdir(new) == 0 || errno == ENOENT)
+		unlink(mark);
 	rmdir(spool);
 }
 
@@ -122,10 +142,32 @@ char *spool_find_offer(const char *id)
 	return file_exists(skipped) ? xstrdup(skipped) : NULL;
 }
 
-void spool_take_offer(const char *id)
+static void remove_offer(const char *id)
 {
 	/* It may move meanwhile, to a successor's spool or to skipped/. */
 	autofree char *offer = spool_find_offer(id);
 	while (offer && unlink(offer) && errno == ENOENT)
 		replace(&offer, spool_find_offer(id));
+}
+
+char *spool_take_offer(const char *queue, cJSON *record)
+{
+	autofree char *offer = spool_find_offer(record_id(record));
+	autojson cJSON *offered = offer ? file_json(offer) : NULL;
+	if (offer && !offered && file_error_may_pass(errno))
+		return NULL;
+	if (record_is_doubtful(offered)) /* a filter may have left the field out */
+		json_set(record, "doubtful", cJSON_CreateTrue());
+	char *path = queue_commit(queue, record);
+	if (!path)
+		return NULL;
+	remove_offer(record_id(record));
+
+	/* A runner in another home takes nothing from our spools, but its reply shows what it got. */
+	if (json_string(record, "inReplyTo"))
+		remove_offer(json_string(record, "inReplyTo"));
+	json_each (id, json_get(record, "settles"))
+		if (cJSON_IsString(id))
+			remove_offer(id->valuestring);
+	return path;
 }

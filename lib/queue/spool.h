@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "record/record.h"
 
 /* Ours until we exit, and then removed if it is empty. NULL, with errno. Caller frees. */
 char *spool_create(const char *kind);
@@ -21,7 +21,14 @@ char *spool_offer_path(const char *spool, const char *id);
 /* Where that record is now, in any producer's spool or in queue/skipped, or NULL. Caller frees. */
 char *spool_find_offer(const char *id);
 
-/* Removes it from there, now that we have committed a copy. */
-void spool_take_offer(const char *id);
+/*
+ * Commits a record that came down a pipe to `queue`, and then removes its producer's copy, and that
+ * of each message that it answers. Returns its path, or NULL with errno. Caller frees.
+ */
+char *spool_take_offer(const char *queue, cJSON *record);
+
+/* Notes, and tells, that no filter stood between a producer and its reader. */
+bool spool_mark_direct(const char *spool);
+bool spool_is_direct(const char *spool);
 
 #define SPOOL_OFFERS "-out" /* ends the kind of a producer's spool */

@@ -7,6 +7,7 @@
 #include "file/watch.h"
 #include "process/child.h"
 #include "process/program.h"
+#include "queue/direct.h"
 #include "queue/failed.h"
 #include "queue/queue.h"
 #include "queue/seen.h"
@@ -47,11 +48,12 @@ static void put_line(void *context, const char *line, size_t length)
 		return;
 	}
 	record_give_id(record);
-	autofree char *queue =
+	autofree char *name =
 	    text_equal(putting->queue, "outgoing") ? queue_outgoing(record) : xstrdup(putting->queue);
-	if (!queue_put(queue, record))
+	autofree char *queue = queue_path(name);
+	autofree char *path = spool_take_offer(queue, record);
+	if (!path)
 		die(EX_TEMPFAIL, "cannot commit line %zu: %s", putting->line_number, strerror(errno));
-	spool_take_offer(record_id(record));
 	printf("%s\n", record_id(record));
 	fflush(stdout);
 }
@@ -67,6 +69,7 @@ int manage_put(const char *queue)
 		program_misuse("cannot put into %s", queue);
 	struct putting putting = {.queue = queue};
 	struct reader input = {.line = put_line, .ended = end_putting, .context = &putting};
+	direct_announce();
 	reader_start(&input, STDIN_FILENO);
 	return loop_run();
 }

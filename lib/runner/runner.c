@@ -28,6 +28,14 @@ static void report_interrupted(struct item *item, const struct grant *grant)
 	              (struct then){0});
 }
 
+static void ask_first(struct item *item, const struct grant *grant)
+{
+	settle_failed(
+	    item, "interrupted",
+	    "This message has not run: claw's pipeline ended, and a filter may have dropped it.", NULL,
+	    (struct then){0});
+}
+
 static void turn_away(struct item *item, const struct grant *grant)
 {
 	log_info("%s: refused: too many wait in %s", record_id(item->record), grant->workspace);
@@ -54,6 +62,8 @@ static void arrived(struct item *item)
 		settle_later(item, &grant);
 	else if (grant.role == ROLE_STRANGER)
 		settle_claim(item, &grant, settle_refused);
+	else if (record_is_doubtful(item->record))
+		settle_claim(item, &grant, ask_first);
 	else if (item->claimed)
 		settle_claim(item, &grant, report_interrupted);
 	else if (!control_take(item, &grant))

@@ -3,6 +3,7 @@
 #include "access/alert.h"
 #include "file/file.h"
 #include "net/http.h"
+#include "queue/failed.h"
 #include "queue/queue.h"
 #include "sender/chat.h"
 #include "sender/delivery.h"
@@ -52,10 +53,30 @@ static void pass_on(struct item *item)
 	item_finish(item, true);
 }
 
+/* The notice quotes nothing, as the filter may be there to keep those words from the chat. */
+static void hold_back(struct item *item)
+{
+	enum claim claim = item_claim(item, false);
+	if (claim == CLAIM_VOID)
+		return;
+	const char *id = record_id(item->record), *why = "a filter may have dropped it";
+	autofree char *text =
+	    format("A reply was held back: claw's pipeline ended, and %s. To send it, "
+	           "the owner runs `claw queue retry %s`.",
+	           why, id);
+	autojson cJSON *notice = record_reply(item->record, text);
+	json_set_string(notice, "kind", "notice");
+	if (claim != CLAIM_OURS || !failed_keep(item->record, "outgoing", why) || !inbox_add(notice))
+		die(EX_TEMPFAIL, "%s: cannot hold it back: %s", id, strerror(errno));
+	item_finish(item, true);
+}
+
 static void arrived(struct item *item)
 {
 	const struct channel *channel = channel_named(record_channel(item->record));
-	if (channel) {
+	if (record_is_doubtful(item->record)) {
+		hold_back(item);
+	} else if (channel) {
 		previews_make_way(item->record);
 		chat_add(channel, item);
 	} else {

@@ -5,8 +5,10 @@
 #include "log/log.h"
 #include "platform/platform.h"
 #include "process/loop.h"
+#include "queue/direct.h"
 #include "queue/failed.h"
 #include "queue/queue.h"
+#include "queue/seen.h"
 #include "queue/spool.h"
 #include "queue/tidy.h"
 #include "settings/home.h"
@@ -15,8 +17,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/queue.h>
+#include <unistd.h>
 
 #define PATIENCE MINUTE
+#define LOOKS_FOR_READER 10
 
 struct offer {
 	char *id;
@@ -25,25 +29,48 @@ struct offer {
 };
 
 static STAILQ_HEAD(, offer) offers = STAILQ_HEAD_INITIALIZER(offers);
-static struct timer expiry;
+static struct timer expiry, looking;
 
 static char *kind, *spool;
 static void (*print_line)(const char *line);
+static bool (*stays_on_offer)(const cJSON *record);
 static char *(*queue_for)(const cJSON *record);
 
+static void note_if_direct(void)
+{
+	static bool noted;
+	if (direct_output() && spool && !noted)
+		noted = spool_mark_direct(spool);
+}
+
+/* Our reader starts when we do, and may have gone again before we first print. */
+static void look_for_reader(void *context)
+{
+	static int looks;
+	note_if_direct();
+	if (!direct_output() && ++looks < LOOKS_FOR_READER)
+		timer_start(&looking, clock_backoff(looks, 5, SECOND), look_for_reader, NULL);
+}
+
 void offers_open(const char *stage, void (*print)(const char *line),
+                 bool (*awaits_taker)(const cJSON *record),
                  char *(*next_queue)(const cJSON *record))
 {
 	kind = format("%s" SPOOL_OFFERS, stage);
 	print_line = print;
+	stays_on_offer = awaits_taker;
 	queue_for = next_queue;
+	if (print)
+		look_for_reader(NULL);
 }
 
 static void skip_if_untaken(const char *id)
 {
 	autofree char *path = spool_offer_path(spool, id);
 	autofree char *skipped = home_path("queue/skipped/%s", path_base(path));
-	if (file_exists(path) && directory_make_above(skipped) && rename(path, skipped) == 0)
+	/* With no filter in the pipe, the reader is only slow, unless it failed to remove our copy. */
+	bool late = direct_output() && !seen_has("run", id) && !seen_has("send", id);
+	if (!late && file_exists(path) && directory_make_above(skipped) && rename(path, skipped) == 0)
 		log_info("%s: skipped: no claw program took it from the pipe", id);
 	tidy_now_and_then(id);
 }
@@ -72,7 +99,20 @@ static void remember(const char *id)
 
 static char *own_path(const char *id)
 {
-	return spool || (spool = spool_create(kind)) ? spool_offer_path(spool, id) : NULL;
+	if (!spool && !(spool = spool_create(kind)))
+		return NULL;
+	note_if_direct();
+	return spool_offer_path(spool, id);
+}
+
+/* The name is the id, so the order is in the time, which the kernel would round. */
+static bool write_offer(const char *queue, const char *path, const cJSON *record, long long order)
+{
+	if (!queue_write(queue, path, record))
+		return false;
+	struct timespec time = {order / 1000000, order % 1000000 * 1000};
+	utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0);
+	return true;
 }
 
 const char *offer_keep(const cJSON *record)
@@ -82,12 +122,8 @@ const char *offer_keep(const cJSON *record)
 		return NULL;
 	if (file_exists(path)) /* the first with an id counts, as it does for whoever takes it */
 		return spool;
-	if (!queue_write(spool, path, record))
+	if (!write_offer(spool, path, record, clock_unique_us()))
 		return NULL;
-	/* The name is the id, so the order is in the time, which the kernel would round. */
-	long long now = clock_unique_us();
-	struct timespec time = {now / 1000000, now % 1000000 * 1000};
-	utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0);
 	remember(record_id(record));
 	return spool;
 }
@@ -102,13 +138,40 @@ static bool pass_to_queue(const char *path, const cJSON *record, const char *ord
 
 static bool print_again(const char *path, const cJSON *record)
 {
-	autofree char *target = own_path(record_id(record));
 	autofree char *line = record_line(record);
-	if (!target || !line || rename(path, target))
+	if (line && !stays_on_offer(record)) {
+		print_line(line);
+		return unlink(path) == 0;
+	}
+	autofree char *target = line ? own_path(record_id(record)) : NULL;
+	if (!target || rename(path, target))
 		return false;
 	remember(record_id(record));
 	print_line(line);
 	return queue_sync(spool);
+}
+
+static void set_aside(const char *path, const char *error)
+{
+	log_warn("setting %s aside in queue/failed: %s", path, error);
+	failed_keep_file(path, "spool", error);
+}
+
+/* What claw itself has to say must arrive, whatever the route. */
+static bool is_own_notice(const cJSON *record)
+{
+	return json_get(record, "error") || text_in(json_text(record, "kind"), "notice alert");
+}
+
+/* A record that went into a filter and never came out was either dropped, or cut off by a crash. */
+static bool renew(const char *dead, const char *path, cJSON *record, const char *order)
+{
+	if (!spool_is_direct(dead) && !is_own_notice(record) && !record_is_doubtful(record)) {
+		json_set(record, "doubtful", cJSON_CreateTrue());
+		if (!write_offer(dead, path, record, strtoll(order, NULL, 10)) || !queue_sync(dead))
+			return false;
+	}
+	return print_line ? print_again(path, record) : pass_to_queue(path, record, order);
 }
 
 static void renew_spool(const char *dead)
@@ -132,11 +195,10 @@ static void renew_spool(const char *dead)
 		*path++ = '\0';
 		autofree char *error = NULL;
 		autojson cJSON *record = queue_read(path, &error);
-		if (error)
-			failed_keep_file(path, "spool", error);
-		else if (record &&
-		         (print_line ? print_again(path, record) : pass_to_queue(path, record, order)))
+		if (record && renew(dead, path, record, order))
 			log_info("%s: offered again", record_id(record));
+		else if (error || (record && errno == EFBIG))
+			set_aside(path, error ? error : strerror(errno));
 		else if (errno != ENOENT) /* which means that a late copy took it */
 			die(EX_TEMPFAIL, "cannot offer %s again: %s", path, strerror(errno));
 	}

@@ -1,7 +1,9 @@
 #include "stage/outbox.h"
 
 #include "process/stream.h"
+#include "queue/direct.h"
 #include "queue/queue.h"
+#include "settings/settings.h"
 #include "stage/offer.h"
 #include "stage/stage.h"
 #include "text/text.h"
@@ -50,10 +52,19 @@ static char *next_queue(const cJSON *record)
 	return queue_path(name);
 }
 
+/* A script that reads the replies on a channel of its own is where they were bound. */
+static bool awaits_taker(const cJSON *record)
+{
+	const char *channel = record_channel(record);
+	if (direction == BOUND_FOR_AGENT || text_in(channel, CHAT_CHANNELS))
+		return true;
+	return !text_equal(channel, CHANNEL_CLI) && (direct_output() || !output.open);
+}
+
 void outbox_open(const char *stage, enum bound bound)
 {
 	direction = bound;
-	offers_open(stage, wiring.queued ? NULL : print, next_queue);
+	offers_open(stage, wiring.queued ? NULL : print, awaits_taker, next_queue);
 	if (wiring.queued)
 		return;
 	output = (struct writer){.broken = reader_gone, .flushed = exit_if_closed};
@@ -84,8 +95,7 @@ bool outbox_add(const cJSON *record)
 	autofree char *line = record_line(record);
 	if (!line)
 		return false;
-	bool for_terminal = direction == BOUND_FOR_CHAT && json_is(record, "channel", CHANNEL_CLI);
-	if (!wiring.no_keep && !for_terminal) {
+	if (!wiring.no_keep && awaits_taker(record)) {
 		const char *spool = offer_keep(record);
 		if (!spool)
 			return false;

@@ -3,6 +3,7 @@
 #include "file/directory.h"
 #include "file/file.h"
 #include "process/stream.h"
+#include "queue/direct.h"
 #include "queue/failed.h"
 #include "queue/queue.h"
 #include "queue/spool.h"
@@ -12,12 +13,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* How long a silent stdin is given to show that it brings prompts, which inherit nothing. */
-#define FIRST_LINE_WAIT 300
+/*
+ * A script wants only the answers to its own input, so its runner inherits nothing. Stdin has this
+ * long to show that it is a script's: by bringing prompts, or by bringing records and ending.
+ */
+#define SCRIPT_WAIT 300
 
 static struct piped piped;
 static struct reader input;
-static struct timer first_line, retry;
+static struct timer deciding, retry;
 static enum {
 	UNDECIDED,
 	RECORDS,
@@ -30,7 +34,7 @@ static int failures;
 
 static void begin_records(void *context)
 {
-	timer_stop(&first_line);
+	timer_stop(&deciding);
 	if (!begun) {
 		begun = true;
 		piped.records_begin();
@@ -48,18 +52,15 @@ static char *move_unchanged(const char *offer, const char *spool, const cJSON *r
 	return same && rename(offer, path) == 0 ? xstrdup(path) : NULL;
 }
 
-static char *take_over(const cJSON *record)
+static char *take_over(cJSON *record)
 {
 	const char *spool = piped.spool();
 	if (!spool)
 		return NULL;
 	autofree char *offer = spool_find_offer(record_id(record));
 	char *path = offer ? move_unchanged(offer, spool, record) : NULL;
-	if (path) /* the claim's sync will cover the rename */
-		return path;
-	if ((path = queue_commit(spool, record)))
-		spool_take_offer(record_id(record));
-	return path;
+	/* The claim's sync will cover the rename. */
+	return path ? path : spool_take_offer(spool, record);
 }
 
 static void take_waiting(void *context)
@@ -98,6 +99,12 @@ static bool looks_like_record(const char *text)
 	return !*text || (*text == '{' && strchr("\"}", text[1 + strspn(text + 1, TEXT_SPACE)]));
 }
 
+static bool is_from_producer(const cJSON *record)
+{
+	autofree char *offer = spool_find_offer(record_id(record));
+	return offer || record_is_doubtful(record);
+}
+
 static void read_record(const char *line, size_t length)
 {
 	autofree char *error = NULL;
@@ -111,6 +118,8 @@ static void read_record(const char *line, size_t length)
 		json_set(record, "id", NULL);
 	}
 	record_give_id(record);
+	if (!begun && is_from_producer(record))
+		begin_records(NULL);
 	if (wiring.no_keep || record_is_progress(record)) {
 		piped.taken(NULL, record);
 		return;
@@ -128,10 +137,9 @@ static void read_line(void *context, const char *line, size_t length)
 		return;
 	if (mode == UNDECIDED) {
 		mode = piped.takes_prompts && text && !looks_like_record(text) ? PROMPTS : RECORDS;
-		timer_stop(&first_line);
+		if (mode == PROMPTS)
+			timer_stop(&deciding);
 	}
-	if (mode == RECORDS)
-		begin_records(NULL);
 
 	if (!text || (mode == PROMPTS && strlen(text) > RECORD_MESSAGE_MAX)) {
 		autofree char *error = format("longer than the limit of %zu MiB",
@@ -148,8 +156,9 @@ static void read_line(void *context, const char *line, size_t length)
 
 static void end_of_input(void *context)
 {
-	if (mode == UNDECIDED)
+	if (mode == UNDECIDED || (mode == RECORDS && direct_output()))
 		begin_records(NULL);
+	timer_stop(&deciding);
 	ended = true;
 	if (!retry.running)
 		piped.ended(NULL);
@@ -160,16 +169,18 @@ void piped_open(const struct piped *wanted)
 	piped = *wanted;
 	untaken = cJSON_CreateArray();
 	input = (struct reader){.line = read_line, .ended = end_of_input};
+	if (!wiring.no_keep)
+		direct_announce();
 	reader_start(&input, STDIN_FILENO);
 	if (!piped.takes_prompts)
 		begin_records(NULL);
 	else if (!isatty(STDIN_FILENO))
-		timer_start(&first_line, FIRST_LINE_WAIT, begin_records, NULL);
+		timer_start(&deciding, SCRIPT_WAIT, begin_records, NULL);
 }
 
 void piped_close(void)
 {
 	reader_stop(&input);
-	timer_stop(&first_line);
+	timer_stop(&deciding);
 	timer_stop(&retry);
 }

@@ -76,7 +76,7 @@ cli echo: {"channel":"cli","message":"x"}'
 	end first.2
 	for n in 1 3 4; do eventually gone "${PID[first.$n]}"; done
 	pipeline second claw-tg-recv "$PASS" claw-run-agent claw-send
-	same "$(hear echo 3)" $'echo: m9\necho: m10\necho: m11'
+	same "$(hear 'has not run' 3 | grep '^m')" $'m9\nm10\nm11'
 }
 
 @test "what head read is offered again under -q" {
@@ -84,15 +84,15 @@ cli echo: {"channel":"cli","message":"x"}'
 	contains "$(claw-tg-recv | head -n 1)" glimpsed
 	all_confirmed || true
 	claw start
-	hear 'echo: glimpsed'
-	same "$(turns)" glimpsed
+	contains "$(hear glimpsed)" /retry
+	same "$(turns)" ''
 }
 
 @test "a reply that only jq read is offered again, but not to plain prompts" {
 	same "$(record telegram hi | claw-run-agent | jq -r .message)" 'echo: hi'
 	same "$(echo mine | claw-run-agent | jq -r .message)" 'echo: mine'
 	claw-run-agent </dev/null | claw-send
-	same "$(posted)" 'echo: hi'
+	contains "$(posted)" 'held back'
 	same "$(turns)" $'hi\nmine'
 }
 

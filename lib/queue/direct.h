@@ -1,0 +1,11 @@
+/*
+ * Whether a pipe leads directly to a claw program of this home, with no filter between. The reader
+ * locks one byte of the pipe, which its writer can see. Only Linux allows that: elsewhere no pipe
+ * is known to be direct.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+void direct_announce(void); /* that we keep each record on stdin */
+bool direct_output(void);   /* whether stdout's reader has announced itself, now or earlier */
