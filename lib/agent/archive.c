@@ -125,7 +125,8 @@ void archive_import(const struct archive *archive, const char *id)
 	autofree char *script =
 	    format("for file in \"$sessions\"/%s\"$id\"%s; do [ ! -f \"$file\" ] || exit 0; done\n"
 	           "[ -n \"$name\" ] || exit %d\n"
-	           "file=%s; mkdir -p \"${file%%/*}\"; cat >\"$file.new\"; mv \"$file.new\" \"$file\"",
+	           "file=%s; mkdir -p \"${file%%/*}\"; trap 'rm -f \"$file.new\"' EXIT\n"
+	           "cat >\"$file.new\"; mv \"$file.new\" \"$file\"",
 	           archive->before, archive->after, NOT_FOUND, archive->target);
 	run_script(archive, script, result, name, &content);
 }

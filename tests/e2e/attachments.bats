@@ -86,5 +86,6 @@ sizes() {
 	not cp /dev/zero "$home/ballast"
 	run ! claw ssh-key
 	rm "$home/ballast"
-	same "$(claw ssh-key | cut -d ' ' -f 2)" "$(ssh-keygen -yf "$home/.ssh/id_ed25519" | cut -d ' ' -f 2)"
+	run -0 claw ssh-key
+	same "$(cut -d ' ' -f 2 <<<"$output")" "$(ssh-keygen -yf "$home/.ssh/id_ed25519" | cut -d ' ' -f 2)"
 }
