@@ -1,15 +1,33 @@
 #include "runner/listen.h"
 
+#include "access/alert.h"
+#include "queue/failed.h"
+#include "queue/queue.h"
 #include "runner/approval.h"
 #include "runner/background.h"
 #include "runner/turn.h"
 #include "schedule/unattended.h"
 #include "text/text.h"
 
+/* The chat must hear no more, but it may have lost access only by a mistake in the settings. */
+static void keep_unsent(const cJSON *route, const char *text, const char *refusal)
+{
+	autojson cJSON *reply = record_reply(route, text);
+	autofree char *queue = queue_outgoing(reply);
+	autofree char *alert = format("A reply was not sent: %s. It is kept in queue/failed.", refusal);
+	if (failed_keep(reply, queue, refusal))
+		settle_tell(alert_new(NULL, alert));
+}
+
 static void pass_on_volunteered(const struct warm *warm, const char *said)
 {
 	autofree char *text = unattended_answer(warm->route, said, said);
-	if (text && !text_blank(text))
+	if (!warm->route || !text || text_blank(text))
+		return;
+	struct grant grant = settle_grant(warm->route);
+	if (grant.role == ROLE_STRANGER)
+		keep_unsent(warm->route, text, grant.refusal);
+	else
 		settle_tell(background_message(warm, text));
 }
 

@@ -102,6 +102,8 @@ use_tardy_driver() {
 	say /last
 	hear 'no answer yet'
 	not contains "$(posted)" news
+	hear 'kept in queue/failed'
+	same "$(jq -r .message "$QUEUE"/failed/*)" news
 }
 
 @test "what is volunteered after claw chat has closed waits for the next one" {
