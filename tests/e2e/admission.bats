@@ -59,6 +59,22 @@ told() {
 	same "$(turns | xargs)" 'one two'
 }
 
+@test "messages that are in line when the owners vanish wait too, and so does a held one" {
+	say "fake:until $PWD/go" && say one && say two
+	accept
+	spawn runner /dev/null /dev/null claw-run-agent -q
+	eventually ran fake:until
+	configure 'del(.channels.telegram.owners)'
+	mkdir -p "$QUEUE/held/telegram/new"
+	record telegram held '{id: "h", bundle: "h", chatId: 1001, senderId: 1001}' >"$QUEUE/held/telegram/new/h.json"
+	spawn recv /dev/null /dev/null claw-tg-recv -q
+	touch go
+	eventually eval '[ "$(cat "$CLAW_HOME"/logs/*.log | grep -c "waits, as")" -ge 3 ]'
+	restore_settings
+	eventually ran held
+	same "$(turns | tail -n +2 | xargs)" 'one two held'
+}
+
 @test "a pipeline that lacks the settings leaves its message for the next one" {
 	: >"$CLAW_HOME/settings.json"
 	run -78 claw-run-agent < <(record telegram kept '{chatId: 1001, senderId: 1001}')

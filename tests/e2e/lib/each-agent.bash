@@ -88,7 +88,8 @@ models_come_from_the_agent() {
 	say hello
 	hear 'echo: hello'
 	model=$(claw model --list | jq -rs 'map(select(.id | test("default|opus") | not))[1].id')
-	say /model
+	say 'Model 3 high' && say /model
+	hear 'echo: Model 3 high'
 	hear 'default model'
 	say "/model $model"
 	hear ": $model"
