@@ -330,7 +330,7 @@ static char *move_to_workspace(struct buf *content)
 	size_t length = strcspn(buf_text(content), "\n");
 	autojson cJSON *header = json_parse(buf_text(content), length, NULL);
 	autofree char *directory = workspace_directory(driver_workspace());
-	char *id = format("imported-%lld", clock_unique_us());
+	char *id = format("imported-%016llx", (unsigned long long)text_hash(buf_text(content)));
 	json_set_string(header, "id", id);
 	json_set_string(header, "cwd", directory);
 	autofree char *line = json_print(header);
