@@ -41,6 +41,8 @@ static void refuse(struct request *request, int status, const char *template, ..
 static void finished(void *context, struct child *child)
 {
 	struct job *job = context;
+	if (child->ending)
+		buf_puts(&child->errors, "claw: the host ended this request before it was done\n");
 	request_answer(job->request, child->status, &child->output, &child->errors);
 	*job = (struct job){0};
 	timer_start(&looking, 0, look, NULL);

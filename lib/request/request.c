@@ -104,6 +104,7 @@ bool requests_take(void (*take)(struct request *request))
 long long request_pulse(const struct request *request)
 {
 	struct stat status;
+	mkdirat(request->waiting, "served", 0700);
 	if (fstatat(request->waiting, "pulse", &status, AT_SYMLINK_NOFOLLOW) == 0)
 		return platform_modified(&status);
 	return fstat(request->waiting, &status) == 0 && !status.st_nlink ? -1 : 0;

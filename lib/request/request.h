@@ -2,8 +2,9 @@
  * A workspace's request queue, state/workspaces/NAME/requests. Its agent can write anything there.
  *
  *   new/ID        a count N, the client's directory and N words, each ended by a NUL; then stdin
- *   waiting/ID/   made by the client, which rewrites `pulse` while it waits. The answer is
- *                 `stdout`, `stderr` and, last, `status`.
+ *   waiting/ID/   made by the client, which rewrites `pulse` while it waits. The host shows
+ *                 that it is at work by making `served` again whenever the client has removed it.
+ *                 The answer is `stdout`, `stderr` and, last, `status`.
  *
  * A workspace may have several sandboxes. An ID that ends in @PID is left to that claw-sandbox.
  */
@@ -27,7 +28,8 @@ bool requests_open(const char *workspace); /* false, with errno */
 /* Removes a batch of entries from new/, and hands over each that is a request. False if empty. */
 bool requests_take(void (*take)(struct request *request));
 
-/* Changes while the client waits, and is -1 once it has cleared up and left. */
+/* Renews `served`. The result changes while the client waits, and is -1 once it has cleared up and
+ * left. */
 long long request_pulse(const struct request *request);
 
 /* Frees the request. */
