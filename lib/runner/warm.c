@@ -1,6 +1,7 @@
 #include "runner/warm.h"
 
 #include "file/file.h"
+#include "sandbox/bound.h"
 #include "settings/home.h"
 #include "settings/settings.h"
 #include "text/text.h"
@@ -29,7 +30,8 @@ bool warm_superseded(const struct warm *warm)
 bool warm_fits(const struct warm *warm, const struct session *session)
 {
 	autofree char *basis = basis_now(session);
-	return !warm->driver->ending && text_equal(basis, warm->basis) && !warm_superseded(warm);
+	return !warm->driver->ending && text_equal(basis, warm->basis) && !warm_superseded(warm) &&
+	       !bound_is_stale(warm->workspace);
 }
 
 void warm_rebase(struct warm *warm, const struct session *session)

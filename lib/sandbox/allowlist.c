@@ -10,7 +10,6 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#define NAME "mount-allowlist.json"
 #define SIZE_LIMIT (1 << 20)
 
 static bool is_root(const cJSON *root)
@@ -48,18 +47,21 @@ static const char *mistake_in(const cJSON *allowlist, const cJSON *field)
 
 cJSON *allowlist_read(char **error)
 {
-	autofree char *path = home_path(NAME);
+	autofree char *path = home_path(ALLOWLIST_FILE);
 	autobuf struct buf content = {0};
 	int line = 1;
 	if (!file_read(path, &content, SIZE_LIMIT)) {
-		*error = errno == ENOENT ? NULL : format("cannot read " NAME ": %s", strerror(errno));
+		*error =
+		    errno == ENOENT ? NULL : format("cannot read " ALLOWLIST_FILE ": %s", strerror(errno));
 		return NULL;
 	}
 	autojson cJSON *allowlist = json_parse(buf_text(&content), content.length, &line);
-	*error = cJSON_IsObject(allowlist) ? NULL : format(NAME " is no JSON object at line %d", line);
+	*error = cJSON_IsObject(allowlist)
+	             ? NULL
+	             : format(ALLOWLIST_FILE " is no JSON object at line %d", line);
 	json_each (field, allowlist)
 		if (!*error && mistake_in(allowlist, field))
-			*error = format(NAME ": %s %s", field->string, mistake_in(allowlist, field));
+			*error = format(ALLOWLIST_FILE ": %s %s", field->string, mistake_in(allowlist, field));
 	return *error ? NULL : json_copy(allowlist);
 }
 
@@ -78,19 +80,6 @@ const cJSON *allowlist_root(const cJSON *allowlist, const char *path)
 	return innermost;
 }
 
-/* An accent may be a character of its own, as on a Mac. So all accented Latin letters are alike. */
-static void merge_accents(wchar_t *text)
-{
-	wchar_t *kept = text;
-	for (const wchar_t *at = text; *at; at++) {
-		bool accent = *at >= 0x300 && *at <= 0x36F && kept > text;
-		bool accented = (*at >= 0xC0 && *at <= 0x24F) || (*at >= 0x1E00 && *at <= 0x1EFF);
-		kept -= accent;
-		*kept++ = accent || accented ? 0xC0 : *at;
-	}
-	*kept = 0;
-}
-
 static wchar_t *folded(const char *bytes)
 {
 	static bool ready;
@@ -100,7 +89,6 @@ static wchar_t *folded(const char *bytes)
 	mbstowcs(wide, text, strlen(text));
 	for (wchar_t *letter = wide; *letter; letter++)
 		*letter = (wchar_t)towlower((wint_t)*letter);
-	merge_accents(wide);
 	return wide;
 }
 
@@ -124,7 +112,7 @@ bool allowlist_extend(cJSON *allowlist, const char *path, bool writable)
 	cJSON_AddItemToArray(
 	    json_get(allowlist, "allowedRoots"),
 	    json_make("{path: %s, allowReadWrite: %p}", path, (void *)cJSON_CreateBool(writable)));
-	autofree char *file = home_path(NAME);
+	autofree char *file = home_path(ALLOWLIST_FILE);
 	autofree char *text = cJSON_Print(allowlist);
 	return file_replace(file, text, FILE_SYNCED);
 }

@@ -3,6 +3,8 @@
 
 #include "text/json.h"
 
+#define ALLOWLIST_FILE "mount-allowlist.json"
+
 /* NULL with no *error if there is none. Caller frees both. */
 cJSON *allowlist_read(char **error);
 

@@ -1,6 +1,7 @@
 /*
  * state/workspaces/NAME/mounts.json lists the extra mounts that the owner has asked for, as
- * [{path, writable}]. The runner restarts a warm agent when the file is replaced.
+ * [{path, writable, for}]. `for` names the linked worktree or submodule whose Git history this is.
+ * The runner restarts a warm agent when the file is replaced.
  */
 #pragma once
 

@@ -3,6 +3,7 @@
 
 #include "file/directory.h"
 #include "process/program.h"
+#include "sandbox/bound.h"
 #include "sandbox/environment.h"
 #include "sandbox/installation.h"
 #include "sandbox/keeper.h"
@@ -75,6 +76,7 @@ int sandbox_run(struct sandbox *sandbox)
 		launch = (struct launch){.argv = sandbox->command, .variables = sandbox->variables};
 
 	int status = keeper_run(sandbox, &launch);
+	bound_rescue(sandbox->workspace);
 	autofree char *advice = launch.kind == LAUNCH_BWRAP       ? xstrdup(bwrap_failure(status))
 	                        : launch.kind == LAUNCH_CONTAINER ? container_failure(sandbox, status)
 	                                                          : NULL;

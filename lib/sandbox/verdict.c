@@ -5,7 +5,7 @@
 #include "process/program.h"
 #include "sandbox/allowlist.h"
 #include "sandbox/environment.h"
-#include "sandbox/moved.h"
+#include "sandbox/guards.h"
 #include "sandbox/provider.h"
 #include "sandbox/view.h"
 #include "settings/home.h"
@@ -15,19 +15,12 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#define EXCEPTIONS_MAX 500 /* each is a mount of its own */
-
-/* Each starts with a dot or an i. */
-static const char secret_names[] =
-    ".ssh .gnupg .gpg .aws .azure .gcloud .kube .docker .password-store .secrets .credentials "
-    ".credentials.json .netrc .npmrc .pypirc .pgpass .git-credentials .vault-token .env .env.local "
-    ".env.production id_rsa id_dsa id_ecdsa id_ed25519";
 static const char secrets_in_home[] =
     ".claude .claude.json .codex .pi .config/gh .config/gcloud .config/op .config/rclone "
     ".config/containers .config/chromium .config/google-chrome .mozilla .cargo/credentials.toml "
     ".local/share/keyrings Library/Keychains Library/Cookies";
-static const char run_by_host[] = ".claude .codex .pi .mcp.json .envrc";
 
 static void add_resolved(struct strings *places, const char *directory, const char *names)
 {
@@ -60,7 +53,7 @@ static bool is_within_any(const char *path, const struct strings *places)
 /* Resolved, as ~/.ssh may be a link into a directory of any name. */
 static void list_secrets(struct strings *secrets)
 {
-	add_resolved(secrets, owner_home(), secret_names);
+	add_resolved(secrets, owner_home(), SECRET_NAMES);
 	add_resolved(secrets, owner_home(), secrets_in_home);
 	for (const struct provider *provider = providers; provider->name; provider++) {
 		autofree char *directory = provider_directory(provider);
@@ -70,17 +63,11 @@ static void list_secrets(struct strings *secrets)
 	}
 }
 
-static bool is_secret_name(const char *name)
-{
-	autofree char *lower = strchr(".iI", *name) ? text_lower(xstrdup(name)) : NULL;
-	return lower && text_in(lower, secret_names);
-}
-
 static char *refusal(const char *path, const struct strings *secrets, const cJSON *allowlist)
 {
 	struct stat status;
 	autofree char *real = realpath(path, NULL);
-	if (!real || stat(real, &status))
+	if (!real || stat(real, &status) || access(real, R_OK))
 		return xstrdup(strerror(errno));
 	if (!text_equal(real, path))
 		return format("it has become a link to %s", real);
@@ -106,7 +93,7 @@ static char *refusal(const char *path, const struct strings *secrets, const cJSO
 	bool secret = is_within_any(path, secrets);
 	strings_split(&steps, path, "/");
 	for (size_t i = 0; i < steps.count; i++)
-		secret |= is_secret_name(steps.items[i]);
+		secret |= guards_is_secret_name(steps.items[i]);
 	if (secret)
 		return xstrdup("it is a place for keys or credentials");
 	if (allowlist_blocking(allowlist, path))
@@ -117,12 +104,6 @@ static char *refusal(const char *path, const struct strings *secrets, const cJSO
 	return NULL;
 }
 
-static int type_of(const char *path)
-{
-	struct stat status;
-	return lstat(path, &status) ? DT_UNKNOWN : (int)IFTODT(status.st_mode);
-}
-
 /* A task, a command or a driver may be a link to a file in a project. */
 static void add_link_targets(struct strings *trusted, const char *kind)
 {
@@ -131,7 +112,7 @@ static void add_link_targets(struct strings *trusted, const char *kind)
 	directory_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		autofree char *path = format("%s/%s", directory, names.items[i]);
-		char *real = type_of(path) == DT_LNK ? realpath(path, NULL) : NULL;
+		char *real = path_type(path) == DT_LNK ? realpath(path, NULL) : NULL;
 		if (real)
 			strings_take(trusted, real);
 	}
@@ -189,51 +170,6 @@ static char *reason_to_withhold_writing(const char *workspace, const char *path,
 	return NULL;
 }
 
-static void guard(struct verdict *verdict, const char *directory, const char *name)
-{
-	autofree char *path = format("%s/%s", directory, name);
-	if (verdict->writable && (type_of(path) == DT_DIR || type_of(path) == DT_REG))
-		strings_add(&verdict->guarded, path);
-}
-
-static bool has_too_many(const struct verdict *verdict)
-{
-	return verdict->hidden.count + verdict->guarded.count > EXCEPTIONS_MAX;
-}
-
-static void search(struct verdict *verdict, const char *mount, const char *directory,
-                   const cJSON *allowlist)
-{
-	DIR *listing = opendir(directory);
-	if (!listing) {
-		if (errno != ENOENT) /* the agent could make it readable again */
-			strings_add(&verdict->hidden, directory);
-		return;
-	}
-	for (const struct dirent *entry; !has_too_many(verdict) && (entry = readdir(listing));) {
-		const char *name = entry->d_name;
-		if (text_in(name, ". .. node_modules"))
-			continue;
-		autofree char *path = format("%s/%s", directory, name);
-		int type = entry->d_type == DT_UNKNOWN ? type_of(path) : entry->d_type;
-		if (type == DT_SOCK || type == DT_FIFO || is_secret_name(name) ||
-		    allowlist_blocking(allowlist, path)) {
-			autofree char *real = realpath(path, NULL);
-			if (real && path_within(real, mount))
-				strings_add(&verdict->hidden, real);
-		} else if (type == DT_DIR && text_equal(name, ".git")) {
-			guard(verdict, path, "hooks");
-			guard(verdict, path, "config");
-		} else {
-			if (text_in(name, run_by_host))
-				guard(verdict, directory, name);
-			if (type == DT_DIR)
-				search(verdict, mount, path, allowlist);
-		}
-	}
-	closedir(listing);
-}
-
 /* A link can hide a directory that the search has entered by its own name. */
 static void unguard_the_hidden(struct verdict *verdict)
 {
@@ -245,7 +181,7 @@ static void unguard_the_hidden(struct verdict *verdict)
 }
 
 struct verdict verdict_on(const char *workspace, const char *path, bool writable,
-                          const cJSON *allowlist)
+                          const cJSON *mounts, const cJSON *allowlist)
 {
 	autostrings struct strings secrets = {0};
 	list_secrets(&secrets);
@@ -257,15 +193,10 @@ struct verdict verdict_on(const char *workspace, const char *path, bool writable
 	verdict.writable = writable && !verdict.reason;
 
 	if (path_is_directory(path))
-		search(&verdict, path, path, allowlist);
+		guards_find(&verdict, path, mounts, allowlist);
 	for (size_t i = 0; i < secrets.count; i++)
 		if (path_within(secrets.items[i], path) && !strings_have(&verdict.hidden, secrets.items[i]))
 			strings_add(&verdict.hidden, secrets.items[i]);
-	moved_find(path, allowlist, &verdict.hidden);
-	if ((verdict.refused = has_too_many(&verdict)))
-		replace(&verdict.reason, format("more than %d places in it would have to be hidden or kept "
-		                                "read-only; mount its parts instead",
-		                                EXCEPTIONS_MAX));
 	unguard_the_hidden(&verdict);
 	strings_sort(&verdict.hidden);
 	strings_sort(&verdict.guarded);
@@ -277,4 +208,5 @@ void verdict_free(struct verdict *verdict)
 	free(verdict->reason);
 	strings_free(&verdict->hidden);
 	strings_free(&verdict->guarded);
+	strings_free(&verdict->ignored);
 }

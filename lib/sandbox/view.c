@@ -3,6 +3,7 @@
 #include "file/file.h"
 #include "text/text.h"
 
+#include <dirent.h>
 #include <sys/stat.h>
 
 bool path_within(const char *path, const char *directory)
@@ -15,6 +16,12 @@ bool path_is_directory(const char *path)
 {
 	struct stat status;
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int path_type(const char *path)
+{
+	struct stat status;
+	return lstat(path, &status) ? DT_UNKNOWN : (int)IFTODT(status.st_mode);
 }
 
 const char *owner_home(void)

@@ -31,4 +31,5 @@ void view_settle(struct view *view);
 
 bool path_within(const char *path, const char *directory); /* or equal; both without links */
 bool path_is_directory(const char *path);
-const char *owner_home(void); /* without links, borrowed */
+int path_type(const char *path); /* as in a dirent: DT_DIR, DT_LNK and so on */
+const char *owner_home(void);    /* without links, borrowed */

@@ -81,17 +81,16 @@ can_write() {
 	contains "$(claw mount list)" "hidden   $PROJECT/deep/er/.ssh"
 }
 
-@test "what was hidden stays so, wherever the agent moves it" {
-	mkdir -p "$PROJECT"/{api,web,vault,.git}
-	echo sesame | tee "$PROJECT"/{api/.env,web/.npmrc} >"$PROJECT/vault/key"
-	ln -s vault "$PROJECT/.aws"
-	claw mount add --write "$PROJECT"
-	inside 'cd "$1"; mv api node_modules; mv web .git; rm .aws' sh "$PROJECT"
-	for _ in 1 2; do
-		same "$(inside 'cd "$1"; grep -Rs -e sesame -e code .' sh "$PROJECT")" ./file:code
+@test "keys are known by their usual names, and sockets are found everywhere" {
+	mkdir -p "$PROJECT"/{node_modules/a,.git/deep}
+	echo sesame | tee "$PROJECT"/{.env.prod,.ENV.test,prod.env,server.key,privkey.pem} >"$PROJECT/a.p12"
+	echo code | tee "$PROJECT"/{.env.example,cacert.pem} >"$PROJECT/node_modules/a/test.key"
+	for place in node_modules/a .git/deep; do
+		(cd "$PROJECT/$place" && python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("socket")')
 	done
-	touch "$PROJECT/vault"
-	same "$(inside 'cat "$1/vault/key"' sh "$PROJECT")" sesame
+	claw mount add "$PROJECT"
+	inside '! grep -rs sesame "$1"' sh "$PROJECT"
+	same "$(inside 'grep -rs code "$1" | wc -l; find "$1" -exec test -S {} \; -print' sh "$PROJECT")" 4
 }
 
 @test "what a link in claw's home leads to is claw's own" {
@@ -112,6 +111,7 @@ can_write() {
 @test "what the host would run stays read-only" {
 	git init -q "$PROJECT"
 	mkdir -p "$PROJECT/.claude" "$HOME"/{tools/bin,.config/app,dotfiles/ssh}
+	touch "$PROJECT/.claude/settings.json"
 	ln -s dotfiles/ssh "$HOME/.ssh"
 	claw mount add --write "$PROJECT"
 	for path in .git/hooks/pre-commit .git/config .claude/settings.json; do
@@ -153,8 +153,6 @@ can_write() {
 		"blockedPatterns": ["secret", " été "], "nonMainReadOnly": true}'
 	refused "$HOME/projects/My-SECRETs" "pattern 'secret'"
 	refused "$HOME/projects/ÉTÉ" été
-	mkdir "$HOME/projects/"$'e\xCC\x81te\xCC\x81'
-	refused "$HOME/projects/"$'e\xCC\x81te\xCC\x81' été
 	refused "$HOME/projects/way-out" allowedRoots
 	contains "$(claw mount add --write "$HOME/projects/kept")" 'lacks allowReadWrite'
 	contains "$(claw mount add --write -w other "$PROJECT")" nonMainReadOnly

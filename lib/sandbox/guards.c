@@ -1,0 +1,205 @@
+#include "sandbox/guards.h"
+
+#include "file/file.h"
+#include "sandbox/allowlist.h"
+#include "sandbox/git.h"
+#include "sandbox/view.h"
+#include "settings/home.h"
+#include "text/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+struct search {
+	struct verdict *verdict;
+	const char *mount;
+	const char *outermost; /* the mount that holds this one, or this one */
+	const cJSON *mounts, *allowlist;
+	struct buf path; /* of the entry at hand */
+};
+
+/* What kind of directory is being searched. */
+enum region {
+	REGION_PLAIN,
+	REGION_SECRET,   /* it would be hidden whole, but Git tracks some of it */
+	REGION_GIT,      /* a name here may be a branch's, so it says nothing of secrets */
+	REGION_PACKAGES, /* node_modules, whose keys are public test data */
+};
+
+static void search_directory(struct search *search, enum region region);
+
+bool guards_is_secret_name(const char *name)
+{
+	char lower[NAME_MAX + 1] = "";
+	text_lower(strncat(lower, name, NAME_MAX));
+	const char *suffix = strrchr(lower, '.');
+	if (text_starts(lower, ".env."))
+		return !text_in(suffix, ".example .sample .template .dist");
+	if (suffix && (text_in(suffix, ".env .key .p12 .pfx") || text_ends(lower, "key.pem")))
+		return true;
+	return (*lower == '.' || text_starts(lower, "id_")) && text_in(lower, SECRET_NAMES);
+}
+
+static bool is_agent_setting(const char *path)
+{
+	static const char *const endings[] = {"/.claude/settings.json",
+	                                      "/.claude/settings.local.json",
+	                                      "/.codex/config.toml",
+	                                      "/.pi/settings.json",
+	                                      "/.mcp.json",
+	                                      "/.envrc"};
+	for (size_t i = 0; i < COUNT(endings); i++)
+		if (text_ends(path, endings[i]))
+			return true;
+	return false;
+}
+
+/* A line of gitignore(5) that matches just this path. Caller frees. */
+static char *ignore_pattern(const char *work_tree, const char *path)
+{
+	struct buf pattern = {0};
+	for (const char *at = path + strlen(work_tree); *at; at++)
+		buf_printf(&pattern, "%s%c", strchr("\\*?[ ", *at) ? "\\" : "", *at == '\n' ? '?' : *at);
+	return buf_take(&pattern);
+}
+
+/* Git could neither add nor remove such a place, so it is told to ignore it. */
+static bool add_unless_tracked(struct search *search, struct strings *places, const char *path)
+{
+	autofree char *work_tree = git_work_tree_above(path, search->outermost);
+	if (work_tree && git_tracks(work_tree, path))
+		return false;
+	if (strings_have(places, path))
+		return true;
+	strings_add(places, path);
+	if (work_tree)
+		strings_take(&search->verdict->ignored, ignore_pattern(work_tree, path));
+	return true;
+}
+
+static void hide(struct search *search, bool is_directory)
+{
+	if (!add_unless_tracked(search, &search->verdict->hidden, search->path.data) && is_directory)
+		search_directory(search, REGION_SECRET);
+}
+
+static void hide_target(const struct search *search)
+{
+	autofree char *target = realpath(search->path.data, NULL);
+	if (!target || !path_within(target, search->mount))
+		return;
+	struct search there = *search;
+	there.path = (struct buf){0};
+	buf_puts(&there.path, target);
+	hide(&there, path_is_directory(target));
+	buf_free(&there.path);
+}
+
+static bool parent_is_git(const char *path)
+{
+	autofree char *parent = path_parent(path);
+	return git_is_directory(parent);
+}
+
+/*
+ * Git would take a linked worktree that is not mounted for deleted, and prune its index and HEAD.
+ * To see the worktree's .git file is enough to prevent that.
+ */
+static void show_worktree_link(struct search *search, const char *git_directory)
+{
+	autofree char *parent = path_parent(git_directory);
+	autofree char *work_tree =
+	    text_ends(parent, "/worktrees") ? git_work_tree_of(git_directory) : NULL;
+	if (!work_tree || path_within(work_tree, home_directory()))
+		return;
+	json_each (mount, search->mounts)
+		if (path_within(work_tree, json_text(mount, "path")))
+			return;
+	autofree char *link = format("%s/.git", work_tree), *history = git_history_of(work_tree);
+	if (history && path_within(git_directory, history) && path_type(link) == DT_REG)
+		strings_add(&search->verdict->guarded, link);
+}
+
+static void guard_if_due(struct search *search, const char *name, int type, enum region region)
+{
+	const char *path = search->path.data;
+	if (region == REGION_PLAIN && type == DT_REG && is_agent_setting(path) && !access(path, R_OK))
+		add_unless_tracked(search, &search->verdict->guarded, path);
+	if (region != REGION_GIT || (type != DT_REG && type != DT_DIR))
+		return;
+	if (text_in(name, "hooks config config.worktree") && parent_is_git(path) && !access(path, R_OK))
+		strings_add(&search->verdict->guarded, path);
+	else if (type == DT_DIR)
+		show_worktree_link(search, path);
+}
+
+static void visit(struct search *search, const char *name, int type, enum region region)
+{
+	const char *path = search->path.data;
+	if (type == DT_SOCK || type == DT_FIFO) {
+		strings_add(&search->verdict->hidden, path);
+	} else if (text_equal(name, ".git") && region != REGION_PACKAGES) {
+		if (type == DT_DIR)
+			search_directory(search, REGION_GIT);
+	} else if (region == REGION_SECRET ||
+	           (region == REGION_PLAIN &&
+	            (guards_is_secret_name(name) || allowlist_blocking(search->allowlist, path)))) {
+		if (type != DT_LNK)
+			hide(search, type == DT_DIR);
+		else if (region == REGION_PLAIN) /* in the other, links could lead in a circle */
+			hide_target(search);
+	} else {
+		if (search->verdict->writable)
+			guard_if_due(search, name, type, region);
+		if (type != DT_DIR || (text_equal(name, "objects") && parent_is_git(path)))
+			return;
+		if (region == REGION_PLAIN && text_equal(name, "node_modules"))
+			region = REGION_PACKAGES;
+		else if (region == REGION_PLAIN && text_ends(name, ".git") && git_is_directory(path))
+			region = REGION_GIT;
+		search_directory(search, region);
+	}
+}
+
+static bool has_too_many(const struct verdict *verdict)
+{
+	return verdict->hidden.count + verdict->guarded.count > PLACES_MAX;
+}
+
+/* One buffer holds each path in turn, as a mount may have a million of them. */
+static void search_directory(struct search *search, enum region region)
+{
+	struct buf *path = &search->path;
+	DIR *listing = opendir(path->data);
+	if (!listing) {
+		if (errno != ENOENT) /* the agent could make it readable again */
+			strings_add(&search->verdict->hidden, path->data);
+		return;
+	}
+	size_t length = path->length;
+	for (const struct dirent *entry;
+	     !has_too_many(search->verdict) && (entry = readdir(listing));) {
+		if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+			continue;
+		buf_puts(path, "/");
+		buf_puts(path, entry->d_name);
+		visit(search, entry->d_name,
+		      entry->d_type == DT_UNKNOWN ? path_type(path->data) : entry->d_type, region);
+		path->data[path->length = length] = '\0';
+	}
+	closedir(listing);
+}
+
+void guards_find(struct verdict *verdict, const char *mount, const cJSON *mounts,
+                 const cJSON *allowlist)
+{
+	struct search search = {verdict, mount, mount, mounts, allowlist, {0}};
+	json_each (other, mounts)
+		if (path_within(search.outermost, json_text(other, "path")))
+			search.outermost = json_text(other, "path");
+	buf_puts(&search.path, mount);
+	search_directory(&search, git_is_directory(mount) ? REGION_GIT : REGION_PLAIN);
+	buf_free(&search.path);
+}
