@@ -3,7 +3,8 @@ load lib/common
 load lib/telegram
 
 torture() {
-	python3 "$TESTS/torture/torture.py" --wiring "$1" --messages 200 --kills 25 --trouble 0.1 --no-hangs
+	python3 "$TESTS/torture/torture.py" --wiring "$1" --messages 200 --kills 25 --trouble 0.1 --no-hangs \
+		--upsets 0.3 --outages 1 --outage 2
 }
 
 on_linux() {
@@ -16,6 +17,10 @@ on_linux() {
 
 @test "in a pipeline, amid kills and bad answers, nothing is lost, runs twice or is out of order" {
 	torture pipes
+}
+
+@test "when each restart switches the wiring, nothing is lost, runs twice or is out of order" {
+	torture both
 }
 
 @test "syncs precede what relies on them, and a file-system call that fails or is the last loses nothing" {

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import ordering
 import telegram
+from rig import held_back
 
 STAGES = ["claw-tg-recv", "claw-run-agent", "claw-send"]
 NEED_ROOM = {"create", "write", "sync", "mkdir", "link", "rename"}
@@ -85,7 +86,12 @@ def crash_story(life):
     leave("incoming/new", "m5")
     leave("spool/telegram-out.1/new", "m6")
     leave("held/telegram/new", "m7", bundle="m7")
-    return {"m1": ["m1.2", "m1.3"], "m2": ["m2.1"], "m3": ["m3.1"], "m4": ["m4"],
+    for spool in "run-out.1", "telegram-out.1":
+        (life.home / "queue/spool" / spool / "direct").touch()
+    leave("spool/telegram-out.2/new", "m8")  # these two went into a filter
+    leave("spool/run-out.2/new", "m9", message="#m9.1")
+    return {"m1": ["m1.2", "m1.3"], "m2": ["m2.1"], "m3": ["m3.1"],
+            **{name: [name] for name in ("m4", "m8", "m9")},
             **{name: answer(name) for name in ("m5", "m6", "m7")}}
 
 
@@ -147,7 +153,7 @@ class Life:
 
     def parts(self):
         return [part for message in self.fake.messages
-                for part in re.findall(r"#(m[\d.]+)", message["text"])]
+                for part in re.findall(r"#(m[\d.]+)", held_back(self.home, message["text"]))]
 
     def unfinished(self):
         """An offer that its taker could not remove is only a spare copy, and is skipped later."""
@@ -172,6 +178,7 @@ class Life:
         ordering.check(trace, sender_hindered)
         turns = [line.split()[-1] for line in trace if line.startswith("agent turn")]
         assert len(turns) == len(set(turns)) and "m4" not in turns, f"ran twice: {turns}"
+        assert "m8" not in turns, "ran what a filter may have dropped"
         distinct = [part for i, part in enumerate(parts) if part not in parts[i - 1:i]]
         assert len(parts) - len(distinct) <= bool(self.deaths), f"repeats: {parts}"
         for name, wanted in due.items():

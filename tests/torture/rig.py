@@ -2,8 +2,10 @@
 
 import collections
 import contextlib
+import itertools
 import json
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -69,6 +71,15 @@ class WhatsApp(Channel):
         self.settings = {"bridge_url": self.fake.url}
 
 
+def held_back(home, text):
+    """A notice of a held reply quotes none of it. This adds the reply's #name to such a text."""
+    if notice := re.search(r"held back.* retry ([\w-]+)", text.replace("\\", "")):
+        kept = (json.loads(path.read_text()) for path in home.glob("queue/failed/*.json"))
+        reply = next(record for record in kept if record.get("id") == notice[1])
+        return text + " " + re.search(r"#m\d+", reply["message"])[0]
+    return text
+
+
 def processes():
     """All that live."""
     listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,pgid=,stat=,comm="],
@@ -79,7 +90,7 @@ def processes():
 
 
 class Claw:
-    """One wiring of claw, started again as a service manager would."""
+    """claw in one wiring, or in each by turns, started again as a service manager would."""
 
     # The receivers share one pipe, and the end of any stage ends the whole line.
     LINES = {"queues": "exec claw run",
@@ -88,25 +99,36 @@ class Claw:
                  stage sed -u 's/^{/{"filtered":true,/' | stage claw-run-agent | stage claw-send"""}
 
     def __init__(self, wiring, home):
-        self.line, self.home, self.process = self.LINES[wiring], home, None
+        self.wirings = itertools.cycle(self.LINES if wiring == "both" else [wiring])
+        self.home, self.wiring, self.process = home, None, None
         self.ledger = home / "ledger"
         self.channels = [Telegram(), Discord(), WhatsApp()]
-        (home / "settings.json").write_text(json.dumps({
+        self.settings = {
             "channels": {"enabled": [channel.name for channel in self.channels],
                          **{channel.name: {**channel.settings, "owners": channel.owners}
                             for channel in self.channels}},
             "models": {"anthropic": {"path": str(FAKE_AGENT)},
                        "env": {"FAKE_LEDGER": str(self.ledger)}},
-            "sandbox": {"runtime": "none"}}))
+            "sandbox": {"runtime": "none"}}
+        self.configure(json.dumps(self.settings))
         self.env = {**os.environ, "CLAW_HOME": str(home)}
+
+    def configure(self, text):
+        """Replaces the settings, or with None removes them."""
+        draft, path = self.home / "settings.new", self.home / "settings.json"
+        draft.write_text(text or "")
+        draft.replace(path)
+        if text is None:
+            path.unlink()
 
     def keep_running(self):
         if self.process and (self.process.poll() is None or self.end_stragglers()):
             return
+        self.wiring = next(self.wirings)
         with open(self.home / "stderr", "a") as stderr:
             self.process = subprocess.Popen(
-                ["sh", "-c", self.line], env=self.env, stdin=subprocess.DEVNULL, stderr=stderr,
-                start_new_session=True)
+                ["sh", "-c", self.LINES[self.wiring]], env=self.env, stdin=subprocess.DEVNULL,
+                stderr=stderr, start_new_session=True)
 
     def end_stragglers(self):
         """Two pipelines may run side by side, but then they keep no order between them."""
