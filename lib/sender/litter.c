@@ -10,7 +10,8 @@
 
 #include <unistd.h>
 
-#define MOST_TRIES 60 /* about two days, after which Telegram would refuse */
+#define MOST_TRIES 60  /* about two days, after which Telegram would refuse */
+#define MOST_FILES 128 /* each holds a descriptor, so any more are only in memory */
 
 struct litter {
 	cJSON *route; /* with "preview", the message's id */
@@ -19,19 +20,20 @@ struct litter {
 	struct timer timer;
 };
 
-static int untried;
+static int untried, files;
 
 struct litter *litter_note(const cJSON *route, const char *message_id)
 {
 	struct litter *litter = xcalloc(sizeof *litter);
 	*litter = (struct litter){.route = json_copy(route), .lock = -1};
 	json_set_string(litter->route, "preview", message_id);
-	if (wiring.no_keep)
+	if (wiring.no_keep || files >= MOST_FILES)
 		return litter;
 	autofree char *name = record_new_id();
 	autofree char *json = json_print(litter->route);
 	litter->path = home_path("state/previews/%s", name);
 	litter->lock = lock_open(litter->path);
+	files += litter->lock >= 0;
 	if (litter->lock < 0 || !lock_try(litter->lock) || !fd_write(litter->lock, json, strlen(json)))
 		log_warn("cannot write %s: %s", litter->path, strerror(errno));
 	return litter;
@@ -47,6 +49,7 @@ static void forget(struct litter *litter)
 	if (litter->lock >= 0) {
 		unlink(litter->path);
 		close(litter->lock);
+		files--;
 	}
 	cJSON_Delete(litter->route);
 	free(litter->path);
@@ -91,10 +94,9 @@ static void inherit(char *path)
 {
 	struct litter *litter = xcalloc(sizeof *litter);
 	*litter = (struct litter){.path = path, .lock = lock_open(path)};
-	if (litter->lock >= 0 && !lock_try(litter->lock)) {
-		close(litter->lock);
-		litter->lock = -1;
-	}
+	if (litter->lock >= 0 && !lock_try(litter->lock))
+		close_indirect(&litter->lock);
+	files += litter->lock >= 0;
 	litter->route = litter->lock < 0 ? NULL : file_json(path);
 	if (channel_named(record_channel(litter->route)))
 		litter_clear(litter);

@@ -108,3 +108,16 @@ calls_reach() {
 	got 'map(.files[]?.size)' '[13]'
 	same "$(calls download | jq length)" 1
 }
+
+@test "the marks on many waiting messages do not use up the descriptors" {
+	telegram burst "$(jq -n '{messages: [range(300) | {text: "hi", sender: (5000 + .)}]}')" >/dev/null
+	break_method setMessageReaction '{delay: 0.3}'
+	jq -cn 'range(300) | {channel: "telegram", chatId: (5000 + .), kind: "progress", waiting: true,
+		messageId: 1, inReplyTo: "m\(.)", message: ""}' >marks
+	mkfifo open
+	spawn send open /dev/null bash -c 'ulimit -n 256 && exec claw-send'
+	exec 7>open
+	cat marks >&7
+	calls setMessageReaction 500 >/dev/null
+	not grep -m 1 'Too many open files' send.err
+}
