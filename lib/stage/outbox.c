@@ -114,14 +114,42 @@ bool outbox_sync(void)
 	return true;
 }
 
+static const cJSON *largest_field(const cJSON *record)
+{
+	const cJSON *largest = NULL;
+	size_t most = 0;
+	json_each (field, record) {
+		autofree char *json = json_print(field);
+		if (strlen(field->string) + strlen(json) > most) {
+			most = strlen(field->string) + strlen(json);
+			largest = field;
+		}
+	}
+	return largest;
+}
+
+/* A reply carries its message's unknown fields, so the text may not be what is too long. */
+static void shorten_to_fit(cJSON *record)
+{
+	for (autofree char *line = NULL; !(line = record_line(record));) {
+		const cJSON *field = largest_field(record);
+		if (!text_equal(field->string, "message")) {
+			log_warn("%s: too long, so its field %s is left out", record_id(record), field->string);
+			cJSON_DeleteItemFromObjectCaseSensitive(record, field->string);
+			continue;
+		}
+		autofree char *start = text_clip(record_message(record), 100000);
+		autofree char *cut =
+		    format("%s\n\n(The rest is past claw's limit for one message.)", start);
+		json_set_string(record, "message", cut);
+	}
+}
+
 static bool try_commit(struct pending *pending)
 {
 	pending->added = pending->added || outbox_add(pending->record);
 	if (!pending->added && errno == EFBIG) {
-		autofree char *start = text_clip(record_message(pending->record), 100000);
-		autofree char *cut =
-		    format("%s\n\n(The rest is past claw's limit for one message.)", start);
-		json_set_string(pending->record, "message", cut);
+		shorten_to_fit(pending->record);
 		pending->added = outbox_add(pending->record);
 	}
 	return pending->added && outbox_sync();

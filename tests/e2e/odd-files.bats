@@ -78,3 +78,10 @@ setup() {
 	done
 	holds 1 "$QUEUE/incoming/new"
 }
+
+@test "a reply that its message's own fields make too long does not hold up later ones" {
+	use_command 'seq 20000'
+	{ printf '{"channel":"irc","message":"m","bulk":"' && head -c 16777000 /dev/zero | tr '\0' x && echo '"}'; } >"$ODD"
+	timeout -k 1 20 claw-run-agent -q --once
+	same "$(jq -r '.message[-5:]' "$QUEUE"/outgoing/irc/new/*)" $'20000\n20000'
+}
