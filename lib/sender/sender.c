@@ -141,6 +141,7 @@ int sender_run(void)
 	static struct consumer consumer = {
 	    .stage = "send",
 	    .lock = "outgoing",
+	    .follows_queues = true,
 	    .arrived = arrived,
 	    .progress = preview_show,
 	    .set_aside = set_aside,

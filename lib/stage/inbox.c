@@ -20,7 +20,7 @@ static const struct consumer *consumer;
 static char *spool_kind, *spool;
 static int lock = -1, status = EX_OK;
 static bool begun, closed, input_ended;
-static struct timer settling, rescanning;
+static struct timer settling, rescanning, following;
 static struct strings postponed; /* paths */
 
 void inbox_blame(int blamed)
@@ -193,23 +193,49 @@ static void new_file(void *context, const char *name, bool finished)
 	}
 }
 
+static void watch_queues(watch_fn *changed)
+{
+	for (size_t i = 0; i < consumer->queues.count; i++) {
+		char *queue = queue_path(consumer->queues.items[i]);
+		autofree char *new = format("%s/new", queue);
+		queue_make(queue);
+		watch_directory(new, changed, queue);
+	}
+}
+
+/* To a pipeline, the shared queues are a dead predecessor's too, if no -q stage holds them. */
+static void inherit_queues(void *context)
+{
+	for (size_t i = 0; i < consumer->queues.count && lock_peek(lock); i++) {
+		autofree char *queue = queue_path(consumer->queues.items[i]);
+		inherit(queue);
+	}
+	lock_release(lock);
+}
+
+/* The wait is for whoever queued the record, who may be about to start a -q stage for it. */
+static void inherit_queues_soon(void *context, const char *name, bool finished)
+{
+	if (!following.running)
+		timer_start(&following, SECOND, inherit_queues, NULL);
+}
+
+static void follow_queues(void *context)
+{
+	watch_queues(inherit_queues_soon);
+	inherit_queues(NULL);
+}
+
 static void begin(void *context)
 {
 	if (consumer->beginning)
 		consumer->beginning();
-	for (size_t i = 0; i < consumer->queues.count && !wiring.no_keep; i++) {
-		char *queue = queue_path(consumer->queues.items[i]);
-		if (wiring.queued) {
-			queue_make(queue);
-			autofree char *new = format("%s/new", queue);
-			watch_directory(new, new_file, queue);
-			continue;
-		}
-		/* The shared queue is a dead predecessor's too, if no -q stage holds it. */
-		if (lock_peek(lock))
-			inherit(queue);
-		lock_release(lock);
-		free(queue);
+	if (wiring.queued) {
+		watch_queues(new_file);
+	} else if (!wiring.no_keep) {
+		inherit_queues(NULL);
+		if (consumer->follows_queues) /* later, as a watch slows the exit of a short-lived stage */
+			timer_start(&following, SECOND, follow_queues, NULL);
 	}
 	if (!wiring.no_keep)
 		spool_adopt(spool_kind, inherit);
@@ -316,10 +342,10 @@ static void settings_changed(void *context)
 
 void inbox_postpone(struct item *item)
 {
-	static bool following; /* only when needed, as inotify instances are few */
-	if (!following)
+	static bool watching; /* only when needed, as inotify instances are few */
+	if (!watching)
 		settings_follow(settings_changed);
-	following = true;
+	watching = true;
 	if (item->path)
 		strings_add(&postponed, item->path);
 	item_forget(item);

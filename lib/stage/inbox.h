@@ -12,6 +12,7 @@ struct consumer {
 	const char *lock;      /* the directory under queue/ that its one -q process holds */
 	struct strings queues; /* by name */
 	bool takes_prompts;    /* if stdin does not begin with a record, each line is a cli message */
+	bool follows_queues;   /* in a pipeline, it takes what comes to `queues` after its start too */
 
 	/* The item is the consumer's. Its record is loaded. */
 	void (*arrived)(struct item *item);

@@ -93,6 +93,15 @@ other_home() {
 	hear 'echo: spam'
 }
 
+@test "a pipeline's sender also sends what is queued while it runs" {
+	record telegram hi | claw-run-agent | cat
+	pipeline first claw-tg-recv claw-run-agent claw-send
+	claw queue retry "$(hear "$ASKED" | grep -o 're-[0-9a-f]\{16\}')"
+	hear 'echo: hi'
+	record telegram 'an alert' | claw-queue put outgoing
+	hear 'an alert'
+}
+
 @test "a reply from another home settles its message, and the /abort that ended it" {
 	other_home
 	pipeline first claw-tg-recv "$ELSEWHERE" claw-send
