@@ -19,7 +19,7 @@ struct job {
 	struct order order;
 	char *path;
 	struct child *child;
-	bool holding;
+	bool holding, overdue;
 	struct timer timer;
 	TAILQ_ENTRY(job) link;
 };
@@ -54,7 +54,12 @@ static cJSON *reply_from(const struct job *job, const struct child *child)
 		buf_puts(&text, json_string(reply, "message"));
 	else if (!text_blank(said))
 		buf_add(&text, said, strlen(said) - text_ends(said, "\n"));
-	if (child->status) {
+	bool failed = child->status || child->overflowed || job->overdue;
+	if (job->overdue) {
+		autofree char *limit = clock_span(setting_count("models.turn_timeout") * SECOND);
+		autofree char *late = format("It was stopped after %s (models.turn_timeout).", limit);
+		buf_paragraph(&text, late);
+	} else if (failed) {
 		autofree char *errors =
 		    text_trim(text_from_bytes(buf_text(&child->errors), child->errors.length));
 		autofree char *complaint = child_complaint(child);
@@ -62,7 +67,7 @@ static cJSON *reply_from(const struct job *job, const struct child *child)
 	}
 	cJSON *outcome = record_outcome(job->item->record, text.length ? text.data : "Done.");
 	json_set(outcome, "buttons", json_copy(json_get(reply, "buttons")));
-	json_set_string(outcome, "error", child->status ? "command" : NULL);
+	json_set_string(outcome, "error", failed ? "command" : NULL);
 	return outcome;
 }
 
@@ -80,7 +85,9 @@ static void exited(void *context, struct child *child)
 
 static void out_of_time(void *context)
 {
-	child_end(((struct job *)context)->child);
+	struct job *job = context;
+	job->overdue = true;
+	child_end(job->child);
 }
 
 static void stop_holding(void *context)
