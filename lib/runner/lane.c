@@ -39,7 +39,7 @@ static void end_superseded_drivers(void)
 {
 	struct lane *lane;
 	TAILQ_FOREACH (lane, &lanes, link)
-		if (!lane->seat.turn && warm_superseded(&lane->seat.warm))
+		if (!lane->seat.turn && lane->seat.warm.driver && warm_superseded(&lane->seat.warm))
 			warm_end(&lane->seat.warm);
 }
 
@@ -48,9 +48,34 @@ static void follow_handovers(void *context)
 	handover_follow(end_superseded_drivers);
 }
 
+/* Hundreds of lanes may be waiting for their turn, and must not hold a descriptor each. */
+static void close_unused_lock(struct lane *lane)
+{
+	if (!lane->seat.turn && !lane->seat.warm.driver && !lane->awaiting_lock)
+		close_indirect(&lane->seat.warm.lock);
+}
+
 static void vacated(void *context)
 {
+	struct lane *lane = context;
+	lane->idle_since = clock_steady();
+	close_unused_lock(lane);
 	lanes_reconsider();
+}
+
+static bool is_main(const struct lane *lane)
+{
+	return text_equal(lane->seat.warm.workspace, WORKSPACE_MAIN);
+}
+
+/* An agent that is being ended takes a turn's place, or slow ones would pile up. */
+static bool has_room(void)
+{
+	long long running = 0, limit = setting_count("models.parallel");
+	const struct lane *lane;
+	TAILQ_FOREACH (lane, &lanes, link)
+		running += lane->seat.turn || (lane->seat.warm.driver && lane->seat.warm.driver->ending);
+	return !limit || running < limit;
 }
 
 /* A sentence that was tried as a command joins the line late, and takes its place by arrival. */
@@ -77,7 +102,7 @@ void lane_add(const char *workspace, struct item *item)
 	if (!lane) {
 		lane = xcalloc(sizeof *lane);
 		lane->seat = (struct seat){.warm = {.workspace = xstrdup(workspace), .lock = -1},
-		                           .vacated.done = vacated};
+		                           .vacated = {vacated, lane}};
 		listen_to_driver(&lane->seat);
 		STAILQ_INIT(&lane->people);
 		STAILQ_INIT(&lane->background);
@@ -86,7 +111,7 @@ void lane_add(const char *workspace, struct item *item)
 	}
 	struct items *line = json_get(item->record, "source") ? &lane->background : &lane->people;
 	waiters_add(&lane->waiters, item->record);
-	if (lane->seat.turn || lane->seat.waiting_count)
+	if (lane->seat.turn || lane->seat.waiting_count || !has_room())
 		item_rest(item);
 	insert_in_order(lane, line, item);
 	lane->seat.waiting_count++;
@@ -144,18 +169,9 @@ static void start_next(struct lane *lane)
 }
 
 /* However many guests are busy, the owner is not kept waiting. */
-static bool has_room(const struct lane *wanting)
+static bool may_start(struct lane *lane, bool room)
 {
-	long long running = 0, limit = setting_count("models.parallel");
-	const struct lane *lane;
-	TAILQ_FOREACH (lane, &lanes, link)
-		running += lane->seat.turn != NULL;
-	return !limit || running < limit || text_equal(wanting->seat.warm.workspace, WORKSPACE_MAIN);
-}
-
-static bool may_start(struct lane *lane)
-{
-	return lane->seat.waiting_count && !when_closed && has_room(lane) &&
+	return lane->seat.waiting_count && !when_closed && (room || is_main(lane)) &&
 	       !commands_precede(lane->seat.warm.workspace, STAILQ_FIRST(next_line(lane)));
 }
 
@@ -166,7 +182,7 @@ static bool is_free(const struct lane *lane)
 
 void lane_catch_up(struct lane *lane)
 {
-	while (is_free(lane) && may_start(lane))
+	while (is_free(lane) && may_start(lane, has_room()))
 		start_next(lane);
 	lanes_reconsider();
 }
@@ -179,22 +195,49 @@ static void retire(struct lane *lane)
 	free(lane);
 }
 
+/* Whether `a` should lose its agent before `b`: those with background work go last. */
+static bool goes_before(const struct lane *a, const struct lane *b)
+{
+	if (!a->seat.warm.background != !b->seat.warm.background)
+		return !a->seat.warm.background;
+	if (a->seat.warm.background && is_main(a) != is_main(b))
+		return is_main(b);
+	return a->idle_since < b->idle_since;
+}
+
+/* One is enough: when it has gone, the lanes are scheduled again. */
+static void end_surplus_agent(void)
+{
+	long long idle = 0, limit = setting_count("models.idle_agents");
+	struct lane *lane, *first = NULL;
+	TAILQ_FOREACH (lane, &lanes, link) {
+		if (lane->seat.turn || !lane->seat.warm.driver || lane->seat.warm.driver->ending)
+			continue;
+		idle++;
+		if (!first || goes_before(lane, first))
+			first = lane;
+	}
+	if (first && limit && idle > limit)
+		warm_end(&first->seat.warm);
+}
+
 static void schedule(void *context)
 {
-	bool busy = commands_running();
+	end_surplus_agent();
+	bool busy = commands_running(), room = has_room();
 	for (struct lane *lane = TAILQ_FIRST(&lanes), *next; lane; lane = next) {
 		next = TAILQ_NEXT(lane, link);
 		busy |= lane->seat.turn || lane->seat.warm.driver;
 		if (!is_free(lane))
 			continue;
-		if (may_start(lane)) {
+		if (may_start(lane, room)) {
 			start_next(lane);
+			close_unused_lock(lane);
 			lanes_reconsider();
 			return;
 		}
 		lock_release(lane->seat.warm.lock);
-		if (!lane->seat.warm.driver) /* hundreds of lanes may be waiting for their turn */
-			close_indirect(&lane->seat.warm.lock);
+		close_unused_lock(lane);
 		if (!lane->seat.waiting_count && !lane->seat.warm.driver)
 			retire(lane);
 	}

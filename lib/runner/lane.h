@@ -9,6 +9,7 @@ struct lane {
 	unsigned long newest; /* the highest `order` that has joined either */
 	struct waiters waiters;
 	bool awaiting_lock;
+	long long idle_since;
 	struct timer wake;
 	TAILQ_ENTRY(lane) link;
 };

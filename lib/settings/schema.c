@@ -36,6 +36,7 @@ const struct setting schema[] = {
     {"models.guest_env", SETTING_MAP, NULL, NULL},
     {"models.turn_timeout", SETTING_COUNT, "14400", NULL},
     {"models.idle_timeout", SETTING_COUNT, "900", NULL},
+    {"models.idle_agents", SETTING_COUNT, "4", NULL},
     {"models.start_timeout", SETTING_COUNT, "60", NULL},
     {"models.retry_timeout", SETTING_COUNT, "45", NULL},
     {"models.parallel", SETTING_COUNT, "4", NULL},
