@@ -15,6 +15,8 @@ static void hear_event(cJSON *event);
 
 struct transcript agent_transcript = {.emit = hear_event};
 cJSON *agent_request;
+bool agent_acts_freely;
+char *agent_memory;
 
 static const struct agent *agent;
 static char *session; /* the one that the agent has open */
@@ -58,8 +60,19 @@ static char *compacted(void)
 	              agent->name);
 }
 
+/* A failure must not take with it the answer of an earlier run in the same turn. */
+static void add_earlier_runs(cJSON *failed)
+{
+	autobuf struct buf said = {0};
+	buf_puts(&said, json_text(turn.done, "text"));
+	buf_paragraph(&said, json_text(failed, "said"));
+	json_set_string(failed, "said", buf_text(&said));
+}
+
 static void end_turn(cJSON *event)
 {
+	if (turn.done && json_is(event, "type", "failed"))
+		add_earlier_runs(event);
 	if (turn.aborted && json_get(event, "cause"))
 		json_set_string(event, "cause", "aborted");
 	autofree char *advice = advice_for(json_string(event, "cause"));
@@ -100,7 +113,8 @@ void agent_fail(const char *cause, const char *template, ...)
 	va_start(values, template);
 	autofree char *text = vformat(template, values);
 	va_end(values);
-	end_with_agent(json_make("{type: failed, cause: %s, text: %s}", cause, text));
+	end_with_agent(json_make("{type: failed, cause: %s, text: %s, said: %s}", cause, text,
+	                         agent_transcript.answer.data));
 }
 
 bool agent_refused(const char *reason)
@@ -113,6 +127,23 @@ bool agent_refused(const char *reason)
 void agent_done(const char *text)
 {
 	end_turn(json_make("{type: done, text: %s}", text));
+}
+
+void agent_notice(const char *template, ...)
+{
+	va_list values;
+	va_start(values, template);
+	autofree char *text = vformat(template, values);
+	va_end(values);
+	driver_emit(json_make("{type: done, text: %s, unprompted: true}", text_trim(text)));
+}
+
+void agent_declined(const char *kind, const char *message)
+{
+	autofree char *request = format("%s%s%s", kind, *message ? ": " : "", message);
+	autofree char *block = text_code_block(request);
+	agent_notice("%s asked for something that claw cannot relay, and was told no:\n\n%s",
+	             agent->name, block);
 }
 
 static void end_if_settled(void)
@@ -222,8 +253,9 @@ static void hear_event(cJSON *event)
 		background_find_processes();
 		driver_emit(event);
 	} else if (!turn.running || turn.failed) {
-		if (text_equal(type, "failed"))
-			log_info("%s failed outside a turn: %s", agent->name, json_text(event, "text"));
+		if (text_equal(type, "failed") && !turn.failed)
+			agent_notice("%s\n\n%s failed in work that it began by itself: %s",
+			             json_text(event, "said"), agent->name, json_text(event, "text"));
 		cJSON_Delete(event);
 	} else if (text_equal(type, "done")) {
 		turn.running = false;
@@ -246,6 +278,9 @@ static void hear_event(cJSON *event)
 static void hear_line(void *context, const char *line, size_t length)
 {
 	autojson cJSON *parsed = line ? json_parse(line, length, NULL) : NULL;
+	if (!line)
+		log_warn("skipped a line from %s over the limit of %zu MiB", agent->name,
+		         STREAM_LINE_MAX >> 20);
 	if (!cJSON_IsObject(parsed) || driver_agent()->ending)
 		return;
 	agent->hear(parsed);
@@ -267,17 +302,17 @@ static void exited(void *context, struct child *child)
 	autofree char *complaint = child_complaint(child);
 	calls_reset(agent->id_key);
 	asking_withdraw(NULL);
-	transcript_clear(&agent_transcript);
 	background_lost();
 	if (turn.failed)
 		end_turn(turn.failed);
-	else if (agent_request && child->ending)
-		begin_turn();
-	else if (child->status == 127)
+	else if (!child->ending && child->status == 127)
 		agent_fail("missing", "cannot find the program %s, or what runs it (%s)", program(),
 		           complaint);
-	else
+	else if (!child->ending)
 		agent_fail("other", "%s ended with %s", agent->name, complaint);
+	transcript_clear(&agent_transcript);
+	if (agent_request) /* it was ended to make way for this request */
+		begin_turn();
 }
 
 static struct strings command_line(void)
@@ -320,7 +355,8 @@ static void begin_turn(void)
 	long long limit = setting_count("models.start_timeout") * SECOND;
 	if (limit)
 		timer_start(&deadline, limit, unresponsive, NULL);
-	asking_set_approvals(!json_is(agent_request, "approvals", "never"));
+	agent_acts_freely = json_is(agent_request, "approvals", "never");
+	replace(&agent_memory, xstrdup(json_string(agent_request, "memory")));
 	agent->begin(!child);
 }
 

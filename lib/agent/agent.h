@@ -33,6 +33,10 @@ extern struct transcript agent_transcript;
 extern cJSON *agent_request; /* NULL between turns */
 bool agent_serving(const char *type);
 
+/* These come from the last request, and hold between turns too. */
+extern bool agent_acts_freely; /* its ordinary tools need no approval */
+extern char *agent_memory;     /* what no compaction may take from it, or NULL */
+
 void agent_awake(void);   /* it has started, and is not hung */
 void agent_running(void); /* from here to the end of its run, what it says is the turn's */
 bool agent_is_running(void);
@@ -41,6 +45,10 @@ bool agent_is_running(void);
 void agent_hold(void);
 void agent_release(void);
 void agent_steered(bool ok); /* once for each steer */
+
+/* Messages to the chat that end no turn. The second names a request that claw cannot relay. */
+void agent_notice(const char *template, ...) PRINTF(1);
+void agent_declined(const char *kind, const char *message);
 
 void agent_done(const char *text);
 void agent_fail(const char *cause, const char *template, ...) PRINTF(2); /* and ends the agent */

@@ -1,11 +1,12 @@
 #include "agent/asking.h"
 
-#include "agent/agent.h"
 #include "agent/driver.h"
+#include "agent/transcript.h"
 #include "text/text.h"
 
 #define WAITING_MAX 64
-#define SHOWN_UNITS 12000
+#define SHOWN_BYTES ((size_t)1 << 20)
+#define NO_ANSWER "No answer came from the user. Say what you need in your reply."
 
 struct request {
 	cJSON *key, *asked, *questions, *answers;
@@ -16,12 +17,6 @@ struct request {
 static struct request waiting[WAITING_MAX];
 static size_t count;
 static char *shown; /* the id of the question that is out, which is one of the first request's */
-static bool approvals = true;
-
-void asking_set_approvals(bool wanted)
-{
-	approvals = wanted;
-}
 
 static const cJSON *open_question(void)
 {
@@ -69,7 +64,7 @@ static void drop(size_t index)
 static void ask(const cJSON *key, const cJSON *asked, const cJSON *questions, bool permission,
                 asking_reply *reply)
 {
-	if (!agent_request || count == WAITING_MAX || !json_first(questions)) {
+	if (count == WAITING_MAX || !json_first(questions)) {
 		reply(asked, NULL, "The user cannot be asked now. Say what you need in your answer.");
 		return;
 	}
@@ -84,10 +79,24 @@ void asking_questions(const cJSON *key, const cJSON *asked, const cJSON *questio
 	ask(key, asked, questions, false, reply);
 }
 
-/* All of the input, with what matters most first, and no part hidden without a word. */
-static char *describe(const char *tool, const cJSON *input)
+void asking_approval(const cJSON *key, const cJSON *asked, const char *text, asking_reply *reply)
 {
-	const cJSON *subject = tool_subject(input);
+	if (strlen(text) > SHOWN_BYTES) {
+		reply(asked, NULL, "This is too long to show to the user. Do it in smaller steps.");
+		return;
+	}
+	autojson cJSON *questions = json_make("[{question: %s, options: [Allow, Deny]}]", text);
+	ask(key, asked, questions, true, reply);
+}
+
+void asking_permission(const cJSON *key, const cJSON *asked, const char *tool, const cJSON *input,
+                       asking_reply *reply)
+{
+	if (!input) {
+		reply(asked, NULL, "claw cannot read this request, so it cannot show it to the user.");
+		return;
+	}
+	const cJSON *subject = tool_subject(input); /* what matters most goes first */
 	autobuf struct buf whole = {0};
 	buf_printf(&whole, "%s: %s", tool, subject ? subject->valuestring : "");
 	json_each (member, input) {
@@ -95,23 +104,9 @@ static char *describe(const char *tool, const cJSON *input)
 		if (member != subject && member->string)
 			buf_printf(&whole, "\n%s: %s", member->string, printed ? printed : member->valuestring);
 	}
-	autofree char *start = text_clip(whole.data, SHOWN_UNITS);
-	autofree char *block = text_code_block(start);
-	return format("Allow this?\n\n%s%s", block,
-	              text_equal(start, whole.data) ? "" : "\n\n**The rest is too long to show.**");
-}
-
-void asking_permission(const cJSON *key, const cJSON *asked, const char *tool, const cJSON *input,
-                       asking_reply *reply)
-{
-	if (!approvals) {
-		autojson cJSON *answers = json_make("[Allow]");
-		reply(asked, answers, NULL);
-		return;
-	}
-	autofree char *text = describe(tool, input);
-	autojson cJSON *questions = json_make("[{question: %s, options: [Allow, Deny]}]", text);
-	ask(key, asked, questions, true, reply);
+	autofree char *block = text_code_block(whole.data);
+	autofree char *text = format("Allow this?\n\n%s", block);
+	asking_approval(key, asked, text, reply);
 }
 
 void asking_answer(const cJSON *answer)
@@ -126,9 +121,8 @@ void asking_answer(const cJSON *answer)
 	    cJSON_IsNumber(choice) ? label_of(cJSON_GetArrayItem(options, choice->valueint)) : NULL;
 	const char *given = chosen ? chosen : typed;
 	if (waiting->permission ? !text_equal(chosen, "Allow") : !given) {
-		autofree char *refusal =
-		    typed ? format("The user said no: %s", typed)
-		          : xstrdup(waiting->permission ? "The user said no." : "The user did not answer.");
+		autofree char *refusal = typed ? format("The user said no: %s", typed)
+		                               : xstrdup(chosen ? "The user said no." : NO_ANSWER);
 		waiting->reply(waiting->asked, NULL, refusal);
 		drop(0);
 	} else {
@@ -151,7 +145,7 @@ void asking_withdraw(const cJSON *key)
 			replace(&shown, NULL);
 		}
 		if (!key) /* the agent may still be waiting */
-			waiting[i].reply(waiting[i].asked, NULL, "The user did not answer.");
+			waiting[i].reply(waiting[i].asked, NULL, NO_ANSWER);
 		drop(i);
 	}
 	show_next();

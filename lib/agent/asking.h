@@ -12,9 +12,11 @@ typedef void asking_reply(const cJSON *asked, const cJSON *answers, const char *
 /* `key` is the agent's name for its request. `questions` is [{question or title, options}]. */
 void asking_questions(const cJSON *key, const cJSON *asked, const cJSON *questions,
                       asking_reply *reply);
+
+/* Each shows the user all of what is to be allowed, or refuses it. `text` is Markdown. */
+void asking_approval(const cJSON *key, const cJSON *asked, const char *text, asking_reply *reply);
 void asking_permission(const cJSON *key, const cJSON *asked, const char *tool, const cJSON *input,
                        asking_reply *reply);
 
-void asking_set_approvals(bool wanted); /* if not, every permission is given at once */
 void asking_answer(const cJSON *answer);
 void asking_withdraw(const cJSON *key); /* NULL for all */

@@ -8,6 +8,8 @@
 
 #define IMAGE_BYTES ((size_t)3750000) /* in base64, the 5 MB that models take */
 #define PROMPT_BYTES ((size_t)20 << 20)
+#define PIECE_BYTES 8000
+#define PIECE_SLACK 1500 /* in which to find the end of a line */
 #define IMAGE_TYPES "image/png image/jpeg image/gif image/webp"
 
 static char *base64(const unsigned char *bytes, size_t length)
@@ -64,4 +66,21 @@ cJSON *prompt_parts(const cJSON *prompt, image_form *wrap)
 	add_images(parts, prompt, wrap);
 	add_text(parts, json_text(prompt, "text"));
 	return parts;
+}
+
+static const char *piece_start(const char *memory, int number)
+{
+	const char *at = memory + strnlen(memory, (size_t)number * PIECE_BYTES);
+	size_t rest_of_line = strcspn(at, "\n");
+	if (number && rest_of_line < PIECE_SLACK)
+		return at + rest_of_line;
+	while ((*at & 0xC0) == 0x80) /* inside a character */
+		at++;
+	return at;
+}
+
+char *memory_piece(const char *memory, int number)
+{
+	const char *start = memory ? piece_start(memory, number) : "";
+	return *start ? xstrndup(start, (size_t)(piece_start(memory, number + 1) - start)) : NULL;
 }

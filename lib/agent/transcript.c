@@ -127,7 +127,8 @@ void transcript_done(struct transcript *transcript)
 void transcript_failed(struct transcript *transcript, const char *cause, const char *text)
 {
 	autofree char *reason = text_clip(text, REASON_UNITS);
-	end_turn(transcript, json_make("{type: failed, cause: %s, text: %s}", cause, reason));
+	end_turn(transcript, json_make("{type: failed, cause: %s, text: %s, said: %s}", cause, reason,
+	                               transcript->answer.data));
 }
 
 void transcript_aborted(struct transcript *transcript)

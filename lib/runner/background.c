@@ -27,7 +27,8 @@ struct background {
 cJSON *background_message(const struct warm *warm, const char *text)
 {
 	const cJSON *last = warm->route;
-	if (!last || settle_grant(last).role == ROLE_STRANGER)
+	struct grant grant = last ? settle_grant(last) : (struct grant){0};
+	if (grant.role == ROLE_STRANGER && !grant.undecided)
 		return NULL;
 	bool asker_has_left = wiring.queued && record_is_scripted(last);
 	autojson cJSON *chat = asker_has_left ? workspace_route(warm->workspace) : NULL;

@@ -101,12 +101,10 @@ static void add_setting(struct buf *context, const cJSON *record, const struct g
 		           name, grant->role == ROLE_OWNER ? "your owner" : "a guest");
 }
 
-static void add_persona(struct buf *context, const char *workspace, cJSON *facts)
+static void add_persona(struct buf *context, const char *persona, cJSON *facts)
 {
-	autofree char *persona = workspace_make(workspace) ? workspace_persona(workspace) : NULL;
-	autofree char *digest =
-	    format("%016llx", (unsigned long long)text_hash(persona ? persona : ""));
-	if (persona && !json_is(facts, "persona", digest))
+	autofree char *digest = format("%016llx", (unsigned long long)text_hash(persona));
+	if (!json_is(facts, "persona", digest))
 		buf_paragraph(context, persona);
 	json_set_string(facts, "persona", digest);
 }
@@ -124,6 +122,9 @@ static void add_shell_output(struct buf *context, const char *workspace)
 void prompt_place(cJSON *prompt, const cJSON *record, const struct grant *grant,
                   const struct session *session, cJSON *facts)
 {
+	const char *workspace = session->workspace;
+	autofree char *persona = workspace_make(workspace) ? workspace_persona(workspace) : NULL;
+	json_set_string(prompt, "memory", persona ? secret_mask(persona) : NULL);
 	json_set_string(prompt, "session", session_id(session));
 	if (json_true(prompt, "command")) { /* it must come first, and may summarise the persona away */
 		json_set(facts, "persona", NULL);
@@ -131,9 +132,9 @@ void prompt_place(cJSON *prompt, const cJSON *record, const struct grant *grant,
 	}
 	autobuf struct buf context = {0};
 	add_setting(&context, record, grant);
-	add_persona(&context, session->workspace, facts);
+	add_persona(&context, json_text(prompt, "memory"), facts);
 	if (!json_get(record, "source")) /* unattended work may be in a session of its own */
-		add_shell_output(&context, session->workspace);
+		add_shell_output(&context, workspace);
 	json_set_string(prompt, "context", secret_mask(context.data));
 }
 

@@ -115,6 +115,7 @@ int runner_run(void)
 	};
 	stage_start("queue", stop);
 	outbox_open(consumer.stage, BOUND_FOR_CHAT);
+	background_recover();
 	strings_add(&consumer.queues, "incoming");
 	inbox_open(&consumer);
 	return loop_run();

@@ -117,6 +117,9 @@ static void hear_failure(struct turn *turn, const cJSON *event)
 		return;
 	}
 	autobuf struct buf why = {0};
+	const char *said = json_text(event, "said");
+	if (*said && !json_get(turn->item->record, "source")) /* unattended work shows only answers */
+		buf_printf(&why, "%s\n\n", said);
 	buf_printf(&why, "%s: %s",
 	           text_equal(cause, "login")   ? "The agent is not logged in"
 	           : text_equal(cause, "quota") ? "The agent has reached a quota or rate limit"

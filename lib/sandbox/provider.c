@@ -17,13 +17,15 @@ const struct provider providers[] = {
       {"settings.json", .only = "env model"},
       {".claude.json", .beside = true,
        .only = "hasCompletedOnboarding lastOnboardingVersion theme oauthAccount primaryApiKey "
-               "customApiKeyResponses"}}},
+               "customApiKeyResponses"}},
+     "ENABLE_CLAUDEAI_MCP_SERVERS"},
     {"openai",
      "codex",
      "OPENAI_ CODEX_API_KEY",
      ".codex",
      "CODEX_HOME",
-     {{"auth.json", .holds_tokens = true}, {.name = "config.toml"}}},
+     {{"auth.json", .holds_tokens = true}, {.name = "config.toml"}},
+     NULL},
     {"pi",
      "pi",
      "PI_ ANTHROPIC_ OPENAI_ AZURE_OPENAI_ MINIMAX_ QWEN_TOKEN_PLAN_ XIAOMI_ ZAI_ "
@@ -34,7 +36,8 @@ const struct provider providers[] = {
      "TOGETHER_API_KEY TYPESAFE_API_KEY XAI_API_KEY",
      ".pi/agent",
      "PI_CODING_AGENT_DIR",
-     {{"auth.json", .holds_tokens = true}, {.name = "models.json"}, {.name = "settings.json"}}},
+     {{"auth.json", .holds_tokens = true}, {.name = "models.json"}, {.name = "settings.json"}},
+     NULL},
     {0},
 };
 
@@ -44,6 +47,11 @@ const struct provider *provider_find(const char *name)
 	while (provider->name && !text_equal(provider->name, name))
 		provider++;
 	return provider->name ? provider : NULL;
+}
+
+bool provider_connectors_on(void)
+{
+	return text_equal(setting_text("models.connectors"), "on");
 }
 
 char *provider_directory(const struct provider *provider)

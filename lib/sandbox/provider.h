@@ -15,11 +15,15 @@ struct provider {
 	const char *name, *program, *variables;
 	const char *directory, *directory_variable; /* below a home, unless the variable moves it */
 	struct login_file files[4];                 /* ends with a NULL name */
+	const char *connectors_variable; /* one that turns them off when it is false, or NULL */
 };
 
 extern const struct provider providers[]; /* ends with a NULL name */
 
 const struct provider *provider_find(const char *name); /* or NULL */
+
+/* Whether an agent may use the mail, calendar and other services that its account is linked to. */
+bool provider_connectors_on(void);
 
 /* On the host. The caller frees these. */
 char *provider_directory(const struct provider *provider);

@@ -69,6 +69,8 @@ static void choose_variables(struct sandbox *sandbox)
 		variables_inherit(variables, "USER LOGNAME SHELL TMPDIR");
 	if (provider && !sandbox->shared)
 		variables_inherit(variables, provider->variables);
+	if (provider && provider->connectors_variable && !provider_connectors_on())
+		variables_set(variables, provider->connectors_variable, "false");
 	json_each (variable, setting("models.%s", sandbox->shared ? "guest_env" : "env"))
 		variables_set(variables, variable->string, variable->valuestring);
 

@@ -34,6 +34,7 @@ const struct setting schema[] = {
     {"models.command.run", SETTING_TEXT, NULL, NULL},
     {"models.env", SETTING_MAP, NULL, NULL},
     {"models.guest_env", SETTING_MAP, NULL, NULL},
+    {"models.connectors", SETTING_CHOICE, "off", "off on"},
     {"models.turn_timeout", SETTING_COUNT, "14400", NULL},
     {"models.idle_timeout", SETTING_COUNT, "900", NULL},
     {"models.idle_agents", SETTING_COUNT, "4", NULL},

@@ -5,15 +5,20 @@
 #include "agent/driver.h"
 #include "agent/parts.h"
 #include "sandbox/environment.h"
+#include "sandbox/provider.h"
 #include "settings/settings.h"
 #include "text/text.h"
 
 #include <unistd.h>
 
+/* What these schedule would end with the process. `claw task` lasts. */
+#define SCHEDULING_TOOLS "CronCreate,CronDelete,CronList,ScheduleWakeup,Skill(loop)"
+
 static char *model, *effort; /* as the agent was last told */
 static cJSON *own_settings;
 static cJSON *unstarted;     /* by uuid, the messages that it has yet to take up: is it a steer? */
 static bool tracks_messages; /* it has said when it takes one up */
+static bool planning;        /* it is in plan mode */
 
 static void arguments(struct strings *argv)
 {
@@ -25,10 +30,14 @@ static void arguments(struct strings *argv)
 		strings_add(argv, "--resume", session);
 	if (wanted)
 		strings_add(argv, "--model", wanted);
+	if (agent_serving("terminal"))
+		return;
+	strings_add(argv, "--disallowedTools", SCHEDULING_TOOLS);
+	if (!provider_connectors_on()) /* it starts agents in the cloud, which have them all */
+		strings_add(argv, "RemoteTrigger");
 	/* Even with no approvals it asks, and we say yes: root may not use bypassPermissions. */
-	if (!agent_serving("terminal"))
-		strings_add(argv, "-p", "--input-format", "stream-json", "--output-format", "stream-json",
-		            "--verbose", "--include-partial-messages", "--permission-prompt-tool", "stdio");
+	strings_add(argv, "-p", "--input-format", "stream-json", "--output-format", "stream-json",
+	            "--verbose", "--include-partial-messages", "--permission-prompt-tool", "stdio");
 }
 
 static void control(cJSON *request, void (*replied)(const cJSON *reply))
@@ -142,6 +151,20 @@ static void check_login(const cJSON *reply)
 		              json_string(account, "apiKeySource"));
 }
 
+/* After each compaction, and before it calls the model again, it will ask for each piece. */
+static void register_memory_hooks(void)
+{
+	cJSON *ids = cJSON_CreateArray();
+	for (int number = 0; number < MEMORY_PIECES; number++) {
+		autofree char *id = format("%d", number);
+		cJSON_AddItemToArray(ids, cJSON_CreateString(id));
+	}
+	control(json_make("{subtype: initialize, "
+	                  "hooks: {SessionStart: [{matcher: compact, hookCallbackIds: %p}]}}",
+	                  ids),
+	        prepare);
+}
+
 static void begin(bool fresh)
 {
 	cJSON_Delete(unstarted);
@@ -151,39 +174,89 @@ static void begin(bool fresh)
 		control(json_make("{subtype: list_models}"), list_models);
 	else if (agent_serving("check"))
 		control(json_make("{subtype: initialize}"), check_login);
+	else if (fresh)
+		register_memory_hooks();
 	else
 		prepare(NULL);
 }
 
+static void respond(const cJSON *asked, cJSON *response)
+{
+	agent_tell(json_make(
+	    "{type: control_response, response: {subtype: success, request_id: %s, response: %p}}",
+	    json_text(asked, "request_id"), response));
+}
+
+/* Without updatedInput the tool gets the model's own arguments, which our JSON could change. */
+static void give_decision(const cJSON *asked, const cJSON *answers, const char *refusal)
+{
+	respond(asked, json_make("{behavior: %s, message: %s}", refusal ? "deny" : "allow", refusal));
+}
+
 static void give_answers(const cJSON *asked, const cJSON *answers, const char *refusal)
 {
-	cJSON *input = answers ? json_copy(json_get(asked, "request.input")) : NULL;
-	if (input && json_is(asked, "request.tool_name", "AskUserQuestion")) {
-		cJSON *by_question = cJSON_CreateObject();
-		int index = 0;
-		json_each (question, json_get(input, "questions"))
-			json_set(by_question, json_text(question, "question"),
-			         json_copy(cJSON_GetArrayItem(answers, index++)));
-		json_set(input, "answers", by_question);
+	if (refusal) {
+		give_decision(asked, NULL, refusal);
+		return;
 	}
-	agent_tell(json_make("{type: control_response, response: {subtype: success, request_id: %s, "
-	                     "response: {behavior: %s, updatedInput: %p, message: %s}}}",
-	                     json_text(asked, "request_id"), answers ? "allow" : "deny", input,
-	                     refusal));
+	const cJSON *questions = json_get(asked, "request.input.questions");
+	cJSON *by_question = cJSON_CreateObject();
+	int index = 0;
+	json_each (question, questions)
+		json_set(by_question, json_text(question, "question"),
+		         json_copy(cJSON_GetArrayItem(answers, index++)));
+	respond(asked, json_make("{behavior: allow, updatedInput: {questions: %p, answers: %p}}",
+	                         json_copy(questions), by_question));
+}
+
+/* With no plan file, the model has been told to give its plan in its reply. */
+static void show_plan(const cJSON *key, const cJSON *line)
+{
+	const char *plan = json_text(line, "request.input.plan");
+	if (text_blank(plan))
+		plan = buf_text(&agent_transcript.answer);
+	autofree char *text = format("Allow the agent to carry out this plan?\n\n%s",
+	                             text_blank(plan) ? "(It has written none.)" : plan);
+	asking_approval(key, line, text, give_decision);
+}
+
+/* Even an agent that acts freely must not act before its plan is approved, or against a rule. */
+static bool needs_the_user(const cJSON *request)
+{
+	return !agent_acts_freely || json_true(request, "requires_user_interaction") ||
+	       text_in(json_text(request, "decision_reason_type"), "rule hook") ||
+	       (planning && !text_in(json_text(request, "tool_name"), "WebFetch WebSearch"));
+}
+
+static void give_memory(const cJSON *asked)
+{
+	int number = (int)strtol(json_text(asked, "request.callback_id"), NULL, 10);
+	autofree char *piece = memory_piece(agent_memory, number);
+	respond(asked,
+	        json_make("{hookSpecificOutput: {hookEventName: SessionStart, additionalContext: %s}}",
+	                  piece));
 }
 
 static void hear_request(const cJSON *line)
 {
-	const cJSON *key = json_get(line, "request_id"), *input = json_get(line, "request.input");
-	const char *tool = json_text(line, "request.tool_name");
-	if (!json_is(line, "request.subtype", "can_use_tool"))
+	const cJSON *key = json_get(line, "request_id"), *request = json_get(line, "request");
+	const char *tool = json_text(request, "tool_name");
+	if (json_is(request, "subtype", "hook_callback")) {
+		give_memory(line);
+	} else if (!json_is(request, "subtype", "can_use_tool")) {
+		agent_declined(json_text(request, "subtype"), json_text(request, "message"));
 		agent_tell(json_make(
 		    "{type: control_response, response: {subtype: error, request_id: %p, error: %s}}",
 		    json_copy(key), "claw does not serve this request"));
-	else if (text_equal(tool, "AskUserQuestion"))
-		asking_questions(key, line, json_get(input, "questions"), give_answers);
-	else
-		asking_permission(key, line, tool, input, give_answers);
+	} else if (text_equal(tool, "AskUserQuestion")) {
+		asking_questions(key, line, json_get(request, "input.questions"), give_answers);
+	} else if (text_equal(tool, "ExitPlanMode")) {
+		show_plan(key, line);
+	} else if (needs_the_user(request)) {
+		asking_permission(key, line, tool, json_get(request, "input"), give_decision);
+	} else {
+		give_decision(line, NULL, NULL);
+	}
 }
 
 static void track_message(const char *uuid, const char *state)
@@ -205,8 +278,7 @@ static void hear_result(const cJSON *line)
 	/* The result of a background task does not end a run that has taken up our message. */
 	if (json_is(line, "origin.kind", "task-notification") &&
 	    !json_first(json_get(line, "user_message_uuids")) && agent_is_running()) {
-		driver_emit(
-		    json_make("{type: done, text: %s, unprompted: true}", json_text(line, "result")));
+		agent_notice("%s", json_text(line, "result"));
 		return;
 	}
 	/* It could not start, or is too old to track messages. */
@@ -234,6 +306,8 @@ static void hear(const cJSON *line)
 {
 	const char *type = json_text(line, "type");
 	agent_awake();
+	if (text_equal(type, "system") && json_string(line, "permissionMode"))
+		planning = json_is(line, "permissionMode", "plan");
 	if (text_equal(type, "command_lifecycle")) {
 		tracks_messages = true;
 		track_message(json_text(line, "command_uuid"), json_text(line, "state"));

@@ -5,6 +5,7 @@
 #include "agent/parts.h"
 #include "log/log.h"
 #include "process/loop.h"
+#include "sandbox/provider.h"
 #include "sandbox/sandbox.h"
 #include "text/text.h"
 
@@ -25,10 +26,13 @@ static struct server {
 static void arguments(struct strings *argv)
 {
 	const char *session = json_string(agent_request, "session");
+	if (!provider_connectors_on())
+		strings_add(argv, "--disable", "apps");
 	if (!agent_serving("terminal")) {
 		strings_add(argv, "app-server");
 		return;
 	}
+	strings_add(argv, "--no-daemon"); /* its shared server would refuse our choice of features */
 	if (session)
 		strings_add(argv, "resume", session);
 	if (sandbox_confines()) /* in which its own cannot start */
@@ -47,7 +51,7 @@ static bool refused(const cJSON *reply)
 
 static const char *approval_policy(void)
 {
-	return json_is(agent_request, "approvals", "never") ? "never" : "untrusted";
+	return agent_acts_freely ? "never" : "untrusted";
 }
 
 static cJSON *image_part(const char *type, const char *base64)
@@ -77,6 +81,26 @@ static void choose(const char **model, const char **effort)
 		if (!*effort && json_is(entry, "model", *model))
 			*effort = json_string(entry, "defaultReasoningEffort");
 	}
+}
+
+/* Codex keeps additionalContext through a compaction, so the prompt need not hold it too. */
+static cJSON *memory_as_context(void)
+{
+	cJSON *pieces = cJSON_CreateObject();
+	char *piece;
+	for (int number = 0; (piece = memory_piece(agent_memory, number)); number++) {
+		autofree char *key = format("claw_memory_%02d", number);
+		json_set(pieces, key, json_make("{kind: application, value: %s}", piece));
+		free(piece);
+	}
+	const char *context = json_text(agent_request, "context");
+	const char *copy = json_first(pieces) ? strstr(context, agent_memory) : NULL;
+	if (copy) {
+		autofree char *rest =
+		    format("%.*s%s", (int)(copy - context), context, copy + strlen(agent_memory));
+		json_set_string(agent_request, "context", rest);
+	}
+	return pieces;
 }
 
 static void start_turn(void);
@@ -112,10 +136,12 @@ static void start_turn(void)
 	}
 	server.overridden |= model || effort;
 	choose(&model, &effort);
+	cJSON *memory = memory_as_context();
 	cJSON *parts = prompt_parts(agent_request, image_part);
 	call("turn/start",
-	     json_make("{threadId: %s, input: %p, model: %s, effort: %s, approvalPolicy: %s}",
-	               agent_transcript.thread, parts, model, effort, approval_policy()),
+	     json_make("{threadId: %s, input: %p, additionalContext: %p, model: %s, effort: %s, "
+	               "approvalPolicy: %s}",
+	               agent_transcript.thread, parts, memory, model, effort, approval_policy()),
 	     turn_accepted);
 }
 
@@ -231,23 +257,41 @@ static void give_decision(const cJSON *asked, const cJSON *answers, const char *
 	agent_tell(json_make("{id: %p, result: %p}", json_copy(json_get(asked, "id")), result));
 }
 
+/* All that a request says, but for its ids and what a plain yes does not grant. Caller frees. */
+static cJSON *details_of(const cJSON *params)
+{
+	static const char left_out[] =
+	    "threadId turnId itemId approvalId environmentId startedAtMs commandActions "
+	    "availableDecisions proposedExecpolicyAmendment proposedNetworkPolicyAmendments";
+	cJSON *details = cJSON_CreateObject();
+	json_each (member, params)
+		if (member->string && !text_in(member->string, left_out) && !cJSON_IsNull(member))
+			json_set(details, member->string, json_copy(member));
+	return details;
+}
+
+/* Under the policy `never` it asks only what needs a person, so nothing here is allowed unseen. */
 static void hear_request(const char *method, const cJSON *line)
 {
 	const cJSON *key = json_get(line, "id"), *params = json_get(line, "params");
-	autojson cJSON *input =
-	    json_make("{command: %s, reason: %s, permissions: %p}", json_string(params, "command"),
-	              json_string(params, "reason"), json_copy(json_get(params, "permissions")));
-	if (text_equal(method, "item/fileChange/requestApproval"))
-		asking_permission(key, line, "edit", json_get(server.changes, json_text(params, "itemId")),
-		                  give_decision);
-	else if (text_ends(method, "/requestApproval"))
-		asking_permission(key, line, "shell", input, give_decision);
-	else if (json_get(params, "_meta.codex_approval_kind"))
-		asking_permission(key, line, json_text(params, "serverName"), json_get(params, "message"),
-		                  give_decision);
-	else
+	autojson cJSON *details = details_of(params);
+	if (text_equal(method, "item/fileChange/requestApproval")) {
+		cJSON *changes = json_get(server.changes, json_text(params, "itemId"));
+		json_each (detail, changes ? details : NULL)
+			json_set(changes, detail->string, json_copy(detail));
+		asking_permission(key, line, "edit", changes, give_decision);
+	} else if (text_ends(method, "/requestApproval")) {
+		asking_permission(key, line, "shell", details, give_decision);
+	} else if (json_get(params, "_meta.codex_approval_kind")) {
+		autojson cJSON *input =
+		    json_make("{message: %s, arguments: %p}", json_text(params, "message"),
+		              json_copy(json_get(params, "_meta.tool_params")));
+		asking_permission(key, line, json_text(params, "serverName"), input, give_decision);
+	} else {
+		agent_declined(method, json_text(params, "message"));
 		agent_tell(json_make("{id: %p, error: {code: %d, message: %s}}", json_copy(key), -32601,
 		                     "claw does not serve this request"));
+	}
 }
 
 static void join_turn(const char *text, void (*replied)(const cJSON *reply))
@@ -261,6 +305,8 @@ static void join_turn(const char *text, void (*replied)(const cJSON *reply))
 
 static void answers_joined(const cJSON *reply)
 {
+	if (json_get(reply, "error"))
+		agent_notice("Codex had finished before your answer came. Send it again as a message.");
 	agent_release();
 }
 

@@ -11,8 +11,8 @@
 
 #define PERMISSION_TITLE "claw-permission "
 
-static cJSON *current; /* {model, effort}: as Pi has them, or as it was asked for them */
-static cJSON *usual;   /* the same, for a new session */
+static cJSON *current; /* {model, effort, memory}: as Pi has them, or as it was asked for them */
+static cJSON *usual;   /* the first two, for a new session */
 static char *session;
 static bool just_started;
 static bool began_a_run;  /* for this prompt */
@@ -156,6 +156,9 @@ static void prepare(const cJSON *reply)
 		agent_call(json_make("{type: get_available_models}"), choose_model);
 	} else if (must_change("effort")) {
 		agent_call(json_make("{type: set_thinking_level, level: %s}", wanted("effort")), prepare);
+	} else if (must_change("memory")) {
+		autofree char *remember = format("/claw-memory %s", wanted("memory"));
+		agent_call(json_make("{type: prompt, message: %s}", remember), prepare);
 	} else if (agent_serving("compact")) {
 		agent_running();
 		agent_call(
@@ -261,7 +264,10 @@ static void hear_extension(const cJSON *line)
 {
 	const char *method = json_text(line, "method"), *title = json_text(line, "title");
 	const char *message = json_text(line, "message");
-	if (text_starts(title, PERMISSION_TITLE)) {
+	if (text_starts(title, PERMISSION_TITLE) && agent_acts_freely) {
+		autojson cJSON *answers = json_make("[Allow]");
+		give_answer(line, answers, NULL);
+	} else if (text_starts(title, PERMISSION_TITLE)) {
 		const char *printed = json_text(line, "placeholder");
 		autojson cJSON *input = json_parse(printed, strlen(printed), NULL);
 		asking_permission(json_get(line, "id"), line, title + strlen(PERMISSION_TITLE), input,

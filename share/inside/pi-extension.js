@@ -1,4 +1,5 @@
-// What claw's driver adds to Pi: requests for permission, and context apart from the message.
+// What claw's driver adds to Pi: requests for permission, context apart from the message, and
+// memory that outlasts a compaction.
 const READERS = new Set(["read", "grep", "find", "ls"]);
 
 export default (pi) => {
@@ -17,5 +18,21 @@ export default (pi) => {
     description: "Add claw's own words to the conversation",
     handler: async (content) =>
       pi.sendMessage({ customType: "claw", content, display: false }, { triggerTurn: false }),
+  });
+
+  let memory = "";
+  pi.registerCommand("claw-memory", {
+    description: "Set the words that no compaction may remove",
+    handler: async (content) => {
+      memory = content;
+    },
+  });
+
+  // This runs before each call of the model, and changes nothing in the saved session.
+  pi.on("context", ({ messages }) => {
+    const holdsMemory = ({ customType, content }) => customType === "claw" && content.includes(memory);
+    if (!memory || messages.some(holdsMemory)) return undefined;
+    const restored = { role: "custom", customType: "claw", content: memory, timestamp: 0 };
+    return { messages: [restored, ...messages] };
   });
 };

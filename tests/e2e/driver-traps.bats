@@ -213,7 +213,7 @@ setup() {
 	printf '#!/bin/sh\necho "$*"\n' >agent && chmod +x agent
 	configure --arg path "$PWD/agent" '.models += ({$path, args: ["-x"]} | {anthropic: ., openai: ., pi: .})'
 	same "$("$DRIVERS/anthropic" --terminal s1)" '-x --resume s1'
-	same "$("$DRIVERS/openai" --terminal s1)" '-x resume s1'
+	same "$("$DRIVERS/openai" --terminal s1)" '-x --disable apps --no-daemon resume s1'
 	same "$("$DRIVERS/pi" --terminal s1)" '-x --session-id s1 --skill .agents/skills'
 	same "$("$DRIVERS/anthropic" --terminal)" -x
 }
