@@ -65,6 +65,8 @@ static void hold_back(struct item *item)
 	           "the owner runs `claw queue retry %s`.",
 	           why, id);
 	autojson cJSON *notice = record_reply(item->record, text);
+	autofree char *once = format("held-%016llx", (unsigned long long)text_hash(id));
+	json_set_string(notice, "id", once); /* a crash may bring us here again */
 	json_set_string(notice, "kind", "notice");
 	if (claim != CLAIM_OURS || !failed_keep(item->record, "outgoing", why) || !inbox_add(notice))
 		die(EX_TEMPFAIL, "%s: cannot hold it back: %s", id, strerror(errno));

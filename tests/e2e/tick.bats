@@ -228,7 +228,9 @@ run_agent() {
 @test "it works in a pipe, and a run that no one took is offered again" {
 	due_task a
 	claw-tick >/dev/null
-	same "$(claw-tick | claw-run-agent | jq -r .message)" 'echo: do a'
+	contains "$(claw-tick | claw-run-agent | jq -r .message)" 'has not run'
+	due_task b
+	same "$(claw-tick | claw-run-agent | jq -r .message)" 'echo: do b'
 	same "$(claw-tick)" ''
 }
 
