@@ -14,6 +14,11 @@
 /* What these schedule would end with the process. `claw task` lasts. */
 #define SCHEDULING_TOOLS "CronCreate,CronDelete,CronList,ScheduleWakeup,Skill(loop)"
 
+/* By default, a CLAUDE.md makes it skip the AGENTS.md that teaches it claw's commands. */
+static const char both_instruction_files[] =
+    "{\"pluginConfigs\": {\"agents-md@builtin\": "
+    "{\"options\": {\"instructionFiles\": \"claude-md-and-agents-md\"}}}}";
+
 static char *model, *effort; /* as the agent was last told */
 static cJSON *own_settings;
 static cJSON *unstarted;     /* by uuid, the messages that it has yet to take up: is it a steer? */
@@ -26,6 +31,7 @@ static void arguments(struct strings *argv)
 	const char *wanted = json_string(agent_request, "model");
 	replace(&model, xstrdup(wanted || !session ? wanted : "whichever the session last had"));
 	replace(&effort, NULL);
+	strings_add(argv, "--settings", both_instruction_files);
 	if (session)
 		strings_add(argv, "--resume", session);
 	if (wanted)
