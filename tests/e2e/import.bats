@@ -25,7 +25,8 @@ imports_again() {
 	contains "$(model_request)" plum
 	contains "$(model_request)" quince
 
-	claw resume phone
+	copy=$(claw resume --json | jq -r '.[] | select(.name == "phone").id')
+	same "$(claw resume --import "$copy")" "Resumed: $copy"
 	claw send hello
 	contains "$(model_request)" fig
 	not contains "$(model_request)" quince

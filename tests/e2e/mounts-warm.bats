@@ -51,6 +51,20 @@ edits_the_present_file() {
 	contains "$(claw send "stub:run cat '$PWD/project/file'")" 'No such file'
 }
 
+@test "the warm agent of a removed workspace ends" {
+	start_telegram
+	use_runtime none
+	claw start
+	say '/workspace garden'
+	hear garden
+	say hello
+	hear 'hello'
+	presence=$CLAW_HOME/state/workspaces/garden/agent
+	not flock -n "$presence" true
+	eventually claw workspace rm garden
+	eventually flock -n "$CLAW_HOME"/removed/garden.*/agent true
+}
+
 @test "an edit that missed a save in the middle of a turn is kept, and the owner is told" {
 	start_telegram
 	echo old | tee untouched >notes

@@ -39,6 +39,11 @@ setup() {
 	done
 }
 
+@test "a template that could not be written whole is written at the next try" {
+	run -65 bash -c 'trap "" XFSZ; ulimit -f 1; claw workspace add garden'
+	cmp "$(claw workspace add garden)/AGENTS.md" "$MAIN/AGENTS.md"
+}
+
 @test "a history that cannot be rotated is kept" {
 	mkdir -p "$MAIN/history.old.txt/in-the-way"
 	truncate -s 9M "$MAIN/history.txt"
