@@ -131,7 +131,10 @@ static const cJSON *largest_field(const cJSON *record)
 /* A reply carries its message's unknown fields, so the text may not be what is too long. */
 static void shorten_to_fit(cJSON *record)
 {
-	for (autofree char *line = NULL; !(line = record_line(record));) {
+	for (;;) {
+		autofree char *line = record_line(record);
+		if (line)
+			return;
 		const cJSON *field = largest_field(record);
 		if (!text_equal(field->string, "message")) {
 			log_warn("%s: too long, so its field %s is left out", record_id(record), field->string);

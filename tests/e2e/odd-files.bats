@@ -2,7 +2,8 @@
 load lib/common
 
 as_root() {
-	[ "$(id -u)" = 0 ] && unprivileged true || skip "only root can make another user's file"
+	[ "$(id -u)" = 0 ] || skip "only root can make another user's file"
+	unprivileged true || skip 'it needs setpriv'
 }
 
 # Root without its powers is an ordinary user.

@@ -179,6 +179,7 @@ class Life:
         turns = [line.split()[-1] for line in trace if line.startswith("agent turn")]
         assert len(turns) == len(set(turns)) and "m4" not in turns, f"ran twice: {turns}"
         assert "m8" not in turns, "ran what a filter may have dropped"
+        parts.sort(key=lambda part: part == "m9")  # its notice may come before a repeated part
         distinct = [part for i, part in enumerate(parts) if part not in parts[i - 1:i]]
         assert len(parts) - len(distinct) <= bool(self.deaths), f"repeats: {parts}"
         for name, wanted in due.items():

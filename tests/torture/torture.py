@@ -1,5 +1,5 @@
-"""Sends messages through claw while its processes are killed, its settings change or vanish, and its
-platforms misbehave or go down, and then checks the promises.
+"""Sends messages through claw while its processes are killed, its settings change or vanish, and
+its platforms misbehave or go down, and then checks the promises.
 
 It uses the claw on PATH. SEED picks the faults and the victims.
 """
