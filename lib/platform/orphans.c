@@ -8,8 +8,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#define DEPTH 3 /* of the last process that adopts orphans: bubblewrap's init, below claw-sandbox  \
-	             */
+/* How far below claw-sandbox orphans are adopted: at most by bubblewrap's init. */
+#define DEPTH 3
 
 static void add_command_line(pid_t pid, struct strings *commands)
 {

@@ -168,7 +168,7 @@ static void register_memory_hooks(void)
 	control(json_make("{subtype: initialize, "
 	                  "hooks: {SessionStart: [{matcher: compact, hookCallbackIds: %p}]}}",
 	                  ids),
-	        prepare);
+	        NULL);
 }
 
 static void begin(bool fresh)
@@ -176,12 +176,12 @@ static void begin(bool fresh)
 	cJSON_Delete(unstarted);
 	unstarted = cJSON_CreateObject();
 	tracks_messages &= !fresh;
+	if (fresh && (agent_serving("prompt") || agent_serving("compact")))
+		register_memory_hooks();
 	if (agent_serving("models"))
 		control(json_make("{subtype: list_models}"), list_models);
 	else if (agent_serving("check"))
 		control(json_make("{subtype: initialize}"), check_login);
-	else if (fresh)
-		register_memory_hooks();
 	else
 		prepare(NULL);
 }

@@ -88,3 +88,11 @@ new_session_is_told() {
 	told_of_the_job
 	eventually holds 0 "$CLAW_HOME/state/background"
 }
+
+@test "codex: a subagent is background work" {
+	say 'stub:tool collaboration.spawn_agent {"task_name": "slow", "message": "stub:slow 600", "fork_turns": "none"}'
+	hear 'tool said'
+	eventually holds 1 "$CLAW_HOME/state/background"
+	claw restart
+	contains "$(hear 'cut short')" subagent
+}

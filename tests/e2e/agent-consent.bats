@@ -148,10 +148,13 @@ declines_a_form() {
 @test "codex: a form is declined, and the chat is told" { declines_a_form; }
 
 @test "pi: a long request is shown whole" {
-	start_driver
-	prompt "stub:run : $(printf 'word %.0s' {1..3000}); touch the-end" '{approvals: "ask"}'
-	next question
-	field .text | grep -q 'touch the-end'
+	start_telegram
+	configure '.approvals = "ask"'
+	claw start
+	spawn send /dev/null send.out claw send "stub:run : $(printf 'word %.0s' {1..3000}); touch the-end"
+	hear 'touch the-end' >/dev/null
+	say yes
+	eventually test -e "$WORKSPACE/the-end"
 }
 
 @test "pi: a turn that fails keeps what the agent had said" {

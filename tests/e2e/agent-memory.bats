@@ -23,6 +23,8 @@ outlive_a_compaction() {
 	hear tool-42
 	same "$(times_in_request Biscuit)" 1100
 
+	# Codex keeps its newest messages through a compaction, so push that one out of them.
+	claw send "$(seq -f 'Word %g.' 10000)" >/dev/null
 	claw send $'stub:run true\nstub:full'
 	same "$(times_in_request '"echo: first"')" 0 # it has compacted, in the middle of that turn
 	same "$(times_in_request 'is called Biscuit.') $(times_in_request ', é.')" '1100 1200'
