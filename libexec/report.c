@@ -9,15 +9,16 @@
 #include "queue/survey.h"
 #include "settings/home.h"
 #include "settings/settings.h"
+#include "stage/problems.h"
 #include "stage/supervisor.h"
 #include "text/text.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #define SHOWN_UNITS 60
+#define POLL_OVERDUE_S 120
 #define SETTLE_WITHIN (5 * SECOND)
 
 static const char usage[] = "usage: report [--json] [--settled]\n"
@@ -26,7 +27,7 @@ static const char usage[] = "usage: report [--json] [--settled]\n"
 static double age_of(const char *path)
 {
 	struct stat status;
-	return stat(path, &status) ? 0 : difftime(time(NULL), status.st_ctime);
+	return stat(path, &status) ? 0 : (double)(clock_now() / SECOND - status.st_ctime);
 }
 
 static void count(void *context, const struct place *place)
@@ -42,12 +43,32 @@ static void count(void *context, const struct place *place)
 	json_set_number(counts, state, json_number(counts, state) + (double)place->names.count);
 }
 
-static cJSON *describe_channel(const char *name)
+static bool polls(const char *channel)
+{
+	return text_equal(channel, "telegram") && !setting("channels.telegram.webhook_url");
+}
+
+/* A receiver that hangs, or that cannot write to the disk, cannot take back its last "ok". */
+static const char *unreported_trouble(const cJSON *channel, const char *name, bool can_store)
+{
+	long long poll_ends = setting_count("channels.telegram.poll_timeout") + POLL_OVERDUE_S;
+	if (!can_store)
+		return "it cannot store messages";
+	return polls(name) && json_integer(channel, "pollAge") > poll_ends ? "it has stopped polling"
+	                                                                   : NULL;
+}
+
+static cJSON *describe_channel(const char *name, bool can_store)
 {
 	cJSON *channel = health_read(name);
 	long long contact = json_integer(channel, "lastContact");
 	if (contact)
 		json_set_number(channel, "pollAge", (double)(clock_now() - contact) / SECOND);
+	const char *trouble = unreported_trouble(channel, name, can_store);
+	if (trouble && json_is(channel, "state", "ok")) {
+		json_set_string(channel, "state", "trouble");
+		json_set_string(channel, "detail", trouble);
+	}
 	autofree char *advice = access_owner(name) ? NULL : access_no_owner(name);
 	json_set_string(channel, "advice", advice);
 	return channel;
@@ -86,11 +107,17 @@ static cJSON *describe(void)
 	    cJSON_CreateBool(running), provider, setting_text("models.%s.model", provider));
 	if (running)
 		json_set_number(status, "uptime", age_of(supervisor));
+	cJSON *problems = cJSON_AddArrayToObject(status, "problems");
+	bool can_store = problems_with_disk(problems);
+	if (running)
+		problems_with_stages(problems);
 	json_each (name, setting("channels.enabled"))
 		json_set(json_get(status, "channels"), name->valuestring,
-		         describe_channel(name->valuestring));
+		         describe_channel(name->valuestring, can_store));
 	json_set(status, "turns", describe_turns());
 	survey(count, status);
+	if (running || json_get(status, "pipelineUptime"))
+		problems_with_queues(problems);
 	cJSON *queue = json_get(status, "queue");
 	if (getenv("CLAW_CHANNEL") && json_integer(queue, "running")) /* one is the /status that asks */
 		json_set_number(queue, "running", json_number(queue, "running") - 1);
@@ -99,14 +126,14 @@ static cJSON *describe(void)
 
 static bool has_settled(const cJSON *status)
 {
-	autofree char *incoming = queue_path("incoming");
-	autofree char *outgoing = queue_path("outgoing");
+	json_each (problem, json_get(status, "problems"))
+		if (strstr(problem->valuestring, STAGE_DOWN))
+			return false;
 	json_each (channel, json_get(status, "channels"))
 		if (json_is(channel, "state", "starting") ||
 		    (!json_true(channel, "running") && !json_get(channel, "detail")))
 			return false;
-	return json_true(status, "running") && lock_held(incoming) &&
-	       (!json_first(json_get(status, "channels")) || lock_held(outgoing));
+	return json_true(status, "running");
 }
 
 static char *span_in(const cJSON *object, const char *seconds)
@@ -118,11 +145,9 @@ static void print_channel(const cJSON *channel, bool supervised)
 {
 	autofree char *age = span_in(channel, "pollAge");
 	autofree char *detail = text_one_line(json_text(channel, "detail"));
-	bool polls =
-	    text_equal(channel->string, "telegram") && !setting("channels.telegram.webhook_url");
 	printf("%s: %s%s%s", channel->string, json_text(channel, "state"), *detail ? ": " : "", detail);
 	if (json_get(channel, "pollAge"))
-		printf(" (last %s %s ago)", polls ? "poll" : "contact", age);
+		printf(" (last %s %s ago)", polls(channel->string) ? "poll" : "contact", age);
 	putchar('\n');
 	if (supervised && !json_true(channel, "running") && !*detail)
 		printf("%s is not being heard: run 'claw restart'\n", channel->string);
@@ -138,6 +163,8 @@ static void print_status(const cJSON *status)
 		printf("claw: running%s for %s\n", piped ? " as a pipeline" : "", uptime);
 	else
 		puts("claw: not running");
+	json_each (problem, json_get(status, "problems"))
+		printf("problem: %s\n", problem->valuestring);
 	printf("agent: %s%s%s\n", json_text(status, "agent.provider"),
 	       json_get(status, "agent.model") ? " " : "", json_text(status, "agent.model"));
 	json_each (channel, json_get(status, "channels"))

@@ -38,7 +38,7 @@ long long clock_backoff(int failures, long long first, long long most)
 char *clock_span(long long span)
 {
 	if (span < 2 * MINUTE)
-		return format("%lld s", span / SECOND);
+		return format("%lld s", span > 0 ? span / SECOND : 0);
 	if (span < 2 * HOUR)
 		return format("%lld min", span / MINUTE);
 	return span < 2 * DAY ? format("%lld h", span / HOUR) : format("%lld d", span / DAY);

@@ -42,8 +42,7 @@ char *view_sentence(const cJSON *view)
 	const char *name = json_text(view, "name"), *zone = json_string(view, "tz");
 	if (!json_get(view, "next"))
 		return format("%s: %s", name, json_text(view, "state"));
-	long long left = json_integer(view, "seconds_left");
-	autofree char *span = clock_span(left > 0 ? left * SECOND : 0);
+	autofree char *span = clock_span(json_integer(view, "seconds_left") * SECOND);
 	return format("%s: next run %s (%s), in %s", name, json_text(view, "next"),
 	              zone ? zone : "local time", span);
 }

@@ -1,0 +1,110 @@
+#include "stage/problems.h"
+
+#include "file/file.h"
+#include "file/lock.h"
+#include "process/clock.h"
+#include "queue/queue.h"
+#include "queue/room.h"
+#include "queue/survey.h"
+#include "schedule/ticker.h"
+#include "settings/home.h"
+#include "settings/settings.h"
+#include "text/text.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define STUCK_AFTER (2 * MINUTE)
+
+/* Takes `sentence` over. */
+static void add(cJSON *problems, char *sentence)
+{
+	cJSON_AddItemToArray(problems, cJSON_CreateString(sentence));
+	free(sentence);
+}
+
+static void check_writable(void *problems, const struct place *place)
+{
+	if (access(place->directory, R_OK | W_OK | X_OK) && errno == EACCES)
+		add(problems, format("queue/%s cannot be used: %s", place->queue, strerror(errno)));
+}
+
+/* Only a write shows a quota, a want of inodes or a file system that went read-only. */
+bool problems_with_disk(cJSON *problems)
+{
+	autofree char *probe = home_path("queue/.probe.%ld", (long)getpid());
+	unlink(probe);
+	if (!file_create(probe, "\n", 1, FILE_FLEETING)) {
+		add(problems, format("nothing can be stored, so no work moves: %s", strerror(errno)));
+		return false;
+	}
+	unlink(probe);
+	if (!room_on_disk())
+		add(problems, xstrdup("the disk is nearly full, so guests are refused"));
+	survey_under_way(check_writable, problems);
+	return true;
+}
+
+static void check_stage(cJSON *problems, const char *program, bool running)
+{
+	if (!running)
+		add(problems, format("%s" STAGE_DOWN "; 'claw logs' says why", program));
+}
+
+void problems_with_stages(cJSON *problems)
+{
+	autofree char *incoming = queue_path("incoming"), *outgoing = queue_path("outgoing");
+	autofree char *inject = home_path("state/inject.lock");
+	check_stage(problems, "claw-inject", lock_held(inject));
+	check_stage(problems, "claw-tick", ticker_is_tended());
+	check_stage(problems, "claw-run-agent", lock_held(incoming));
+	if (json_first(setting("channels.enabled")))
+		check_stage(problems, "claw-send", lock_held(outgoing));
+}
+
+struct waits {
+	cJSON *replies; /* by channel, the longest wait */
+	long long message;
+	bool turn_running;
+};
+
+/* By the name that the queue gave it, as each try at sending writes the file anew. */
+static long long wait_of_first(const struct place *place)
+{
+	long long queued_us = strtoll(place->names.items[0], NULL, 10);
+	return strspn(place->names.items[0], "0123456789") == 16 ? clock_now() - queued_us / 1000 : 0;
+}
+
+static void note_wait(void *context, const struct place *place)
+{
+	struct waits *waits = context;
+	if (!place->names.count)
+		return;
+	long long wait = wait_of_first(place);
+	if (text_equal(place->state, "running")) {
+		waits->turn_running = true;
+	} else if (text_equal(place->queue, "incoming") || text_starts(place->queue, "spool/run-in.")) {
+		waits->message = wait > waits->message ? wait : waits->message;
+	} else if (text_starts(place->queue, "outgoing/") ||
+	           text_starts(place->queue, "spool/send-in.")) {
+		const char *channel = *place->queue == 'o' ? path_base(place->queue) : "a chat";
+		if (wait > json_integer(waits->replies, channel) && !text_equal(channel, CHANNEL_CLI))
+			json_set_number(waits->replies, channel, (double)wait);
+	}
+}
+
+void problems_with_queues(cJSON *problems)
+{
+	autojson cJSON *replies = cJSON_CreateObject();
+	struct waits waits = {.replies = replies};
+	survey_under_way(note_wait, &waits);
+	autofree char *span = clock_span(waits.message);
+	if (waits.message > STUCK_AFTER && !waits.turn_running)
+		add(problems, format("a message has waited %s, and no turn is running", span));
+	json_each (wait, replies) {
+		replace(&span, clock_span((long long)wait->valuedouble));
+		if (wait->valuedouble > STUCK_AFTER)
+			add(problems,
+			    format("a reply for %s has waited %s; 'claw logs' says why", wait->string, span));
+	}
+}

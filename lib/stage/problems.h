@@ -1,0 +1,10 @@
+/* Why work cannot move, as seen from outside the stages. Each adds its sentences to `problems`. */
+#pragma once
+
+#include "text/json.h"
+
+#define STAGE_DOWN " is not running"
+
+bool problems_with_disk(cJSON *problems);   /* false if nothing can be stored */
+void problems_with_stages(cJSON *problems); /* those that `claw run` starts, but for receivers */
+void problems_with_queues(cJSON *problems); /* records that wait while they should be moving */
