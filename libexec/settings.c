@@ -3,6 +3,7 @@
 #include "file/file.h"
 #include "process/program.h"
 #include "settings/home.h"
+#include "settings/schema.h"
 #include "text/text.h"
 
 #include <stdio.h>
@@ -12,7 +13,8 @@ static const char usage[] =
     "usage: settings get KEY...         a line each: text, a list with spaces, or JSON\n"
     "       settings set KEY [VALUE]    text or JSON; from stdin if it is not given\n"
     "       settings unset KEY\n"
-    "       settings add KEY ITEM\n";
+    "       settings add KEY ITEM\n"
+    "       settings keep               save what only a variable sets\n";
 
 static void print_value(const cJSON *value)
 {
@@ -51,11 +53,28 @@ static cJSON *value_from(const char *argument)
 	return value ? value : cJSON_CreateString(text);
 }
 
+static int keep_variables(void)
+{
+	settings_open(NULL);
+	for (const struct override *row = overrides; row->variable; row++) {
+		/* LOG_LEVEL is meant for one run. */
+		if (!settings_only_by_variable(row->key) || text_equal(row->key, "log_level"))
+			continue;
+		autofree char *error = settings_edit(SETTINGS_SET, row->key, setting("%s", row->key));
+		if (error)
+			die(EX_CONFIG, "%s", error);
+		printf("%s is now in the settings, as %s.\n", row->variable, row->key);
+	}
+	return EX_OK;
+}
+
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, usage);
 	program_option(argc, argv, NULL);
 	const char *verb = argv[optind];
+	if (text_equal(verb, "keep"))
+		return keep_variables();
 	if (argc - optind < 2 || !text_in(verb, "get set unset add"))
 		program_misuse("give a verb and a key");
 	if (text_equal(verb, "get"))

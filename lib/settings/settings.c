@@ -155,6 +155,14 @@ const char *settings_variable(const char *key)
 	return row->variable;
 }
 
+bool settings_only_by_variable(const char *key)
+{
+	const char *variable = settings_variable(key), *given = variable ? getenv(variable) : NULL;
+	autofree char *error = NULL;
+	autojson cJSON *saved = given && !text_blank(given) ? document_read(path, &error) : NULL;
+	return saved && !json_get(saved, key);
+}
+
 static cJSON *edited_list(const cJSON *old, enum settings_edit edit, const cJSON *value)
 {
 	cJSON *list = cJSON_CreateArray();

@@ -26,6 +26,7 @@ char *settings_inject_directory(void); /* absolute; caller frees */
 
 bool settings_know(const char *key);            /* a setting, a group of them, or a name in a map */
 const char *settings_variable(const char *key); /* the one that can override it, or NULL */
+bool settings_only_by_variable(const char *key); /* that variable is set, and the file is silent */
 
 enum settings_edit {
 	SETTINGS_SET, /* a NULL value unsets */
