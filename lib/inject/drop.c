@@ -48,6 +48,18 @@ static bool remove_if_unchanged(const char *aside)
 	return text_equal(path_base(aside) + strlen(DROP_ASIDE), print) && unlink(aside) == 0;
 }
 
+/* How much of a file that was moved aside has been committed. Its name has the print of that. */
+static size_t length_taken(const char *name, const struct stat *status, const struct buf *bytes)
+{
+	unsigned long long inode, hash;
+	size_t length;
+	if (sscanf(name, DROP_ASIDE "%llx-%*x-%zx-%llx", &inode, &length, &hash) != 3 ||
+	    inode != status->st_ino || length > bytes->length)
+		return 0;
+	autofree char *start = xstrndup(buf_text(bytes), length);
+	return text_hash(start) == hash ? length : 0;
+}
+
 static enum drop_state readiness(int fd, const struct stat *status, enum hearsay heard)
 {
 	enum writers writers = platform_writers(fd);
@@ -94,20 +106,22 @@ enum drop_state drop_read(struct drop *drop, const char *path, enum hearsay hear
 		refusal = S_ISLNK(status.st_mode) ? "it is a symbolic link" : "claw may not read it";
 	else if (fstat(fd, &status) || !fd_read(fd, &bytes, RECORD_MESSAGE_MAX))
 		refusal = errno == EFBIG ? PROMPT_TOO_LARGE : strerror(errno);
-	else
+	drop->print = print_of(&status, &bytes);
+	if (!refusal) {
+		buf_shift(&bytes, length_taken(path_base(path), &status, &bytes));
 		drop->record = prompt_record(&bytes, &refusal);
+	}
 	if (refusal)
 		refuse(drop, refusal);
 
 	/* The same after a crash. The change time tells apart two copies that kept their dates. */
-	drop->print = print_of(&status, &bytes);
 	autofree char *id = format("inject-%llx-%s", platform_changed(&status), drop->print);
 	if (drop->record)
 		json_set_string(drop->record, "id", id);
 	return DROP_READ;
 }
 
-/* It is moved out of writers' reach first. If it has changed by then, it is taken again. */
+/* It is moved out of writers' reach first. What was added by then is taken next. */
 void drop_remove(const struct drop *drop)
 {
 	autofree char *directory = path_parent(drop->path);

@@ -72,13 +72,13 @@ is_empty() {
 	is_empty
 }
 
-@test "no line is lost when many writers reuse one name" {
+@test "no line is lost or repeated when many writers reuse one name" {
 	watch_injects
 	for n in $(seq 300); do
 		echo "line $n" >>"$INJECT/log"
 	done
 	eventually is_empty
-	same "$(queued | sort -u | wc -l)" 300
+	same "$(queued | sort)" "$(seq -f 'line %g' 300 | sort)"
 }
 
 @test "the same text twice is two prompts, even from a copy that keeps its date" {
