@@ -38,9 +38,11 @@ static struct book book_open(void)
 	autofree char *path = home_path("state/pairing.json");
 	struct book book = {lock_wait(lock_path), json_make("{codes: [], guesses: {}}")};
 	autojson cJSON *stored = book.lock < 0 ? NULL : file_json(path);
-	json_each (entry, json_get(stored, "codes"))
-		if (json_integer(entry, "expires") > clock_now())
+	json_each (entry, json_get(stored, "codes")) {
+		long long left = json_integer(entry, "expires") - clock_now();
+		if (left > 0 && left <= (PAIRING_MINUTES + 1) * MINUTE) /* or the clock was set back */
 			cJSON_AddItemToArray(json_get(book.content, "codes"), json_copy(entry));
+	}
 	if (cJSON_IsObject(json_get(stored, "guesses")))
 		json_set(book.content, "guesses", json_copy(json_get(stored, "guesses")));
 	return book;

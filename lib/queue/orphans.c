@@ -65,8 +65,8 @@ void orphans_sweep_soon(void)
 {
 	static struct timer due;
 	static long long next_at;
-	if (clock_now() < next_at)
+	if (clock_steady() < next_at)
 		return;
-	next_at = clock_now() + DAY;
+	next_at = clock_steady() + DAY;
 	timer_start(&due, 200, sweep, NULL);
 }

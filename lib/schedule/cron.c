@@ -137,8 +137,28 @@ static time_t leap(const struct cron *cron, time_t wall)
 	return (time_t)60 * (minutes_left ? __builtin_ctzll(minutes_left) : 60 - at.tm_min);
 }
 
+bool cron_is_hourly(const struct cron *cron)
+{
+	return cron->hours == (1 << 24) - 1;
+}
+
+/* Steps through real time, so a repeated hour counts twice, and stops an hour short of a far time.
+ */
+static time_t next_hourly(const struct cron *cron, const char *zone, time_t after)
+{
+	for (time_t instant = after / 60 * 60 + 60; instant < NEVER;) {
+		time_t gap = leap(cron, calendar_wall(zone, instant) / 60 * 60);
+		if (!gap)
+			return instant;
+		instant += gap > HOUR_S ? gap - HOUR_S : gap;
+	}
+	return NEVER;
+}
+
 time_t cron_next(const struct cron *cron, const char *zone, time_t after)
 {
+	if (cron_is_hourly(cron))
+		return next_hourly(cron, zone, after);
 	for (time_t wall = calendar_wall(zone, after) / 60 * 60 + 60; wall < NEVER;) {
 		time_t gap = leap(cron, wall);
 		time_t instant = gap ? after : calendar_instant(zone, wall);

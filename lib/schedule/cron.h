@@ -12,4 +12,5 @@ struct cron {
 };
 
 char *cron_parse(const char *text, struct cron *cron); /* NULL, or the mistake; caller frees */
+bool cron_is_hourly(const struct cron *cron);          /* it names every hour, so no time of day */
 time_t cron_next(const struct cron *cron, const char *zone, time_t after);

@@ -14,7 +14,6 @@
 
 #define ON_TIME_S 65 /* cron looks once a minute */
 #define RETRY_S 5
-#define CLOCK_WAS_WRONG_S (3 * HOUR_S)
 #define SPENT_TASK_KEPT_S (30 * DAY_S)
 
 struct firing {
@@ -165,12 +164,9 @@ static char *prepare(struct firing *firing, const char *name)
 	return firing->prompt ? heartbeat_mistake() : NULL;
 }
 
-static time_t first_unfired(const struct task *task, time_t now)
+static time_t first_unfired(const struct task *task)
 {
-	time_t fired = (time_t)runs_recall(task->name, "fired");
-	if (fired > now + CLOCK_WAS_WRONG_S && !task->at)
-		runs_note(task->name, "fired", fired = now);
-	return task_next(task, fired);
+	return task_next(task, (time_t)runs_recall(task->name, "fired"));
 }
 
 static time_t last_due(const struct task *task, time_t first, time_t now)
@@ -215,15 +211,19 @@ static bool is_needless(const struct firing *firing)
 time_t firing_consider(const char *name)
 {
 	autofiring struct firing firing;
+	errno = 0;
 	autofree char *mistake = prepare(&firing, name);
-	const struct task *task = &firing.task;
+	bool may_pass = (mistake || !firing.prompt) && file_error_may_pass(errno);
+	struct task *task = &firing.task;
 	if (mistake)
 		complain_once(name, mistake);
 	if (mistake || !firing.prompt || json_true(task->fields, "paused"))
-		return NEVER;
+		return may_pass ? firing.began + RETRY_S : NEVER;
 
-	time_t now = firing.began, first = first_unfired(task, now);
-	if (first == NEVER && task->at && now - runs_recall(name, "fired") > SPENT_TASK_KEPT_S)
+	runs_follow_changes(task);
+	time_t now = firing.began, first = first_unfired(task);
+	if (first == NEVER && task->at && now - runs_recall(name, "fired") > SPENT_TASK_KEPT_S &&
+	    !run_is_pending(task))
 		runs_finish(task);
 	if (first > now)
 		return first;
@@ -247,7 +247,7 @@ time_t firing_consider(const char *name)
 			log_warn("task %s: cannot lock it: %s", name, strerror(errno));
 		return now + RETRY_S;
 	}
-	if ((first = first_unfired(task, now)) > now) /* another tick has just fired it */
+	if ((first = first_unfired(task)) > now) /* another tick has just fired it */
 		return first;
 	firing.occasion = occasion_of(task, first, now);
 	if (is_needless(&firing))

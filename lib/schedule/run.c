@@ -3,6 +3,7 @@
 #include "access/access.h"
 #include "file/file.h"
 #include "queue/survey.h"
+#include "schedule/runs.h"
 #include "schedule/spending.h"
 #include "text/text.h"
 #include "workspace/workspace.h"
@@ -48,7 +49,9 @@ char *run_bar(const struct task *task)
 
 char *run_id(const struct task *task, time_t due)
 {
-	return format(RUN_ID "%s-%lld", task->name, (long long)due);
+	long long rewinds = runs_recall(task->name, "rewinds");
+	return rewinds ? format(RUN_ID "%s-%lld.%lld", task->name, (long long)due, rewinds)
+	               : format(RUN_ID "%s-%lld", task->name, (long long)due);
 }
 
 static void introduce(struct buf *text, const struct task *task, const char *due, bool late)
@@ -74,6 +77,8 @@ cJSON *run_record(const struct task *task, struct occasion occasion, const char 
 		autofree char *start = text_clip(gate_output, GATE_UNITS);
 		autofree char *block = text_code_block(start);
 		buf_printf(&text, "\n\n[Its gate printed this:]\n%s", block);
+		if (!text_equal(start, gate_output))
+			buf_printf(&text, "\n[That is only the first %d characters.]", GATE_UNITS);
 	}
 	buf_paragraph(&text, prompt);
 

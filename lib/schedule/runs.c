@@ -14,6 +14,9 @@
 #include <unistd.h>
 
 #define FAILURES_TO_PAUSE 3
+#define CLOCK_CORRECTION_S 60
+#define CLOCK_WAS_WRONG_S (3 * HOUR_S)
+#define NOT_PAUSED 1 /* a complaint; the others are hashes */
 #define DETAIL_UNITS 200
 #define OWN_LOG_MAX (32 << 10)
 #define JOINT_LOG_MAX (512 << 10)
@@ -38,6 +41,60 @@ bool runs_note(const char *name, const char *fact, long long value)
 	/* If the power takes `fired`, the run is queued again under its id, and known as a duplicate.
 	 */
 	return value ? file_replace(path, text, FILE_FLEETING) : unlink(path) == 0 || errno == ENOENT;
+}
+
+void runs_rewind(const char *name, time_t fired)
+{
+	runs_note(name, "rewinds", runs_recall(name, "rewinds") + 1);
+	runs_note(name, "fired", fired);
+}
+
+static void restart_interval(struct task *task, time_t now)
+{
+	autoclose int lock = tasks_lock();
+	autotask struct task current = {0};
+	free(task_read(&current, task->name));
+	task->since = current.since = now;
+	if (current.fields && !current.at && !task_save(&current))
+		log_warn("cannot save the task %s: %s", task->name, strerror(errno));
+}
+
+static void follow_clock(struct task *task)
+{
+	/* A `since` that was not ahead when it was written is a time that the clock has shown. */
+	time_t shown = (time_t)runs_recall(task->name, "fired"), now = calendar_now();
+	if (task->since > shown && task->since <= task->written + 1)
+		shown = task->since;
+	bool by_time_of_day = json_get(task->fields, "cron") && !cron_is_hourly(&task->cron);
+	if (shown - now <= (by_time_of_day ? CLOCK_WAS_WRONG_S : CLOCK_CORRECTION_S))
+		return;
+	log_info("task %s: the clock was set back, so it goes on from now", task->name);
+	if (task->since <= shown && (task->every || task->since > now))
+		restart_interval(task, now);
+	runs_rewind(task->name, now);
+}
+
+/* With its old `since`, a new schedule would seem to have missed the times that it just passed. */
+static void follow_schedule(const struct task *task)
+{
+	autofree char *times = format("%s %lld %s", json_text(task->fields, "cron"),
+	                              (long long)task->every, json_text(task->fields, "tz"));
+	long long hash = (long long)(text_hash(times) >> 1),
+	          known = runs_recall(task->name, "schedule");
+	if (hash == known)
+		return;
+	if (known && task->written > runs_recall(task->name, "fired"))
+		runs_note(task->name, "fired", task->written);
+	runs_note(task->name, "schedule", hash);
+}
+
+void runs_follow_changes(struct task *task)
+{
+	if (task->at)
+		return;
+	if (json_get(task->fields, "since"))
+		follow_schedule(task);
+	follow_clock(task);
 }
 
 int runs_lock(const char *name)
@@ -148,8 +205,14 @@ char *runs_pause(const struct task *task, const char *reason)
 	if (!current.fields || json_true(current.fields, "paused"))
 		return NULL;
 	json_set(current.fields, "paused", cJSON_CreateTrue());
-	if (!task_save(&current))
-		return NULL;
+	if (!task_save(&current)) {
+		const char *error = strerror(errno);
+		if (runs_recall(task->name, "complaint") == NOT_PAUSED)
+			return NULL;
+		runs_note(task->name, "complaint", NOT_PAUSED);
+		return format("The task `%s` should be paused, as %s, but its file cannot be written: %s.",
+		              task->name, reason, error);
+	}
 	runs_log(task, "paused", reason);
 	return format("The task `%s` is paused: %s. To start it again, send `/tasks resume %s`.",
 	              task->name, reason, task->name);

@@ -1,6 +1,7 @@
 /*
  * What is known of a task's runs, in state/tasks/NAME: `fired`, the time through which it has been
- * dealt with; `complaint`, what was last reported; two tallies of failures in a row; and its log.
+ * dealt with; `rewinds`, how often that was moved back; `schedule`, a hash of its times;
+ * `complaint`, what was last reported; two tallies of failures in a row; and its log.
  */
 #pragma once
 
@@ -11,6 +12,12 @@
 
 long long runs_recall(const char *name, const char *fact);           /* or 0 */
 bool runs_note(const char *name, const char *fact, long long value); /* false, with errno */
+
+/* Moves `fired` back. The times after it may run again, under new ids. */
+void runs_rewind(const char *name, time_t fired);
+
+/* If the task's clock was set back, or its times were edited by hand, it goes on from there. */
+void runs_follow_changes(struct task *task);
 
 int runs_lock(const char *name); /* -1 if another is firing it; caller closes */
 void runs_forget(const char *name);

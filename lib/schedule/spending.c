@@ -1,5 +1,6 @@
 #include "schedule/spending.h"
 
+#include "access/alert.h"
 #include "file/directory.h"
 #include "file/file.h"
 #include "file/lock.h"
@@ -180,8 +181,10 @@ void spending_release(char *(*workspace_of)(const cJSON *record), bool (*take)(c
 		autofree char *error = NULL;
 		autojson cJSON *record = queue_read(path, &error);
 		autofree char *workspace = workspace_of(record);
-		if (error)
-			failed_keep_file(path, "incoming", error);
+		bool set_aside = error && failed_keep_file(path, "incoming", error);
+		autojson cJSON *alert = set_aside ? alert_set_aside(error) : NULL;
+		if (alert)
+			take(alert);
 		else if (workspace && spend(spent, record, workspace) && take(record))
 			unlink(path);
 	}

@@ -163,7 +163,8 @@ static char *read_work(struct task *task)
 
 char *task_make(struct task *task, const char *name, const cJSON *given, time_t now)
 {
-	*task = (struct task){.name = xstrdup(name), .fields = cJSON_CreateObject(), .since = now};
+	*task = (struct task){
+	    .name = xstrdup(name), .fields = cJSON_CreateObject(), .since = now, .written = now};
 	char *mistake = NULL;
 	if (!text_is_name(name))
 		return xstrdup("a task's name is up to 100 letters, digits, dots, - and _");

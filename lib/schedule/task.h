@@ -13,6 +13,7 @@ struct task {
 	cJSON *fields; /* in normal form; NULL if there is no such task */
 	const char *workspace, *zone;
 	time_t since;     /* no run is due before it */
+	time_t written;   /* when its file was */
 	time_t at, every; /* if both are 0, `cron` rules */
 	struct cron cron;
 };

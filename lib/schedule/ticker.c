@@ -264,5 +264,5 @@ bool ticker_is_tended(void)
 	autoclose int fd = lock_open(presence);
 	struct stat status;
 	return flock(fd, LOCK_EX | LOCK_NB) ||
-	       (stat(pulse, &status) == 0 && calendar_now() - status.st_mtime < HOUR_S);
+	       (stat(pulse, &status) == 0 && llabs(calendar_now() - status.st_mtime) < HOUR_S);
 }

@@ -79,6 +79,24 @@ static struct permit defer(const cJSON *record, const struct task *task)
 	return telling_owner(notice);
 }
 
+/* A task of that name still exists, so whoever edited it may be counting on this run. */
+static cJSON *notice_of_change(const char *name)
+{
+	autotask struct task task = {0};
+	free(task_read(&task, name));
+	if (!task.fields)
+		return NULL;
+	run_look_again();
+	bool comes_again = task.at && task_next(&task, (time_t)runs_recall(name, "fired")) != NEVER;
+	if (comes_again || run_is_pending(&task))
+		return NULL;
+	runs_log(&task, "skipped", "it was changed while this run waited");
+	autofree char *text = format("A run of the task `%s` was dropped, as the task changed while it "
+	                             "waited. To run it now, send `/tasks run %s`.",
+	                             name, name);
+	return saying(run_route(&task), text);
+}
+
 static struct permit drop(const cJSON *record, bool broken)
 {
 	log_info("%s: dropped: its task %s", record_id(record),
@@ -92,7 +110,7 @@ static struct permit drop(const cJSON *record, bool broken)
 	return (struct permit){
 	    .notice = was_asked_for(record)
 	                  ? record_reply(record, "That task has been cancelled or changed.")
-	                  : NULL};
+	                  : notice_of_change(name)};
 }
 
 struct permit unattended_permit(const cJSON *record, const char *workspace)
@@ -111,6 +129,8 @@ struct permit unattended_permit(const cJSON *record, const char *workspace)
 	}
 	if (json_true(task.fields, "paused") && !was_asked_for(record)) {
 		runs_log(&task, "skipped", "it was paused while this run waited");
+		if (task.at) /* it is due again when the pause ends */
+			runs_rewind(task.name, 0);
 		return (struct permit){0};
 	}
 	struct permit permit = {.granted = true};

@@ -216,6 +216,7 @@ static long long weigh(struct chat *chat, const struct outcome *outcome)
 	case VERDICT_WAIT:
 		note(chat, LOG_INFO, "waiting for a rate limit", outcome->reason);
 		json_set_number(delivery_of(chat), "notBefore", (double)(clock_now() + outcome->wait));
+		json_set_number(delivery_of(chat), "wait", (double)outcome->wait);
 		save(chat);
 		pace_hold(chat->key, outcome->wait);
 		chat->stuck_since = 0;
@@ -363,6 +364,8 @@ static long long take_next(struct chat *chat)
 	}
 
 	long long wait = json_integer(delivery_of(chat), "notBefore") - clock_now();
+	if (wait > json_integer(delivery_of(chat), "wait")) /* the clock was set back */
+		wait = json_integer(delivery_of(chat), "wait");
 	if (!current_part(chat))
 		retire(chat);
 	return wait > 0 ? wait : 0;

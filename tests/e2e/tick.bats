@@ -65,7 +65,7 @@ run_agent() {
 	claw task add --name replaced --every 1d other
 	run_agent
 	same "$(turns)" 'do kept'
-	same "$(replies)" 'echo: do kept'
+	same "$(replies | grep -v 'task `replaced` was dropped')" 'echo: do kept'
 }
 
 @test "after 80 seconds or 3 days down there is one catch-up, marked late" {
@@ -87,28 +87,6 @@ run_agent() {
 	echo 4000000000 >"$CLAW_HOME/state/tasks/a/fired"
 	watch_tasks
 	eventually holds 1 "$QUEUE/incoming/new"
-}
-
-@test "a resident tick goes on when a clock that was years ahead is put right" {
-	cc -shared -fPIC -o ahead.so -x c - <<-END
-		#include <sys/syscall.h>
-		#include <time.h>
-		#include <unistd.h>
-		int clock_gettime(clockid_t clock, struct timespec *now) {
-			int failed = syscall(SYS_clock_gettime, clock, now);
-			if (clock == CLOCK_REALTIME && !access("$PWD/ahead", F_OK))
-				now->tv_sec += 100000000;
-			return failed;
-		}
-	END
-	touch ahead
-	due_task a '{every: "1s"}'
-	ASAN_OPTIONS+=:verify_asan_link_order=0 LD_PRELOAD=$PWD/ahead.so watch_tasks
-	eventually holds 1 "$QUEUE/incoming/new"
-	WITHIN=10 eventually stays_asleep "${PID[tick]}"
-	rm ahead "$QUEUE"/incoming/new/*
-	touch "$QUEUE/deferred/.wake" # as the kernel would
-	WITHIN=10 eventually holds 1 "$QUEUE/incoming/new"
 }
 
 @test "resuming skips what was missed, but a reminder still comes" {

@@ -45,8 +45,15 @@ TEST(a_repeated_time_runs_once)
 	assert_runs("30 2 * * *", PARIS, "2027-10-30T12:00Z",
 	            "2027-10-31T02:30:00+02:00 2027-11-01T02:30:00+01:00");
 	assert_runs("30 2 * * *", PARIS, "2027-10-31T02:10+01:00", "2027-11-01T02:30:00+01:00");
+}
+
+TEST(an_hourly_cron_keeps_its_pace)
+{
 	assert_runs("0 * * * *", PARIS, "2027-10-31T01:30+02:00",
-	            "2027-10-31T02:00:00+02:00 2027-10-31T03:00:00+01:00");
+	            "2027-10-31T02:00:00+02:00 2027-10-31T02:00:00+01:00 2027-10-31T03:00:00+01:00");
+	assert_runs("30 * * * *", PARIS, "2027-03-28T01:00+01:00",
+	            "2027-03-28T01:30:00+01:00 2027-03-28T03:30:00+02:00");
+	assert_runs("0 * * * mon", PARIS, "2027-03-28T00:10+01:00", "2027-03-29T00:00:00+02:00");
 }
 
 TEST(cron_takes_names_and_rare_dates)
@@ -189,6 +196,7 @@ int main(void)
 	    cmocka_unit_test(a_mistake_is_quoted_in_whole_characters),
 	    cmocka_unit_test(a_skipped_time_runs_once_after_the_gap),
 	    cmocka_unit_test(a_repeated_time_runs_once),
+	    cmocka_unit_test(an_hourly_cron_keeps_its_pace),
 	    cmocka_unit_test(cron_takes_names_and_rare_dates),
 	    cmocka_unit_test(cron_refuses_what_cannot_be),
 	    cmocka_unit_test(times_read_as_they_are_meant),
