@@ -212,10 +212,10 @@ setup() {
 @test "--terminal opens the session, with the user's arguments" {
 	printf '#!/bin/sh\necho "$*"\n' >agent && chmod +x agent
 	configure --arg path "$PWD/agent" '.models += ({$path, args: ["-x"]} | {anthropic: ., openai: ., pi: .})'
-	same "$("$DRIVERS/anthropic" --terminal s1)" '-x --resume s1'
+	[[ $("$DRIVERS/anthropic" --terminal s1) == "-x --settings {"*"} --resume s1" ]]
 	same "$("$DRIVERS/openai" --terminal s1)" '-x --disable apps --no-daemon resume s1'
 	same "$("$DRIVERS/pi" --terminal s1)" '-x --session-id s1 --skill .agents/skills'
-	same "$("$DRIVERS/anthropic" --terminal)" -x
+	[[ $("$DRIVERS/anthropic" --terminal) == "-x --settings {"*"}" ]]
 }
 
 @test "a command's output streams, in whole characters, and it gets no context" {
