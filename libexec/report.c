@@ -16,6 +16,7 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #define SHOWN_UNITS 60
 #define POLL_OVERDUE_S 120
@@ -27,7 +28,7 @@ static const char usage[] = "usage: report [--json] [--settled]\n"
 static double age_of(const char *path)
 {
 	struct stat status;
-	return stat(path, &status) ? 0 : (double)(clock_now() / SECOND - status.st_ctime);
+	return stat(path, &status) ? 0 : difftime(clock_now() / SECOND, status.st_ctime);
 }
 
 static void count(void *context, const struct place *place)
