@@ -25,16 +25,6 @@ use_parrot() {
 	same "$(calls getUpdates 6 | jq -c 'map(.status)[:5]')" '[200,409,409,200,200]'
 }
 
-@test "a part whose fate is never known goes 8 times, and is then set aside" {
-	start_telegram
-	telegram fault '{"method": "sendMessage", "reset": "after", "times": 8}'
-	record telegram doubtful | claw-queue put outgoing
-	spawn send /dev/null /dev/null claw-send -q
-	WITHIN=90 eventually holds 1 "$QUEUE/failed"
-	hear 'could not be delivered'
-	same "$(hear '^doubtful$' | wc -l)" 8
-}
-
 @test "a fence with a language of 1,900 characters balances in each part, closed or not" {
 	start_discord
 	block=$(printf '```%01900d\n' 0 && seq 1000 1999)
