@@ -3,149 +3,99 @@ VERSION = 0.1.0
 PREFIX = /usr/local
 B = build
 
-# Only the code that every byte of a message passes through is built for speed.
-OPTIMIZE = -Os
-$(foreach folder,text markup,$(B)/obj/lib/$(folder)/%.o): OPTIMIZE = -O2
+all:
 
-CFLAGS ?= $(OPTIMIZE) -g -fno-asynchronous-unwind-tables
-WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+# A packager's CPPFLAGS, CFLAGS and LDFLAGS come after ours, so they add to the hardening.
+CFLAGS ?= -O2 -g
 FEATURES = -std=c11 -Ilib -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DCLAW_VERSION='"$(VERSION)"'
-COMPILE = $(CC) $(FEATURES) $(WARNINGS) $(CODE) $(CPPFLAGS) $(CFLAGS)
-
-# A program depends only on the libraries that it calls: libcurl alone takes 5 ms to load.
-SYSTEM := $(shell uname)
-ifeq ($(SYSTEM),Darwin)
-CODE = -fPIC
-TRIM = -Wl,-dead_strip -Wl,-dead_strip_dylibs
-SHARED = -dynamiclib -install_name @rpath/$(@F)
-SO = dylib
-ORIGIN = @loader_path
-STRIP = strip -x
-else
-CODE = -fPIC -fno-plt -fno-semantic-interposition -ffunction-sections -fdata-sections
-TRIM = -Wl,--gc-sections -Wl,--as-needed -Wl,-z,relro,-z,now $(COMPACT)
-COMPACT = -Wl,-z,noseparate-code -Wl,-Bsymbolic-functions
-SHARED = -shared -Wl,-soname,$(@F)
-SO = so
-ORIGIN = $$ORIGIN
-STRIP = strip -R .comment
-endif
+WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+FORTIFY = $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+HARDENING = -fPIE -fstack-protector-strong $(FORTIFY)
 LIBRARIES = -lcjson -lcurl -lmd4c -lwslay -pthread
 
-# link PATH FLAGS: our own libraries are found at PATH from the result, so the tree can move.
-link = $(CC) $(CFLAGS) $(TRIM) -Wl,-rpath,'$(ORIGIN)$(1)' $(2) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
+# A program loads only the libraries that it calls: libcurl alone takes 5 ms.
+SYSTEM := $(shell uname)
+ifeq ($(SYSTEM),Darwin)
+LINKING = -Wl,-dead_strip_dylibs
+STRIP = strip -x
+else
+LINKING = -pie -Wl,--as-needed -Wl,-z,relro,-z,now
+STRIP = strip
+endif
+LINK = $(CC) $(CFLAGS) $(LINKING) $(LDFLAGS) -o $@ $(filter %.o,$^) $(ARCHIVE) $(LIBRARIES) $(LDLIBS)
 
-# Only the webhook receiver needs libmicrohttpd, and it is left out where that is missing.
-WEBHOOK := $(shell $(CC) $(CPPFLAGS) -M -include microhttpd.h -x c /dev/null >/dev/null 2>&1 && echo yes)
-LEFT_OUT := $(if $(filter yes,$(WEBHOOK)),,bin/claw-hook-recv.c lib/net/server.c)
+# A platform may need a library of its own, and name in LEFT_OUT what cannot be built without it.
+-include $(wildcard lib/channels/*/rules.mk)
 
-files = $(shell find $(1) -name node_modules -prune -o -type f -print)
-LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c))
-BIN := $(filter-out $(LEFT_OUT),$(call files,bin))
-LIBEXEC := $(call files,libexec)
-SHARE := $(filter-out share/man/% share/doc/%,$(call files,share))
-MANUALS := $(notdir $(wildcard share/man/*))
+files = $(filter-out $(LEFT_OUT),$(shell find $(1) -name node_modules -prune -o -type f -print))
+objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
+SOURCES := $(filter %.c,$(call files,bin lib libexec))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
-SOURCES := $(LIBRARY_SOURCES) $(filter %.c,$(BIN) $(LIBEXEC))
 
-# The folders that several programs use are private libraries, and the rest are linked in. The
-# version in their names lets an old program still start in the middle of an upgrade.
-BASE = $(B)/lib/claw/libclaw-$(VERSION).$(SO)
-MARKUP = $(B)/lib/claw/libclaw-markup-$(VERSION).$(SO)
-NETWORK = $(B)/lib/claw/libclaw-net-$(VERSION).$(SO)
-objects = $(patsubst %.c,$(B)/obj/%.o,$(filter $(foreach folder,$(1),lib/$(folder)/%),$(LIBRARY_SOURCES)))
-BASE_OBJECTS = $(call objects,text log platform process file settings record queue stage access \
-	workspace sandbox agent schedule question) $(B)/obj/lib/channel/health.o $(B)/obj/lib/channel/state.o
-MARKUP_OBJECTS = $(call objects,markup)
-NETWORK_OBJECTS = $(filter-out $(BASE_OBJECTS) %/server.o %/webhook.o, \
-	$(call objects,net channel telegram discord whatsapp))
-OTHER_OBJECTS = $(filter-out $(BASE_OBJECTS) $(MARKUP_OBJECTS) $(NETWORK_OBJECTS), \
-	$(LIBRARY_SOURCES:%.c=$(B)/obj/%.o))
-OURS = $(B)/obj/libclaw.a $(MARKUP) $(NETWORK) $(BASE)
+# program TARGET SOURCES
+define program
+PROGRAMS += $(1)
+PROGRAM_SOURCES += $(2)
+$(B)/$(1): $(call objects,$(2)) $(B)/obj/libclaw.a
+	@mkdir -p $$(@D)
+	$$(LINK)
+endef
 
-# See libexec/helper.c. `probe` needs the network, and `supervise` stays in memory.
-HELPERS := $(filter-out helper probe supervise,$(basename $(notdir $(wildcard libexec/*.c))))
-HELPER_OBJECTS = $(HELPERS:%=$(B)/obj/libexec/%.o)
-HELPER_LINKS = $(HELPERS:%=libexec/claw/%)
-entry = $(subst -,_,$(1))_main
+# programs DIRECTORY PATTERN: a program is NAME.c, or a folder NAME with a main.c.
+programs = $(foreach path,$(patsubst %/main.c,%,$(filter $(SOURCES),$(wildcard $(2)/main.c))) \
+		$(basename $(filter $(SOURCES),$(wildcard $(2).c))), \
+	$(eval $(call program,$(1)/$(notdir $(path)),$(wildcard $(path).c $(path)/*.c))))
 
-STAGED := $(patsubst $(B)/%,%,$(BASE) $(MARKUP) $(NETWORK)) \
-	$(patsubst %.c,%,$(BIN) $(LIBEXEC:libexec/%=libexec/claw/%)) \
-	$(patsubst lib/sh/%,lib/claw/%,$(wildcard lib/sh/*)) \
-	$(SHARE:share/%=share/claw/%) \
-	$(patsubst etc/%,share/claw/etc/%,$(filter-out etc/package/%,$(call files,etc))) \
-	$(patsubst share/doc/%,share/doc/claw/%,$(wildcard share/doc/*)) \
-	share/bash-completion/completions/claw share/zsh/site-functions/_claw \
-	share/fish/vendor_completions.d/claw.fish \
-	$(foreach page,$(MANUALS),share/man/man$(subst .,,$(suffix $(page)))/$(page))
+$(call programs,bin,bin/*)
+$(call programs,bin,lib/channels/*/claw-*)
+$(call programs,libexec/claw,libexec/*)
+$(call programs,libexec/claw,libexec/subcommands/*)
+$(foreach folder,$(patsubst %/driver.c,%,$(wildcard libexec/drivers/*/driver.c)), \
+	$(eval $(call program,$(folder:libexec/%=libexec/claw/%)/driver,$(wildcard $(folder)/*.c))))
+$(B)/bin/claw-jsonl-extract: $(call objects,$(wildcard libexec/drivers/*/parser.c))
 
-all: $(addprefix $(B)/,$(STAGED))
-
-$(B)/obj/%.o: %.c Makefile
-	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c -o $@ $<
-
-$(B)/obj/libclaw.a: $(OTHER_OBJECTS)
+ARCHIVE = $(B)/obj/libclaw.a
+$(ARCHIVE): $(call objects,$(filter-out $(PROGRAM_SOURCES),$(SOURCES)))
 	@rm -f $@
 	$(AR) qcs $@ $^
 
-$(BASE): $(BASE_OBJECTS)
+$(B)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(call link,,$(SHARED))
+	$(CC) $(FEATURES) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(MARKUP): $(MARKUP_OBJECTS) $(BASE)
-	$(call link,,$(SHARED))
-
-$(NETWORK): $(NETWORK_OBJECTS) $(BASE)
-	$(call link,,$(SHARED))
-
-$(B)/bin/%: $(B)/obj/bin/%.o $(OURS)
+$(B)/unit/%: $(B)/obj/tests/unit/%.o $(ARCHIVE)
 	@mkdir -p $(@D)
-	$(call link,/../lib/claw) $(if $(filter claw-hook-recv,$*),-lmicrohttpd)
+	$(LINK) -lcmocka
 
-$(B)/libexec/claw/%: $(B)/obj/libexec/%.o $(OURS)
-	@mkdir -p $(@D) && rm -f $@
-	$(call link,$(if $(findstring /,$*),/..)/../../lib/claw)
-
-$(HELPER_OBJECTS): WARNINGS += -Dmain=$(call entry,$(*F)) -Wno-missing-prototypes -Werror=return-type
-$(B)/obj/libexec/helper.o: FEATURES += -DHELPERS='$(foreach name,$(HELPERS),HELPER("$(name)",$(call entry,$(name))))'
-$(B)/obj/libexec/helper.o: $(HELPERS:%=libexec/%.c)
-
-$(B)/libexec/claw/helper: $(B)/obj/libexec/helper.o $(HELPER_OBJECTS) $(OURS)
-	@mkdir -p $(@D)
-	$(call link,/../../lib/claw)
-
-$(HELPER_LINKS:%=$(B)/%): $(B)/libexec/claw/helper
-	@ln -sf helper $@
-
-$(B)/unit/%: $(B)/obj/tests/unit/%.o $(OURS)
-	@mkdir -p $(@D)
-	$(call link,/../lib/claw) -lcmocka
-
-# stage FROM TO: what needs no compiling is copied.
-define stage
-$(B)/$(2): $(1)
+# What needs no compiling is copied: each file that matches FROM goes to TO.
+UNCOPIED := $(filter-out %.c %.h %.mk etc/package/%,$(call files,bin lib libexec share etc))
+define copy
+COPIES += $(patsubst $(1),$(2),$(filter $(1),$(UNCOPIED)))
+$(patsubst $(1),$(B)/$(2),$(filter $(1),$(UNCOPIED))): $(B)/$(2): $(1)
 	@mkdir -p $$(@D)
 	@rm -f $$@ && cp $$< $$@
+UNCOPIED := $(filter-out $(1),$(UNCOPIED))
 endef
-$(eval $(call stage,bin/%,bin/%))
-$(eval $(call stage,libexec/%,libexec/claw/%))
-$(eval $(call stage,lib/sh/%,lib/claw/%))
-$(eval $(call stage,etc/%,share/claw/etc/%))
-$(eval $(call stage,share/%,share/claw/%))
-$(eval $(call stage,share/doc/%,share/doc/claw/%))
-$(foreach n,1 5 7,$(eval $(call stage,share/man/%,share/man/man$(n)/%)))
-$(eval $(call stage,share/completions/%.bash,share/bash-completion/completions/%))
-$(eval $(call stage,share/completions/%.zsh,share/zsh/site-functions/_%))
-$(eval $(call stage,share/completions/%.fish,share/fish/vendor_completions.d/%.fish))
+$(eval $(call copy,bin/%,bin/%))
+$(eval $(call copy,libexec/subcommands/%.sh,libexec/claw/subcommands/%))
+$(eval $(call copy,libexec/%,libexec/claw/%))
+$(eval $(call copy,lib/channels/%,libexec/claw/channels/%))
+$(eval $(call copy,lib/sh/%,lib/claw/%))
+$(eval $(call copy,etc/%,share/claw/etc/%))
+$(eval $(call copy,share/doc/%,share/doc/claw/%))
+$(foreach n,1 5 7,$(eval $(call copy,share/man/%.$(n),share/man/man$(n)/%.$(n))))
+$(eval $(call copy,share/completions/%.bash,share/bash-completion/completions/%))
+$(eval $(call copy,share/completions/%.zsh,share/zsh/site-functions/_%))
+$(eval $(call copy,share/completions/%.fish,share/fish/vendor_completions.d/%.fish))
+$(eval $(call copy,share/%,share/claw/%))
+
+all: $(addprefix $(B)/,$(PROGRAMS) $(COPIES))
 
 # The scripts in etc/package read these. A prefix may hold any character, so no recipe quotes one.
 export CLAW_TARGET = $(DESTDIR)$(PREFIX)
-PACKAGE = STAGED='$(STAGED)' STRIP='$(STRIP)' VERSION=$(VERSION) \
-	COMPILED='$(filter %.$(SO) $(patsubst %.c,%,$(filter %.c,$(BIN) $(LIBEXEC:libexec/%=libexec/claw/%))), \
-		$(filter-out $(HELPER_LINKS),$(STAGED)))'
+PACKAGE = STAGED='$(PROGRAMS) $(COPIES)' COMPILED='$(PROGRAMS)' STRIP='$(STRIP)' VERSION=$(VERSION)
 
-install size deb: all
+install deb: all
 	@$(PACKAGE) etc/package/$@ $(B)
 
 uninstall dist:
@@ -157,7 +107,7 @@ check: all unit
 	tests/run $(B) $(TESTS)
 
 check-sanitized:
-	$(MAKE) B=$(B)/sanitized CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' check
+	$(MAKE) B=$(B)/sanitized FORTIFY= CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' check
 
 portable:
 	tests/portable $(B) $(PARTS)
@@ -166,7 +116,7 @@ lint:
 	tests/lint $(FEATURES) $(WARNINGS)
 
 fuzz:
-	$(MAKE) -f Makefile -f tests/fuzz/Makefile B=$(B)/fuzz CC=clang fuzzing
+	$(MAKE) -f Makefile -f tests/fuzz/Makefile B=$(B)/fuzz CC=clang FORTIFY= fuzzing
 
 bench: all
 	tests/isolate python3 tests/bench/bench.py $(B) $(BENCH)
@@ -181,4 +131,4 @@ clean:
 
 MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
-.PHONY: all install uninstall size dist deb unit check check-sanitized portable lint fuzz bench faults torture soak clean
+.PHONY: all install uninstall dist deb unit check check-sanitized portable lint fuzz bench faults torture soak clean

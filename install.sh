@@ -165,7 +165,7 @@ install_locked() (
 install_test_tools() {
 	install_missing "$(needs_to_run && needs_for_webhook && needs_to_test)"
 	install_locked tests/tools
-	install_locked libexec/whatsapp --ignore-scripts --legacy-peer-deps
+	install_locked lib/channels/whatsapp/bridge --ignore-scripts --legacy-peer-deps
 }
 
 install_claw() {

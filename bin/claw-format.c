@@ -1,9 +1,9 @@
-#include "file/file.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
 #include "markup/markup.h"
-#include "process/program.h"
-#include "record/record.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "store/record/record.h"
+#include "store/settings/settings.h"
 
 #include <unistd.h>
 

@@ -1,11 +1,11 @@
 /* The chat command /workspace. */
 #include "access/chat.h"
 #include "access/judge.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "process/stream.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 #include "workspace/catalog.h"
 #include "workspace/workspace.h"
 

@@ -1,6 +1,6 @@
 /* Prints the word on stdin that a mistyped one most likely meant, if any is close. */
-#include "file/file.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 /* Asks a platform whether it knows our token. A program, so that the token is in no argv. */
-#include "discord/api.h"
-#include "process/program.h"
-#include "settings/settings.h"
-#include "telegram/api.h"
-#include "text/text.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "channels/discord/api.h"
+#include "channels/telegram/api.h"
+#include "store/settings/settings.h"
 
 #include <stdio.h>
 

@@ -1,13 +1,14 @@
 /* The session commands, for a chat or a terminal. CLAW_WORKSPACE and CLAW_TOPIC say whose. */
 #include "access/access.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "process/child.h"
-#include "process/clock.h"
-#include "process/program.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/process/child.h"
+#include "base/process/clock.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/provider.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 #include "workspace/handover.h"
 #include "workspace/session.h"
 #include "workspace/workspace.h"
@@ -168,7 +169,7 @@ static void take_workspace(bool patient)
 
 static int run_driver(const char *option)
 {
-	autofree char *driver = home_or_shipped("drivers", session.provider);
+	autofree char *driver = provider_driver(session.provider);
 	const char *id = needed_id();
 	setenv("CLAW_WORKSPACE", session.workspace, 1);
 	pid_t pid = fork();

@@ -1,10 +1,10 @@
 /* The settings, for shell scripts. */
-#include "settings/settings.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "settings/home.h"
-#include "settings/schema.h"
-#include "text/text.h"
+#include "store/settings/settings.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "store/settings/schema.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,13 +1,13 @@
 /* Keeps claw's stages running. Each argument is one stage's command line. */
-#include "file/file.h"
-#include "file/lock.h"
-#include "file/watch.h"
-#include "process/child.h"
-#include "process/program.h"
-#include "queue/seen.h"
-#include "settings/home.h"
-#include "stage/supervisor.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/file/watch.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/queue/seen.h"
+#include "store/settings/home.h"
+#include "store/stage/supervisor.h"
 
 #include <sys/file.h>
 #include <unistd.h>

@@ -1,12 +1,12 @@
-#include "inject/drop.h"
+#include "drop.h"
 
 #include "access/access.h"
-#include "file/file.h"
-#include "inject/prompt.h"
-#include "log/log.h"
-#include "platform/platform.h"
-#include "process/clock.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/platform/platform.h"
+#include "base/process/clock.h"
+#include "base/text/text.h"
+#include "prompt.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* One file in the inject directory, from the first look at it to its removal. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 #define DROP_ASIDE ".taken-"
 

@@ -1,5 +1,5 @@
-#include "inject/inject.h"
-#include "stage/stage.h"
+#include "inject.h"
+#include "store/stage/stage.h"
 
 static const char usage[] =
     "usage: claw-inject [-q | --no-keep] [--once | --stdin]\n"

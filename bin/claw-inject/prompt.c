@@ -1,7 +1,7 @@
-#include "inject/prompt.h"
+#include "prompt.h"
 
 #include "access/access.h"
-#include "text/text.h"
+#include "base/text/text.h"
 #include "workspace/workspace.h"
 
 static char *with_newlines(char *text)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "record/record.h"
-#include "text/buf.h"
+#include "base/text/buf.h"
+#include "store/record/record.h"
 
 /* The record for these bytes. NULL if they are blank, or with *refusal, which is borrowed. */
 cJSON *prompt_record(const struct buf *bytes, const char **refusal);

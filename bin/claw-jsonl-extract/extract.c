@@ -1,9 +1,9 @@
-#include "agent/extract.h"
+#include "extract.h"
 
-#include "agent/transcript.h"
-#include "log/log.h"
-#include "process/stream.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
+#include "driver/transcript.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
-#include "agent/extract.h"
-#include "process/program.h"
-#include "text/text.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "extract.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
-#include "process/program.h"
-#include "queue/manage.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "manage.h"
+#include "store/settings/settings.h"
 
 static const char usage[] =
     "usage: claw-queue put [QUEUE]               commit each record on stdin, and print its id\n"

@@ -1,7 +1,7 @@
 /* The verbs of claw-queue(1). Each returns the exit status. Lists end with NULL. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 int manage_put(const char *queue);
 int manage_take(const char *queue, bool wait, char **command);

@@ -1,12 +1,12 @@
 /* How people look at the queues, and move or remove what is in them. */
-#include "queue/manage.h"
+#include "manage.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "queue/queue.h"
-#include "queue/survey.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
+#include "store/queue/survey.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
-#include "runner/approval.h"
+#include "approval.h"
 
-#include "log/log.h"
-#include "question/question.h"
-#include "runner/settle.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "settle.h"
+#include "store/question.h"
+#include "store/settings/settings.h"
 #include "workspace/workspace.h"
 
 #define OPEN_AT_ONCE 16

@@ -2,18 +2,18 @@
  * While work runs, the notice of its loss lies ready in state/background/, locked. So the chat is
  * told even if the runner is killed or the power fails.
  */
-#include "runner/background.h"
+#include "background.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "platform/platform.h"
-#include "queue/queue.h"
-#include "runner/settle.h"
-#include "settings/home.h"
-#include "stage/stage.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/platform/platform.h"
+#include "base/text/text.h"
+#include "settle.h"
+#include "store/queue/queue.h"
+#include "store/settings/home.h"
+#include "store/stage/stage.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>

@@ -1,12 +1,12 @@
-#include "runner/command.h"
+#include "command.h"
 
-#include "process/child.h"
-#include "process/program.h"
-#include "runner/lane.h"
-#include "runner/order.h"
-#include "runner/settle.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "lane.h"
+#include "order.h"
+#include "settle.h"
+#include "store/settings/settings.h"
 #include "workspace/session.h"
 
 #define GUESTS_AT_ONCE 8

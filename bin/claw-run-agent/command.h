@@ -5,7 +5,7 @@
 #pragma once
 
 #include "access/access.h"
-#include "stage/item.h"
+#include "store/stage/item.h"
 
 void command_run(struct item *item, const struct grant *grant, const char *path); /* claimed */
 

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "access/access.h"
-#include "stage/item.h"
+#include "store/stage/item.h"
 
 bool control_take(struct item *item, const struct grant *grant); /* false if it is for the agent */

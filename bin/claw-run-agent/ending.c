@@ -1,12 +1,12 @@
-#include "runner/ending.h"
+#include "ending.h"
 
-#include "file/lock.h"
-#include "log/log.h"
-#include "runner/approval.h"
-#include "runner/order.h"
-#include "runner/prompt.h"
-#include "schedule/unattended.h"
-#include "text/text.h"
+#include "approval.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "order.h"
+#include "prompt.h"
+#include "task/unattended.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The ways in which a turn ends. Each commits the outcome, and then frees the turn. */
 #pragma once
 
-#include "runner/underway.h"
+#include "underway.h"
 
 void ending_done(struct turn *turn, const cJSON *event);
 void ending_failed(struct turn *turn, const char *cause, const char *why);

@@ -1,7 +1,7 @@
 /* A workspace's line of messages, from which one turn runs at a time. */
 #pragma once
 
-#include "runner/underway.h"
+#include "underway.h"
 
 struct lane {
 	struct seat seat;

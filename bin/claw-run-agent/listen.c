@@ -1,13 +1,13 @@
-#include "runner/listen.h"
+#include "listen.h"
 
 #include "access/alert.h"
-#include "queue/failed.h"
-#include "queue/queue.h"
-#include "runner/approval.h"
-#include "runner/background.h"
-#include "runner/turn.h"
-#include "schedule/unattended.h"
-#include "text/text.h"
+#include "approval.h"
+#include "background.h"
+#include "base/text/text.h"
+#include "store/queue/failed.h"
+#include "store/queue/queue.h"
+#include "task/unattended.h"
+#include "turn.h"
 
 /* The chat must hear no more, but it may have lost access only by a mistake in the settings. */
 static void keep_unsent(const cJSON *route, const char *text, const char *refusal)

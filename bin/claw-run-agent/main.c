@@ -1,5 +1,5 @@
-#include "runner/runner.h"
-#include "stage/stage.h"
+#include "runner.h"
+#include "store/stage/stage.h"
 
 static const char usage[] =
     "usage: claw-run-agent [--no-keep | -q [--once [--stay]]]\n"

@@ -1,7 +1,7 @@
-#include "runner/model.h"
+#include "model.h"
 
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #define WORDS_READ_BYTES 4000
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /* Sets a prompt's "model" and "effort". `wanted` is a model, a preset, "auto", or NULL for the
  * setting. */

@@ -1,6 +1,6 @@
-#include "runner/order.h"
+#include "order.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <ctype.h>
 #include <stdio.h>

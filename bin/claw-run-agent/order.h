@@ -1,7 +1,7 @@
 /* Tells a command from words for the agent. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 #define ORDER_SHELL "!"
 #define ORDER_HIDDEN_SHELL "!!"

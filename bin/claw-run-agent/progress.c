@@ -1,8 +1,8 @@
-#include "runner/progress.h"
+#include "progress.h"
 
-#include "schedule/unattended.h"
-#include "stage/outbox.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "store/stage/outbox.h"
+#include "task/unattended.h"
 
 #define FIRST_AFTER 100 /* a faster turn needs nothing but its answer */
 #define AT_MOST_EVERY 200

@@ -1,9 +1,9 @@
 /* What a chat sees before its answer, if its record asks for "progress". */
 #pragma once
 
-#include "process/loop.h"
-#include "record/record.h"
-#include "text/buf.h"
+#include "base/process/loop.h"
+#include "base/text/buf.h"
+#include "store/record/record.h"
 
 /* Starts as {0}. */
 struct progress {

@@ -1,16 +1,16 @@
-#include "runner/runner.h"
+#include "runner.h"
 
 #include "access/alert.h"
-#include "runner/background.h"
-#include "runner/command.h"
-#include "runner/control.h"
-#include "runner/lane.h"
-#include "runner/settle.h"
-#include "settings/settings.h"
-#include "stage/inbox.h"
-#include "stage/outbox.h"
-#include "stage/stage.h"
-#include "text/text.h"
+#include "background.h"
+#include "base/text/text.h"
+#include "command.h"
+#include "control.h"
+#include "lane.h"
+#include "settle.h"
+#include "store/settings/settings.h"
+#include "store/stage/inbox.h"
+#include "store/stage/outbox.h"
+#include "store/stage/stage.h"
 
 #define STOP_WITHIN (10 * SECOND)
 #define WAITING_FOR_GUESTS 100 /* in one workspace, so that one guest cannot crowd out the rest */

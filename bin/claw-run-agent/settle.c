@@ -1,14 +1,14 @@
-#include "runner/settle.h"
+#include "settle.h"
 
 #include "access/alert.h"
 #include "access/limit.h"
-#include "log/log.h"
-#include "queue/failed.h"
-#include "record/attachment.h"
-#include "schedule/unattended.h"
-#include "stage/inbox.h"
-#include "stage/outbox.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/queue/failed.h"
+#include "store/record/attachment.h"
+#include "store/stage/inbox.h"
+#include "store/stage/outbox.h"
+#include "task/unattended.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>

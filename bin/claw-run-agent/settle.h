@@ -2,8 +2,8 @@
 #pragma once
 
 #include "access/access.h"
-#include "process/loop.h"
-#include "stage/item.h"
+#include "base/process/loop.h"
+#include "store/stage/item.h"
 
 struct then {
 	callback *done;

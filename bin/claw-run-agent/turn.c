@@ -1,13 +1,13 @@
-#include "runner/turn.h"
+#include "turn.h"
 
-#include "file/file.h"
-#include "log/log.h"
-#include "runner/ending.h"
-#include "runner/order.h"
-#include "runner/prompt.h"
-#include "schedule/unattended.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "ending.h"
+#include "order.h"
+#include "prompt.h"
+#include "store/settings/settings.h"
+#include "task/unattended.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* One message's time with the agent. It ends in exactly one outcome. */
 #pragma once
 
-#include "runner/underway.h"
+#include "underway.h"
 
 void turn_start(struct seat *seat, struct item *item); /* which is claimed, under the lock */
 void turn_stop(struct turn *turn, enum stop why);      /* it ends once its driver has */

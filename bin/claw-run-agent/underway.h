@@ -2,9 +2,9 @@
 #pragma once
 
 #include "access/access.h"
-#include "runner/progress.h"
-#include "runner/settle.h"
-#include "runner/warm.h"
+#include "progress.h"
+#include "settle.h"
+#include "warm.h"
 
 enum stop {
 	STOP_NONE,

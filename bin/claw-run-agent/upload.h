@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /* Copies one of a record's files to the workspace's uploads/. Its path there, or NULL with errno.
  */

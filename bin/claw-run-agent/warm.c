@@ -1,10 +1,11 @@
-#include "runner/warm.h"
+#include "warm.h"
 
-#include "file/file.h"
-#include "sandbox/bound.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "driver/provider.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
+#include "workspace/bound.h"
 #include "workspace/handover.h"
 #include "workspace/workspace.h"
 
@@ -58,7 +59,7 @@ static void exited(void *context, struct child *driver)
 
 bool warm_start(struct warm *warm, const struct session *session)
 {
-	autofree char *path = home_or_shipped("drivers", session->provider);
+	autofree char *path = provider_driver(session->provider);
 	autofree char *workspace = format("CLAW_WORKSPACE=%s", warm->workspace);
 	handover_sign(warm->workspace);
 	replace(&warm->signature, handover_signature(warm->workspace));

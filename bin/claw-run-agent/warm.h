@@ -1,7 +1,7 @@
 /* A workspace's driver, kept between turns for as long as it still fits. */
 #pragma once
 
-#include "process/child.h"
+#include "base/process/child.h"
 #include "workspace/session.h"
 
 #include <sys/queue.h>

@@ -1,9 +1,9 @@
-#include "sandbox/allowlist.h"
+#include "allowlist.h"
 
-#include "file/file.h"
-#include "sandbox/view.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "view.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,7 +1,7 @@
 /* $CLAW_HOME/mount-allowlist.json, by which the owner limits what may be mounted. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 #define ALLOWLIST_FILE "mount-allowlist.json"
 

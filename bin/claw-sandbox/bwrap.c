@@ -1,10 +1,10 @@
-#include "sandbox/runtimes.h"
+#include "runtimes.h"
 
-#include "file/file.h"
-#include "process/loop.h"
-#include "process/program.h"
-#include "sandbox/installation.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/loop.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "installation.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -1,14 +1,14 @@
 /* Podman, Docker and Apple's container, which take nearly the same arguments. */
-#include "sandbox/runtimes.h"
+#include "runtimes.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/clock.h"
-#include "process/program.h"
-#include "sandbox/environment.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/clock.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/environment.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
-#include "sandbox/git.h"
+#include "git.h"
 
-#include "file/file.h"
-#include "sandbox/view.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "view.h"
 
 #define INDEX_BYTES_MAX ((size_t)256 << 20)
 

@@ -1,11 +1,11 @@
-#include "sandbox/guards.h"
+#include "guards.h"
 
-#include "file/file.h"
-#include "sandbox/allowlist.h"
-#include "sandbox/git.h"
-#include "sandbox/view.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "allowlist.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "git.h"
+#include "store/settings/home.h"
+#include "view.h"
 
 #include <dirent.h>
 #include <errno.h>

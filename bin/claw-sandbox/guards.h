@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sandbox/verdict.h"
+#include "verdict.h"
 
 #define SECRET_NAMES                                                                               \
 	".ssh .gnupg .gpg .aws .azure .gcloud .kube .docker .password-store .secrets .credentials "    \

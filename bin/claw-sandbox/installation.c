@@ -1,12 +1,12 @@
-#include "sandbox/installation.h"
+#include "installation.h"
 
-#include "file/file.h"
-#include "process/program.h"
-#include "sandbox/environment.h"
-#include "sandbox/provider.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/environment.h"
+#include "driver/provider.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 /* Finding all that a program needs in order to run, wherever a package manager put it. */
 #pragma once
 
-#include "sandbox/sandbox.h"
-#include "sandbox/view.h"
+#include "sandbox.h"
+#include "view.h"
 
 /*
  * Adds the installations of the command, the provider's agent and their interpreters to the view,

@@ -1,11 +1,11 @@
-#include "sandbox/keeper.h"
+#include "keeper.h"
 
-#include "platform/platform.h"
-#include "process/child.h"
-#include "process/program.h"
-#include "sandbox/login.h"
-#include "sandbox/private.h"
-#include "sandbox/relay.h"
+#include "base/platform/platform.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "login.h"
+#include "relay.h"
+#include "workspace/private.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>

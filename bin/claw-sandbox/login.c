@@ -1,14 +1,14 @@
-#include "sandbox/login.h"
+#include "login.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "sandbox/environment.h"
-#include "sandbox/private.h"
-#include "sandbox/provider.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "driver/environment.h"
+#include "driver/provider.h"
+#include "store/settings/home.h"
+#include "workspace/private.h"
 
 #include <unistd.h>
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "sandbox/sandbox.h"
+#include "sandbox.h"
 
 void login_lend(const struct sandbox *sandbox); /* before a start; a shared one loses its copies */
 void login_exchange(

@@ -1,8 +1,8 @@
 #include "access/access.h"
-#include "process/program.h"
-#include "sandbox/mounts.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "mounts.h"
+#include "store/settings/settings.h"
 
 #include <stdio.h>
 

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "sandbox/sandbox.h"
-#include "sandbox/view.h"
+#include "sandbox.h"
+#include "view.h"
 
 void mounts_show(struct sandbox *sandbox, struct view *view); /* and reports what it holds back */
 

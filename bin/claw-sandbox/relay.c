@@ -1,8 +1,8 @@
-#include "sandbox/relay.h"
+#include "relay.h"
 
-#include "file/file.h"
-#include "log/log.h"
-#include "process/stream.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/process/stream.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>

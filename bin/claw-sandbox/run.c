@@ -1,16 +1,16 @@
 /* Decides what a sandbox shows, and has its runtime run the command there. */
-#include "sandbox/sandbox.h"
+#include "sandbox.h"
 
-#include "file/directory.h"
-#include "process/program.h"
-#include "sandbox/bound.h"
-#include "sandbox/environment.h"
-#include "sandbox/installation.h"
-#include "sandbox/keeper.h"
-#include "sandbox/mounts.h"
-#include "sandbox/runtimes.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/environment.h"
+#include "installation.h"
+#include "keeper.h"
+#include "mounts.h"
+#include "runtimes.h"
+#include "store/settings/home.h"
+#include "workspace/bound.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -40,11 +40,14 @@ static char *compose(struct sandbox *sandbox, struct view *view)
 	static const char *const authorities[] = {"SSL_CERT_FILE", "SSL_CERT_DIR",
 	                                          "NODE_EXTRA_CA_CERTS"};
 	autofree char *inside = program_path("share/claw/inside");
+	autofree char *driver = program_path("libexec/claw/drivers/%s", sandbox->provider);
 	view_add(view, SIGHT_WRITE, sandbox->directory);
 	view_add(view, SIGHT_WRITE, sandbox->home);
 	view_add(view, SIGHT_WRITE, sandbox->requests);
 	if (path_is_directory(inside))
 		view_add(view, SIGHT_READ, inside);
+	if (path_is_directory(driver)) /* for what it loads into its agent */
+		view_add(view, SIGHT_READ, driver);
 	if (text_equal(sandbox->runtime, "bwrap"))
 		bwrap_show_system(view);
 	if (sandbox_confines())

@@ -1,24 +1,19 @@
-#include "sandbox/sandbox.h"
+#include "sandbox.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "sandbox/environment.h"
-#include "sandbox/private.h"
-#include "sandbox/provider.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/environment.h"
+#include "driver/provider.h"
+#include "store/settings/settings.h"
+#include "workspace/private.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
 
 static const char profile[] =
     "# A login shell's /etc/profile drops what claw put on PATH.\nPATH=${CLAW_PATH:-$PATH}\n";
-
-bool sandbox_confines(void)
-{
-	return !text_equal(setting_text("sandbox.runtime"), "none");
-}
 
 static void choose_runtime(struct sandbox *sandbox)
 {

@@ -1,11 +1,10 @@
 /* Where an agent runs. claw-sandbox(1) and the security guide say what it may see. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
+#include "workspace/workspace.h"
 
 #define AGENT_ID 1000 /* the uid and gid that root's agent gets */
-
-bool sandbox_confines(void); /* the runtime is other than none */
 
 struct sandbox {
 	const char *workspace, *provider, *runtime;

@@ -1,8 +1,8 @@
 /* What becomes of a mount. It is judged when it is added, and again at each start. */
 #pragma once
 
-#include "text/buf.h"
-#include "text/json.h"
+#include "base/text/buf.h"
+#include "base/text/json.h"
 
 /* Mounts, hidden places and guarded ones in a sandbox. Each may take one of 1,024 descriptors. */
 #define PLACES_MAX 900

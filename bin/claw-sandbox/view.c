@@ -1,7 +1,7 @@
-#include "sandbox/view.h"
+#include "view.h"
 
-#include "file/file.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
 
 #include <dirent.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* The parts of the host's file system that a sandbox shows, each at its own path. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 enum sight {
 	SIGHT_LINK, /* a copy of a symbolic link */

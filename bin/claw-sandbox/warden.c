@@ -1,10 +1,10 @@
-#include "sandbox/warden.h"
+#include "warden.h"
 
-#include "log/log.h"
-#include "platform/confine.h"
-#include "platform/platform.h"
-#include "process/child.h"
-#include "process/loop.h"
+#include "base/log.h"
+#include "base/platform/confine.h"
+#include "base/platform/platform.h"
+#include "base/process/child.h"
+#include "base/process/loop.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #include <sys/types.h>
 

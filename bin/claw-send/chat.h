@@ -2,7 +2,7 @@
 #pragma once
 
 #include "channel/channel.h"
-#include "stage/item.h"
+#include "store/stage/item.h"
 
 void chat_add(const struct channel *channel, struct item *item);
 

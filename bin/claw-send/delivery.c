@@ -1,12 +1,12 @@
-#include "sender/delivery.h"
+#include "delivery.h"
 
-#include "file/file.h"
-#include "log/log.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "markup/markup.h"
-#include "record/attachment.h"
-#include "settings/settings.h"
-#include "text/text.h"
-#include "text/utf8.h"
+#include "store/record/attachment.h"
+#include "store/settings/settings.h"
 
 #define MOST_PARTS 8
 #define SHORT_ANSWER 16000 /* bytes: if that makes more parts, a low chunk limit asked for it */

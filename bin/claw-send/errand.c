@@ -1,10 +1,10 @@
-#include "sender/errand.h"
+#include "errand.h"
 
 #include "access/access.h"
-#include "log/log.h"
-#include "sender/chat.h"
-#include "sender/pace.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "chat.h"
+#include "pace.h"
 
 struct call {
 	struct errand errand;

@@ -1,12 +1,12 @@
-#include "sender/litter.h"
+#include "litter.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "sender/chat.h"
-#include "sender/errand.h"
-#include "settings/home.h"
-#include "stage/stage.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "chat.h"
+#include "errand.h"
+#include "store/settings/home.h"
+#include "store/stage/stage.h"
 
 #include <unistd.h>
 

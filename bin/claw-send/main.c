@@ -1,5 +1,5 @@
-#include "sender/sender.h"
-#include "stage/stage.h"
+#include "sender.h"
+#include "store/stage/stage.h"
 
 static const char usage[] = "usage: claw-send [--no-keep | -q [--once [--stay]]]\n"
                             "Deliver each record on stdin to its chat.\n\n"

@@ -1,7 +1,7 @@
-#include "sender/pace.h"
+#include "pace.h"
 
-#include "process/clock.h"
-#include "text/text.h"
+#include "base/process/clock.h"
+#include "base/text/text.h"
 
 #include <sys/queue.h>
 

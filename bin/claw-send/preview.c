@@ -1,11 +1,11 @@
-#include "sender/preview.h"
+#include "preview.h"
 
+#include "base/text/text.h"
+#include "chat.h"
+#include "errand.h"
+#include "litter.h"
 #include "markup/markup.h"
-#include "sender/chat.h"
-#include "sender/errand.h"
-#include "sender/litter.h"
-#include "sender/pace.h"
-#include "text/text.h"
+#include "pace.h"
 
 #define FAST_TURN (1200LL) /* makes no preview */
 #define SILENCE (10 * SECOND)

@@ -1,7 +1,7 @@
 /* From a due task to a committed record: lock, gate, commit, and only then note that it fired. */
 #pragma once
 
-#include "schedule/task.h"
+#include "task/task.h"
 
 #define AFTER_A_GATE (NEVER + 1) /* look again when one has ended */
 

@@ -1,9 +1,9 @@
-#include "schedule/gate.h"
+#include "gate.h"
 
-#include "file/file.h"
-#include "process/child.h"
-#include "process/program.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
 #include "workspace/workspace.h"
 
 #define GATES_AT_ONCE 8

@@ -1,7 +1,7 @@
 /* The shell command that decides whether a task's run is worth a model call. */
 #pragma once
 
-#include "schedule/task.h"
+#include "task/task.h"
 
 enum gate_verdict {
 	GATE_OPEN,    /* `text` is its output */

@@ -1,5 +1,5 @@
-#include "schedule/ticker.h"
-#include "stage/stage.h"
+#include "store/stage/stage.h"
+#include "ticker.h"
 
 static const char usage[] =
     "usage: claw-tick [-q | --no-keep] [--watch | --heartbeat | --run TASK]\n"

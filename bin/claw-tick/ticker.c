@@ -1,29 +1,28 @@
-#include "schedule/ticker.h"
+#include "ticker.h"
 
 #include "access/access.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "file/watch.h"
-#include "platform/platform.h"
-#include "queue/queue.h"
-#include "schedule/firing.h"
-#include "schedule/gate.h"
-#include "schedule/heartbeat.h"
-#include "schedule/run.h"
-#include "schedule/runs.h"
-#include "schedule/spending.h"
-#include "schedule/unattended.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "stage/outbox.h"
-#include "stage/stage.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/file/watch.h"
+#include "base/platform/platform.h"
+#include "base/text/text.h"
+#include "firing.h"
+#include "gate.h"
+#include "store/queue/queue.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
+#include "store/stage/outbox.h"
+#include "store/stage/stage.h"
+#include "task/heartbeat.h"
+#include "task/run.h"
+#include "task/runs.h"
+#include "task/spending.h"
+#include "task/ticking.h"
+#include "task/unattended.h"
 #include "workspace/workspace.h"
 
 #include <sys/file.h>
 
-#define PRESENCE "state/tick.lock" /* shared by those that watch */
-#define PULSE "state/tick.last"    /* renewed by the others */
 #define AT_ONCE 0
 
 /* The files are the truth: this only says when each is worth reading again. */
@@ -205,7 +204,7 @@ static void deferred_changed(void *context, const char *file, bool finished)
 
 static void watch(void)
 {
-	autofree char *presence = home_path(PRESENCE);
+	autofree char *presence = home_path(TICK_LOCK);
 	autofree char *tasks = home_path("tasks");
 	autofree char *deferred = queue_path("deferred");
 	autofree char *workspace = workspace_directory(WORKSPACE_MAIN);
@@ -240,7 +239,7 @@ int ticker_run(struct tick tick)
 	outbox_reoffer();
 	watching = tick.watch;
 	firing_open(ended, watching ? calendar_now() : 0);
-	autofree char *pulse = home_path(PULSE);
+	autofree char *pulse = home_path(TICK_LAST);
 	autofree char *refusal = tick.forced ? firing_force(tick.forced) : NULL;
 	if (refusal)
 		die(EX_UNAVAILABLE, "%s: %s", tick.forced, refusal);
@@ -255,14 +254,4 @@ int ticker_run(struct tick tick)
 		file_replace(pulse, "", FILE_FLEETING);
 	pass_soon();
 	return loop_run();
-}
-
-bool ticker_is_tended(void)
-{
-	autofree char *pulse = home_path(PULSE);
-	autofree char *presence = home_path(PRESENCE);
-	autoclose int fd = lock_open(presence);
-	struct stat status;
-	return flock(fd, LOCK_EX | LOCK_NB) ||
-	       (stat(pulse, &status) == 0 && llabs(calendar_now() - status.st_mtime) < HOUR_S);
 }

@@ -9,4 +9,3 @@ struct tick {
 };
 
 int ticker_run(struct tick tick); /* the exit status */
-bool ticker_is_tended(void);      /* one is watching, or has run in the last hour */

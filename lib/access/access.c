@@ -4,9 +4,9 @@
 #include "access/identity.h"
 #include "access/judge.h"
 #include "access/roster.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #include <stdio.h>
 

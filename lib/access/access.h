@@ -1,7 +1,7 @@
 /* Who may speak to the agent, and in which workspace. Every channel asks here and nowhere else. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 #define WORKSPACE_MAIN "main"
 

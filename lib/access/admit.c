@@ -5,9 +5,9 @@
 #include "access/judge.h"
 #include "access/pairing.h"
 #include "access/roster.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 #include "access/alert.h"
 
 #include "access/access.h"
-#include "process/clock.h"
-#include "text/text.h"
+#include "base/process/clock.h"
+#include "base/text/text.h"
 
 #define ALERTS_A_MINUTE 5
 #define QUOTED_UNITS 300

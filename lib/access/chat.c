@@ -1,12 +1,12 @@
 #include "access/chat.h"
 
 #include "access/access.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 static char *chat_path(const char *channel, const char *chat)
 {

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 #define WHOLE_CHAT "chat"
 #define CHAT_NEEDS_KEY                                                                             \

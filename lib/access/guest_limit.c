@@ -1,9 +1,9 @@
 #include "access/guest_limit.h"
 
-#include "log/log.h"
-#include "process/clock.h"
-#include "queue/room.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/process/clock.h"
+#include "base/text/text.h"
+#include "store/queue/room.h"
 
 #define MESSAGES_EACH 30 /* a minute */
 #define MESSAGES_IN_ALL 300

@@ -1,7 +1,7 @@
 /* The limits on guests' messages: their rate, the backlog and the free space. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /* Counts the message. If it is refused, *notice is what to tell its sender or NULL; caller frees.
  */

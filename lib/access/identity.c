@@ -1,7 +1,7 @@
 #include "access/identity.h"
 
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 /* The ids by which a person or a chat is known, and the lists in the settings that name them. */
 #pragma once
 
-#include "text/buf.h"
-#include "text/json.h"
+#include "base/text/buf.h"
+#include "base/text/json.h"
 
 /* An id as the platform writes it, from one that a person typed. Caller frees. */
 char *identity_normal(const char *channel, const char *id, bool of_group);

@@ -1,6 +1,6 @@
 #include "access/limit.h"
 
-#include "process/clock.h"
+#include "base/process/clock.h"
 
 enum allowance limit_count(struct limit *limit, const char *key)
 {

@@ -1,7 +1,7 @@
 /* Counts events, by key and in all, in a window of time. Its memory is bounded by `in_all`. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 struct limit {
 	int each, in_all;

@@ -3,11 +3,11 @@
 #include "access/identity.h"
 #include "access/judge.h"
 #include "access/roster.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
 
 #include <ctype.h>
 #include <sys/random.h>

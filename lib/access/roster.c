@@ -1,10 +1,10 @@
 #include "access/roster.h"
 
-#include "file/file.h"
-#include "log/log.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 #define ROSTER_LISTS "owners allow groups open_groups"
 

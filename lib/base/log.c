@@ -1,7 +1,7 @@
-#include "log/log.h"
+#include "base/log.h"
 
-#include "text/secret.h"
-#include "text/text.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
 
 #include <fcntl.h>
 #include <stdio.h>

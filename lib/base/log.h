@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 #include <errno.h>
 #include <string.h>

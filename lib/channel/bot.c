@@ -1,8 +1,8 @@
 #include "channel/bot.h"
 
-#include "record/menu.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "store/record/menu.h"
+#include "store/settings/settings.h"
 
 #define MENU_MAX 100
 #define NAME_LENGTH 32

@@ -1,7 +1,7 @@
 /* What the platforms that take claw as a bot have in common. The caller frees what these return. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 char *bot_account(const char *channel); /* a digest that changes with the token or the address */
 

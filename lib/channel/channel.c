@@ -1,6 +1,6 @@
 #include "channel/channel.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 extern const struct channel telegram, discord, whatsapp;
 

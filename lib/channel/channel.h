@@ -3,7 +3,7 @@
 #pragma once
 
 #include "net/http.h"
-#include "record/record.h"
+#include "store/record/record.h"
 
 #define CAPTION_UNITS 1024
 

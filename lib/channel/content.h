@@ -1,8 +1,8 @@
 /* What any platform's message may carry, in a record's terms. */
 #pragma once
 
-#include "record/record.h"
-#include "text/buf.h"
+#include "base/text/buf.h"
+#include "store/record/record.h"
 
 #define CONTENT_UNREADABLE                                                                         \
 	"I cannot read that kind of message. Send text, a photo, a file or a voice message."

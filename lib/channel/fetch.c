@@ -1,16 +1,16 @@
 #include "channel/fetch.h"
 
 #include "access/access.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/health.h"
 #include "channel/join.h"
 #include "channel/transcribe.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "queue/room.h"
-#include "record/attachment.h"
-#include "record/sniff.h"
-#include "stage/outbox.h"
-#include "text/text.h"
+#include "store/queue/room.h"
+#include "store/record/attachment.h"
+#include "store/record/sniff.h"
+#include "store/stage/outbox.h"
 
 #include <sys/queue.h>
 

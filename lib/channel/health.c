@@ -1,10 +1,10 @@
 #include "channel/health.h"
 
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
 #include "channel/state.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "text/secret.h"
-#include "text/text.h"
 
 static char *path, *trouble;
 static long long last_contact, written_at;

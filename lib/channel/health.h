@@ -1,7 +1,7 @@
 /* state/channels/NAME: the lock that allows one receiver, and how that receiver is faring. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 void health_open(const char *channel); /* exits 75 if another receiver holds the channel */
 void health_good(void);                /* a poll or a heartbeat has just completed */

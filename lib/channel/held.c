@@ -5,19 +5,19 @@
  */
 #include "channel/held.h"
 
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/fetch.h"
 #include "channel/join.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "queue/failed.h"
-#include "queue/orphans.h"
-#include "queue/queue.h"
-#include "queue/seen.h"
-#include "settings/home.h"
-#include "stage/outbox.h"
-#include "stage/stage.h"
-#include "text/text.h"
+#include "store/queue/failed.h"
+#include "store/queue/orphans.h"
+#include "store/queue/queue.h"
+#include "store/queue/seen.h"
+#include "store/settings/home.h"
+#include "store/stage/outbox.h"
+#include "store/stage/stage.h"
 
 #include <sys/queue.h>
 #include <unistd.h>

@@ -1,15 +1,15 @@
 #include "channel/intake.h"
 
 #include "access/access.h"
+#include "base/text/text.h"
 #include "channel/health.h"
 #include "channel/held.h"
 #include "channel/join.h"
 #include "net/http.h"
-#include "queue/orphans.h"
-#include "queue/seen.h"
-#include "stage/outbox.h"
-#include "stage/stage.h"
-#include "text/text.h"
+#include "store/queue/orphans.h"
+#include "store/queue/seen.h"
+#include "store/stage/outbox.h"
+#include "store/stage/stage.h"
 
 #include <strings.h>
 

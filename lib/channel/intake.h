@@ -14,7 +14,7 @@
 #pragma once
 
 #include "channel/download.h"
-#include "record/record.h"
+#include "store/record/record.h"
 
 struct receiver {
 	const char *channel;

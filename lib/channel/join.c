@@ -1,8 +1,8 @@
 #include "channel/join.h"
 
+#include "base/text/text.h"
 #include "channel/content.h"
-#include "record/attachment.h"
-#include "text/text.h"
+#include "store/record/attachment.h"
 
 #define NAME_UNITS 100
 

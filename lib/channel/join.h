@@ -1,7 +1,7 @@
 /* Makes one message of its parts, once their files are fetched. Private to intake. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /* Either may be NULL, but not both. The caller frees them. */
 struct joined {

@@ -1,7 +1,7 @@
 #include "channel/state.h"
 
-#include "log/log.h"
-#include "settings/home.h"
+#include "base/log.h"
+#include "store/settings/home.h"
 
 char *state_path(const char *channel, const char *name)
 {

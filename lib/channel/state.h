@@ -1,7 +1,7 @@
 /* What a receiver keeps in state/channels/CHANNEL. The caller frees what these return. */
 #pragma once
 
-#include "file/file.h"
+#include "base/file/file.h"
 
 char *state_path(const char *channel, const char *name);
 cJSON *state_read(const char *channel, const char *name); /* or NULL */

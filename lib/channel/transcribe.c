@@ -1,9 +1,9 @@
 #include "channel/transcribe.h"
 
-#include "file/file.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #define TRANSCRIPT_UNITS 500000
 

@@ -1,7 +1,7 @@
 /* Speech becomes text through the owner's own command, on the host. */
 #pragma once
 
-#include "process/child.h"
+#include "base/process/child.h"
 
 /* One of the two is NULL. `trouble` is fit for the sender's eyes. */
 typedef void transcribed(void *context, const char *text, const char *trouble);

@@ -1,12 +1,12 @@
-#include "agent/agent.h"
+#include "driver/agent.h"
 
-#include "agent/asking.h"
-#include "agent/background.h"
-#include "agent/driver.h"
-#include "log/log.h"
-#include "sandbox/provider.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "driver/asking.h"
+#include "driver/background.h"
+#include "driver/driver.h"
+#include "driver/provider.h"
+#include "store/settings/settings.h"
 
 #define ABORT_PATIENCE (3 * SECOND)
 #define LOGIN_RETRIES 2 /* enough to refresh a token */

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "agent/archive.h"
-#include "agent/calls.h"
-#include "agent/transcript.h"
+#include "driver/archive.h"
+#include "driver/calls.h"
+#include "driver/transcript.h"
 
 #define NOTHING_TO_COMPACT "There is nothing to compact yet."
 

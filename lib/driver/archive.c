@@ -1,11 +1,11 @@
-#include "agent/archive.h"
+#include "driver/archive.h"
 
-#include "agent/driver.h"
-#include "file/file.h"
-#include "platform/platform.h"
-#include "sandbox/provider.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/platform/platform.h"
+#include "base/text/text.h"
+#include "driver/driver.h"
+#include "driver/provider.h"
+#include "store/settings/settings.h"
 #include "workspace/workspace.h"
 
 #include <errno.h>

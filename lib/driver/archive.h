@@ -1,7 +1,7 @@
 /* The files in which an agent keeps its sessions. Only a shell in the sandbox changes them. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 struct archive {
 	const char *sessions;       /* below the agent's own directory */

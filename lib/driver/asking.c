@@ -1,8 +1,8 @@
-#include "agent/asking.h"
+#include "driver/asking.h"
 
-#include "agent/driver.h"
-#include "agent/transcript.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "driver/driver.h"
+#include "driver/transcript.h"
 
 #define WAITING_MAX 64
 #define SHOWN_BYTES ((size_t)1 << 20)

@@ -1,7 +1,7 @@
 /* The agent's questions, put to the user one at a time. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /*
  * `asked` is the agent's own line. Either `answers` has a text for each of its questions, or it is

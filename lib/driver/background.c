@@ -1,8 +1,8 @@
-#include "agent/background.h"
+#include "driver/background.h"
 
-#include "agent/driver.h"
-#include "platform/orphans.h"
-#include "text/text.h"
+#include "base/platform/orphans.h"
+#include "base/text/text.h"
+#include "driver/driver.h"
 
 #define DESCRIPTION_UNITS 200
 #define REPORTED_MAX 20

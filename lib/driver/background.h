@@ -1,7 +1,7 @@
 /* Tells claw what the agent is still doing, so that it is not taken for idle. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /* Notes one task under an id of the caller's choice. A NULL description says that it has ended. */
 void background_task(const char *id, const char *description);

@@ -1,7 +1,7 @@
-#include "agent/calls.h"
+#include "driver/calls.h"
 
-#include "agent/driver.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "driver/driver.h"
 
 #include <sys/queue.h>
 

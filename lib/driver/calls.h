@@ -1,7 +1,7 @@
 /* Lines to the agent, and its replies to them. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /* Each takes the message over. A call gets an id, and `replied` (or NULL) gets its reply. */
 void agent_tell(cJSON *message);

@@ -1,8 +1,8 @@
 /* The side of a driver that faces claw. claw-driver(7) has the protocol. */
 #pragma once
 
-#include "process/child.h"
-#include "text/json.h"
+#include "base/process/child.h"
+#include "base/text/json.h"
 
 /*
  * Reads the options and the settings. For a driver run as a command, it returns that as a request:

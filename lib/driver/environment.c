@@ -1,8 +1,8 @@
-#include "sandbox/environment.h"
+#include "driver/environment.h"
 
-#include "process/program.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #include <string.h>
 

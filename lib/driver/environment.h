@@ -1,7 +1,7 @@
 /* The owner's variables, and lists of them for a child. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 /* The owner's value, from models.env or else our own environment. Borrowed, or NULL. */
 const char *environment_of_owner(const char *name);

@@ -1,8 +1,8 @@
-#include "agent/parts.h"
+#include "driver/parts.h"
 
-#include "agent/driver.h"
-#include "file/file.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "driver/driver.h"
 
 #include <errno.h>
 

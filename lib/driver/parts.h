@@ -1,7 +1,7 @@
 /* A prompt as the list of parts that an agent takes. The caller frees the list. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 typedef cJSON *image_form(const char *type, const char *base64);
 

@@ -1,10 +1,11 @@
-#include "sandbox/provider.h"
+#include "driver/provider.h"
 
-#include "file/file.h"
-#include "process/program.h"
-#include "sandbox/environment.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/environment.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 const struct provider providers[] = {
     {"anthropic",
@@ -65,4 +66,10 @@ char *provider_program(const struct provider *provider)
 {
 	const char *configured = setting_text("models.%s.path", provider->name);
 	return program_find(configured ? configured : provider->program, environment_path());
+}
+
+char *provider_driver(const char *name)
+{
+	autofree char *own = home_path("drivers/%s", name);
+	return file_exists(own) ? xstrdup(own) : program_path("libexec/claw/drivers/%s/driver", name);
 }

@@ -26,5 +26,6 @@ const struct provider *provider_find(const char *name); /* or NULL */
 bool provider_connectors_on(void);
 
 /* On the host. The caller frees these. */
+char *provider_driver(const char *name); /* the user's own, or else the shipped one */
 char *provider_directory(const struct provider *provider);
 char *provider_program(const struct provider *provider); /* or NULL */

@@ -1,6 +1,6 @@
-#include "agent/transcript.h"
+#include "driver/transcript.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <regex.h>
 

@@ -1,8 +1,8 @@
 /* Turns an agent's own JSON lines into the common events of claw-driver(7). */
 #pragma once
 
-#include "text/buf.h"
-#include "text/json.h"
+#include "base/text/buf.h"
+#include "base/text/json.h"
 
 #define TURN_STOPPED "the turn was stopped"
 

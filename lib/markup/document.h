@@ -1,7 +1,7 @@
 /* Styled text, which every platform's parts are made from. Private to this folder. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 /* From the outermost to the innermost. */
 enum style {

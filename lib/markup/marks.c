@@ -1,7 +1,7 @@
 /* Discord and WhatsApp, where styles are marks in the text. */
 #include "markup/page.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #define ZERO_WIDTH_SPACE "\xE2\x80\x8B"
 #define LOOK_AHEAD 8192 /* bytes, more than a Discord part holds */

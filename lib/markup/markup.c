@@ -1,8 +1,8 @@
 #include "markup/markup.h"
 
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "markup/page.h"
-#include "text/text.h"
-#include "text/utf8.h"
 
 #define JOINER 0x200D
 

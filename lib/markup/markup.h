@@ -1,7 +1,7 @@
 /* A model's Markdown, as the messages that one platform can show. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 struct markup {
 	const char *channel; /* one that markup_knows */

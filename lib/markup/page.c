@@ -1,7 +1,7 @@
 #include "markup/page.h"
 
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 
 static size_t units_of(const struct page *page, const char *text, size_t length)
 {

@@ -1,8 +1,8 @@
 /* One part while it is being written, in one platform's dialect. Private to this folder. */
 #pragma once
 
+#include "base/text/json.h"
 #include "markup/document.h"
-#include "text/json.h"
 
 struct mark {
 	enum style style;

@@ -1,7 +1,7 @@
 #include "markup/shield.h"
 
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #define MOST_NESTING 12 /* quote and list marks on one line */
 #define MOST_INDENT 100 /* before such a mark */

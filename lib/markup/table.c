@@ -1,8 +1,8 @@
 #include "markup/table.h"
 
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "markup/shield.h"
-#include "text/text.h"
-#include "text/utf8.h"
 
 #include <locale.h>
 #include <wchar.h>

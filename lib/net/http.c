@@ -1,10 +1,10 @@
 #include "net/http.h"
 
-#include "file/file.h"
-#include "log/log.h"
-#include "platform/platform.h"
-#include "process/stream.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/platform/platform.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
 
 #include <curl/curl.h>
 #include <sys/queue.h>

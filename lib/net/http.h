@@ -1,9 +1,9 @@
 /* HTTP through libcurl, in the loop, over connections that are kept between calls. */
 #pragma once
 
-#include "process/loop.h"
-#include "text/buf.h"
-#include "text/json.h"
+#include "base/process/loop.h"
+#include "base/text/buf.h"
+#include "base/text/json.h"
 
 #include <sys/types.h>
 

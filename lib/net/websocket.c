@@ -1,8 +1,8 @@
 #include "net/websocket.h"
 
-#include "log/log.h"
+#include "base/log.h"
+#include "base/text/text.h"
 #include "net/http.h"
-#include "text/text.h"
 
 #include <sys/random.h>
 #include <unistd.h>

@@ -30,8 +30,8 @@ die() {
 misuse() {
 	name=${0##*/}
 	case $name in
-	claw-help | claw) die 64 "$1; try 'claw help'" ;;
-	*) die 64 "$1; try 'claw help ${name#claw-}'" ;;
+	help | claw) die 64 "$1; try 'claw help'" ;;
+	*) die 64 "$1; try 'claw help $name'" ;;
 	esac
 }
 
@@ -79,7 +79,7 @@ lower() {
 # Sets $script to the file behind a subcommand. A chat command works in a terminal too.
 find_command() {
 	case $1 in */* | '') return 1 ;; esac
-	for script in "$LIBEXEC/claw-$1" "$CLAW_HOME/commands/$1" "$LIBEXEC/commands/$1"; do
+	for script in "$LIBEXEC/subcommands/$1" "$CLAW_HOME/commands/$1" "$LIBEXEC/commands/$1"; do
 		[ ! -x "$script" ] || return 0
 	done
 	return 1
@@ -90,7 +90,7 @@ summaries() {
 	FORMAT=$1
 	shift
 	awk -v format="$FORMAT" '
-		FNR == 1 { name = FILENAME; sub(/.*\/(claw-)?/, "", name); wanted = !(name in summary) }
+		FNR == 1 { name = FILENAME; sub(/.*\//, "", name); wanted = !(name in summary) }
 		FNR == 1 && wanted { summary[names[++count] = name] = "Your own command" }
 		FNR == 2 && !/^# usage:/ { wanted = 0 }
 		FNR > 2 && wanted && !/^#  / { summary[name] = substr($0, 3); wanted = 0 }
@@ -99,13 +99,14 @@ summaries() {
 
 # For the commands that only the runner can carry out.
 tell_runner() {
-	printf '%s' "$1" | "$LIBEXEC/talk" --command
+	printf '%s' "$1" | "$LIBEXEC/send" --command
 }
 
 driver_path() (
 	provider=$(setting models.provider)
-	[ -e "$CLAW_HOME/drivers/$provider" ] && drivers=$CLAW_HOME || drivers=$LIBEXEC
-	printf '%s\n' "$drivers/drivers/$provider"
+	path=$CLAW_HOME/drivers/$provider
+	[ -e "$path" ] || path=$LIBEXEC/drivers/$provider/driver
+	printf '%s\n' "$path"
 )
 
 # Runs the current provider's driver as a command.

@@ -71,7 +71,7 @@ choose_channels() {
 }
 
 lacks_owner() {
-	"$LIBEXEC/report" --json | jq -e --arg name "$1" '.channels[$name].advice' >/dev/null
+	"$LIBEXEC/status" --json | jq -e --arg name "$1" '.channels[$name].advice' >/dev/null
 }
 
 pair_owner() {

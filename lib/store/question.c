@@ -1,11 +1,11 @@
-#include "question/question.h"
+#include "store/question.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "file/watch.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/file/watch.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
 
 #include <errno.h>
 #include <sys/queue.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 struct question;
 

@@ -1,9 +1,9 @@
-#include "schedule/calendar.h"
+#include "task/calendar.h"
 
-#include "process/clock.h"
-#include "process/zone.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/process/clock.h"
+#include "base/process/zone.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #define DAYS_REMEMBERED 4096
 

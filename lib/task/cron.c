@@ -1,7 +1,7 @@
-#include "schedule/cron.h"
+#include "task/cron.h"
 
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #define FIELDS 5
 #define SUNDAY_AGAIN 7

@@ -1,7 +1,7 @@
 /* Five-field cron expressions. */
 #pragma once
 
-#include "schedule/calendar.h"
+#include "task/calendar.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
-#include "schedule/heartbeat.h"
+#include "task/heartbeat.h"
 
 #include "access/access.h"
-#include "file/file.h"
-#include "platform/platform.h"
-#include "schedule/when.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/platform/platform.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
+#include "task/when.h"
 #include "workspace/workspace.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* When the built-in task beats, and what it says. */
 #pragma once
 
-#include "schedule/calendar.h"
+#include "task/calendar.h"
 
 #include <stdbool.h>
 

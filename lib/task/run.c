@@ -1,11 +1,11 @@
-#include "schedule/run.h"
+#include "task/run.h"
 
 #include "access/access.h"
-#include "file/file.h"
-#include "queue/survey.h"
-#include "schedule/runs.h"
-#include "schedule/spending.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "store/queue/survey.h"
+#include "task/runs.h"
+#include "task/spending.h"
 #include "workspace/workspace.h"
 
 #define GATE_UNITS 64000

@@ -1,7 +1,7 @@
 /* The records that a task gives rise to. The caller frees what these return. */
 #pragma once
 
-#include "schedule/task.h"
+#include "task/task.h"
 
 #define RUN_ID "task-"
 

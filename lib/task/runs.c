@@ -1,12 +1,12 @@
-#include "schedule/runs.h"
+#include "task/runs.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "settings/home.h"
-#include "text/secret.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
 
 #include <fcntl.h>
 #include <stdio.h>

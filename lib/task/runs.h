@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "schedule/task.h"
+#include "task/task.h"
 
 #define FAILED_TURNS "failures"
 #define FAILED_GATES "gate-failures"

@@ -1,6 +1,6 @@
-#include "schedule/silence.h"
+#include "task/silence.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <ctype.h>
 

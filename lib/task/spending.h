@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 #define UNATTENDED_SOURCES "inject task heartbeat"
 #define DEFERRED_ID "deferred-"

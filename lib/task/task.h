@@ -1,8 +1,8 @@
 /* A task is the file tasks/NAME.json. Each `char *` result is NULL, or the mistake to free. */
 #pragma once
 
-#include "file/file.h"
-#include "schedule/cron.h"
+#include "base/file/file.h"
+#include "task/cron.h"
 
 #define TASK_HEARTBEAT "heartbeat" /* built in: its file is optional, and has no prompt or time */
 #define TASK_PROMPT_MAX 100000

@@ -1,14 +1,14 @@
-#include "schedule/unattended.h"
+#include "task/unattended.h"
 
 #include "access/access.h"
-#include "log/log.h"
-#include "schedule/run.h"
-#include "schedule/runs.h"
-#include "schedule/silence.h"
-#include "schedule/spending.h"
-#include "schedule/when.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
+#include "task/run.h"
+#include "task/runs.h"
+#include "task/silence.h"
+#include "task/spending.h"
+#include "task/when.h"
 #include "workspace/workspace.h"
 
 static bool is_unattended(const cJSON *record)

@@ -1,7 +1,7 @@
 /* Injects, tasks and heartbeats: the records with a `source`. This is all that the runner knows. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /*
  * Where the record runs, or NULL if a person sent it. Its route only says where the answer goes, so

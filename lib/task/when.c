@@ -1,7 +1,7 @@
-#include "schedule/when.h"
+#include "task/when.h"
 
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #include <ctype.h>
 

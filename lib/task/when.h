@@ -1,7 +1,7 @@
 /* Times and durations as people and models type them. Each returns NULL, or the mistake to free. */
 #pragma once
 
-#include "schedule/calendar.h"
+#include "task/calendar.h"
 
 /* 90s, 1h30m, "2 days", "an hour" */
 char *when_duration(const char *text, time_t *seconds);

@@ -2,12 +2,12 @@
 #include "workspace/workspace.h"
 
 #include "access/alert.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "process/clock.h"
-#include "queue/queue.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/process/clock.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
 
 void workspace_alert(const char *name, const char *template, ...)
 {

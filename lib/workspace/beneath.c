@@ -1,7 +1,7 @@
 #include "workspace/beneath.h"
 
-#include "file/file.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 void bound_add(struct buf *note, const char *path);
 

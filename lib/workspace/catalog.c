@@ -2,11 +2,11 @@
 
 #include "access/access.h"
 #include "access/chat.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
 #include "workspace/workspace.h"
 
 #define NAME_BYTES_MAX 50 /* "/workspace NAME" must fit on a button */

@@ -1,7 +1,7 @@
 /* Which workspaces there are, and which names a new one may have. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 void catalog_names(struct strings *names); /* main first, even before it is made */
 void catalog_require(const char *name);    /* exits unless there is one of that name */

@@ -1,10 +1,10 @@
 #include "workspace/handover.h"
 
-#include "file/file.h"
-#include "file/lock.h"
-#include "file/watch.h"
-#include "record/record.h"
-#include "settings/home.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/file/watch.h"
+#include "store/record/record.h"
+#include "store/settings/home.h"
 #include "workspace/workspace.h"
 
 #include <sys/file.h>

@@ -1,10 +1,10 @@
 /* What outlasts a session: the voice, the memory and the history. */
 #include "workspace/workspace.h"
 
-#include "file/file.h"
-#include "log/log.h"
-#include "text/secret.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
 #include "workspace/beneath.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
-#include "sandbox/private.h"
+#include "workspace/private.h"
 
-#include "file/file.h"
-#include "process/stream.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
 #include "workspace/beneath.h"
 
 #include <dirent.h>

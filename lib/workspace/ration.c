@@ -1,9 +1,9 @@
-#include "request/ration.h"
+#include "workspace/ration.h"
 
-#include "file/file.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "queue/room.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "store/queue/room.h"
 #include "workspace/workspace.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What a sandbox may use of the host. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /*
  * Spends from an allowance that outlasts the process. False if that would make more than `most` in

@@ -3,10 +3,10 @@
 
 #include "access/chat.h"
 #include "access/judge.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/text/text.h"
 
 /* Only if a message from there would reach the workspace now: a revoked guest hears no more. */
 static cJSON *route_through(const cJSON *chat, const char *topic, const char *name)

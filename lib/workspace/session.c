@@ -1,10 +1,10 @@
 #include "workspace/session.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "platform/platform.h"
-#include "text/secret.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/platform/platform.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
 #include "workspace/workspace.h"
 
 #include <errno.h>

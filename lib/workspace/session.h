@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 struct session {
 	char *workspace, *provider;

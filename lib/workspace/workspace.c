@@ -2,11 +2,12 @@
 
 #include "access/access.h"
 #include "access/chat.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 #include "workspace/beneath.h"
 
 #include <errno.h>
@@ -89,4 +90,9 @@ bool workspace_make(const char *name)
 	return directory_make(directory) && furnish(name, templates, ".") &&
 	       furnish(name, skills, ".claude/skills") && furnish(name, skills, ".agents/skills") &&
 	       file_replace(mark, "", FILE_FLEETING);
+}
+
+bool sandbox_confines(void)
+{
+	return !text_equal(setting_text("sandbox.runtime"), "none");
 }

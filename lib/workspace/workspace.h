@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 char *workspace_directory(const char *name);
 char *workspace_state(const char *name, const char *file);
@@ -16,6 +16,8 @@ bool workspace_make(const char *name);
 
 /* Someone other than an owner can write to it, or once could. Every group's is shared. */
 bool workspace_is_shared(const char *name);
+
+bool sandbox_confines(void); /* sandbox.runtime is other than none */
 
 cJSON *workspace_turn(const char *name); /* the record whose turn is running, or NULL */
 /* A record with an empty message, addressed to its chat; else to the owner; else to cli. */

@@ -1,10 +1,10 @@
 /* Runs libexec/claw/requests/VERB for each request from a sandbox, and exits when none is left. */
-#include "process/child.h"
-#include "process/program.h"
-#include "request/ration.h"
-#include "request/request.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "request.h"
+#include "store/settings/home.h"
+#include "workspace/ration.h"
 
 #define REQUESTS_A_MINUTE 120
 #define AT_ONCE 16

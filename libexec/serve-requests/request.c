@@ -1,10 +1,10 @@
-#include "request/request.h"
+#include "request.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "platform/platform.h"
-#include "record/record.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/platform/platform.h"
+#include "base/text/text.h"
+#include "store/record/record.h"
 #include "workspace/beneath.h"
 #include "workspace/workspace.h"
 

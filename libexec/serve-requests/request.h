@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #define REQUEST_BYTES_MAX ((size_t)1 << 20)
 #define REQUEST_WORDS_MAX 1000

@@ -1,12 +1,12 @@
 /* `claw ask`: puts a question to the owner, and prints the answer. */
 #include "access/judge.h"
-#include "process/child.h"
-#include "process/program.h"
-#include "question/question.h"
-#include "queue/queue.h"
-#include "request/ration.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/question.h"
+#include "store/queue/queue.h"
+#include "store/settings/settings.h"
+#include "workspace/ration.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>

@@ -8,7 +8,7 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
 if [ $# -gt 0 ] && [ -z "${CLAW_CONFINED:-}" ]; then
-	case $("$LIBEXEC/report" --json 2>/dev/null) in
+	case $("$LIBEXEC/status" --json 2>/dev/null) in
 	'' | '{"running":true'* | *'"pipelineUptime":'*) ;;
 	*) warn "not running, so no answer from a chat is heard until 'claw start'" ;;
 	esac

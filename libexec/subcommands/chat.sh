@@ -7,4 +7,4 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 no_arguments "$@"
 
-exec "$LIBEXEC/talk" --chat
+exec "$LIBEXEC/send" --chat

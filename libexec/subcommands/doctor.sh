@@ -123,7 +123,7 @@ check_queues() {
 	fi
 }
 
-if ! status=$("$LIBEXEC/report" --json 2>&1); then
+if ! status=$("$LIBEXEC/status" --json 2>&1); then
 	bad "$status" 'edit that file or variable; claw-settings(5) has the keys'
 	exit 1
 fi

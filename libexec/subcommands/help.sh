@@ -7,7 +7,7 @@
 all_commands() {
 	format=$1
 	set --
-	for file in "$LIBEXEC"/claw-* "$CLAW_HOME"/commands/* "$LIBEXEC"/commands/*; do
+	for file in "$LIBEXEC"/subcommands/* "$CLAW_HOME"/commands/* "$LIBEXEC"/commands/*; do
 		[ ! -x "$file" ] || set -- "$@" "$file"
 	done
 	summaries "$format" "$@" | LC_ALL=C sort

@@ -1,14 +1,14 @@
 /* The work behind `claw notify`: a message that no model wrote. */
 #include "access/access.h"
-#include "file/file.h"
-#include "process/clock.h"
-#include "process/program.h"
-#include "queue/queue.h"
-#include "record/attachment.h"
-#include "request/ration.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/clock.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
+#include "store/record/attachment.h"
+#include "store/settings/settings.h"
 #include "workspace/beneath.h"
+#include "workspace/ration.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>

@@ -4,18 +4,17 @@
 #include "access/judge.h"
 #include "access/pairing.h"
 #include "access/roster.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "queue/survey.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/queue/survey.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "usage: people invite [--guest] | list [--json] | revoke [CHANNEL] ID\n";
+static const char usage[] = "usage: pair invite [--guest] | list [--json] | revoke [CHANNEL] ID\n";
 
 static const struct {
 	const char *list, *role;

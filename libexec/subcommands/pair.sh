@@ -10,13 +10,13 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
 case $#:${1:-}:${2:-} in
-1:list: | 2:list:--json) exec "$LIBEXEC/people" list ${2:+"$2"} ;;
-[23]:revoke:*) exec "$LIBEXEC/people" "$@" ;;
+1:list: | 2:list:--json) exec "$LIBEXEC/pair" list ${2:+"$2"} ;;
+[23]:revoke:*) exec "$LIBEXEC/pair" "$@" ;;
 0:: | 1:--guest:) ;;
 *) misuse 'give --guest, list, or revoke and an id' ;;
 esac
 
-offer=$("$LIBEXEC/people" invite "$@")
+offer=$("$LIBEXEC/pair" invite "$@")
 printf '%s\n' "$offer"
 link=${offer#*https://}
 if [ "$link" != "$offer" ] && command -v qrencode >/dev/null; then

@@ -10,5 +10,5 @@
 no_option "$@"
 [ "${1:-}" != -- ] || shift
 [ $# -gt 0 ] || [ ! -t 0 ] || misuse 'give a message, as arguments or on stdin'
-trap : INT # talk aborts the turn, and then says so
-text_from "$@" | "$LIBEXEC/talk"
+trap : INT # the C part aborts the turn, and then says so
+text_from "$@" | "$LIBEXEC/send"

@@ -1,10 +1,10 @@
 /* The work behind `claw ssh-key`: gives a workspace a key pair, unless it has one. */
-#include "file/directory.h"
-#include "file/file.h"
-#include "platform/platform.h"
-#include "process/program.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/platform/platform.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 #include "workspace/beneath.h"
 #include "workspace/catalog.h"
 #include "workspace/workspace.h"
@@ -14,7 +14,7 @@
 
 #define KEY_BYTES_MAX 16384
 
-static const char usage[] = "usage: deploy-key WORKSPACE DIRECTORY\n"
+static const char usage[] = "usage: ssh-key WORKSPACE DIRECTORY\n"
                             "Copy in the pair from DIRECTORY, and print the public key.\n";
 
 static bool copy_in(const char *home, const char *directory, const char *file, int flags)

@@ -16,4 +16,4 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 ssh-keygen -q -t ed25519 -N '' -C "claw-${1:-main}" -f "$scratch/id_ed25519"
 printf 'StrictHostKeyChecking accept-new\n' >"$scratch/config"
-"$LIBEXEC/deploy-key" -- "${1:-main}" "$scratch"
+"$LIBEXEC/ssh-key" -- "${1:-main}" "$scratch"

@@ -16,11 +16,11 @@ if [ -t 0 ] && [ -t 1 ] && [ ! -e "$CLAW_HOME/settings.json" ] && [ -z "$(settin
 	exec claw setup
 fi
 
-state=$("$LIBEXEC/report" --json)
+state=$("$LIBEXEC/status" --json)
 case $state in
 '{"running":true'*)
 	warn 'already running'
-	exec "$LIBEXEC/report"
+	exec "$LIBEXEC/status"
 	;;
 *'"pipelineUptime":'*) warn 'a pipeline is running too; when it ends, claw takes over without its filters' ;;
 esac
@@ -32,7 +32,7 @@ if ! start_service; then
 	need tmux
 	own_tmux new-session -d -s claw "$CLAW_PREFIX/bin/claw" run || own_tmux has-session -t claw
 fi
-"$LIBEXEC/report" --settled || die 69 "it did not stay up; 'claw run' shows why"
+"$LIBEXEC/status" --settled || die 69 "it did not stay up; 'claw run' shows why"
 
 # A QR code is a secret, so only a terminal is shown one unasked.
 [ -t 1 ] && [ -z "$(setting channels.whatsapp.bridge_url)" ] || exit 0

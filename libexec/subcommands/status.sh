@@ -5,6 +5,6 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
 case $* in
-'' | --json) exec "$LIBEXEC/report" "$@" ;;
+'' | --json) exec "$LIBEXEC/status" "$@" ;;
 *) misuse "unexpected argument '$1'" ;;
 esac

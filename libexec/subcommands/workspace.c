@@ -1,20 +1,20 @@
 /* The work behind `claw workspace`, whose script checks the arguments. */
+#include "workspace/workspace.h"
 #include "access/access.h"
 #include "access/chat.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "process/program.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 #include "workspace/catalog.h"
 #include "workspace/handover.h"
-#include "workspace/workspace.h"
 
 #include <stdio.h>
 
-static const char usage[] = "usage: workspaces list [--json] | add NAME [--shared] | rm NAME\n";
+static const char usage[] = "usage: workspace list [--json] | add NAME [--shared] | rm NAME\n";
 
 static cJSON *chats_bound_to(const char *name, const cJSON *chats)
 {

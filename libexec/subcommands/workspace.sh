@@ -11,8 +11,8 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
 case $#:${1:-list}:${2:-}:${3:-} in
-[01]:list:: | 2:list:--json:) exec "$LIBEXEC/workspaces" list ${2:+"$2"} ;;
-3:add:--shared:*) exec "$LIBEXEC/workspaces" add "$3" --shared ;;
-3:add:*:--shared | 2:add:* | 2:rm:*) exec "$LIBEXEC/workspaces" "$@" ;;
+[01]:list:: | 2:list:--json:) exec "$LIBEXEC/workspace" list ${2:+"$2"} ;;
+3:add:--shared:*) exec "$LIBEXEC/workspace" add "$3" --shared ;;
+3:add:*:--shared | 2:add:* | 2:rm:*) exec "$LIBEXEC/workspace" "$@" ;;
 *) misuse 'give list, or add or rm and a name' ;;
 esac

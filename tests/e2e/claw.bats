@@ -21,9 +21,9 @@ stage() {
 
 @test "every subcommand is listed, and has help" {
 	help=$(claw help)
-	for script in "$BUILD"/libexec/claw/claw-*; do
-		contains "$help" "  ${script##*/claw-} "
-		contains "$(claw "${script##*/claw-}" --help)" "usage: claw ${script##*/claw-}"
+	for script in "$BUILD"/libexec/claw/subcommands/*; do
+		contains "$help" "  ${script##*/} "
+		contains "$(claw "${script##*/}" --help)" "usage: claw ${script##*/}"
 	done
 }
 

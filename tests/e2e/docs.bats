@@ -113,7 +113,7 @@ examples() {
 	while read -r name; do
 		name=${name/channels.\*/channels.C}
 		grep -qF -- "${name/models.\*/models.P}" "$ROOT/share/man/claw-settings.5" || { echo "$name" && false; }
-	done < <(sed -n 's/^ *{"\([^"]*\)".*/\1/p' "$ROOT/lib/settings/schema.c")
+	done < <(sed -n 's/^ *{"\([^"]*\)".*/\1/p' "$ROOT/lib/store/settings/schema.c")
 	for name in $(claw help --words | grep -vx tasks); do
 		grep -qE "^\.It Cm (.* )?$name( |$)" "$ROOT/share/man/claw.1" || { echo "$name" && false; }
 	done
@@ -121,11 +121,11 @@ examples() {
 
 @test "includes point one way, as architecture.md has it" {
 	earlier=' '
-	for folder in $(grep -E '^\| `[a-z]+`( `[a-z]+`)+ \|' "$DOCS/architecture.md" | cut -d '|' -f 2 | tr -d '`'); do
+	for folder in $(grep -E '^\| `[a-z]+`( `[a-z]+`)* \|' "$DOCS/architecture.md" | cut -d '|' -f 2 | tr -d '`'); do
 		earlier+="$folder "
 		while read -r used; do
 			contains "$earlier" " $used "
-		done < <(sed -n 's|^#include "\([a-z]*\)/.*|\1|p' "$ROOT/lib/$folder"/*)
+		done < <(grep -rh --include='*.[ch]' --exclude-dir=node_modules '^#include "[a-z]*/' "$ROOT/lib/$folder" | sed 's|[^"]*"||; s|/.*||' | sort -u)
 	done
 	for folder in "$ROOT"/lib/*; do contains "$earlier sh " " ${folder##*/} "; done
 }

@@ -103,7 +103,7 @@ setup() {
 	start_driver
 	turn one
 	jq -cn --arg session "$SESSION" '{type: "prompt", text: "stub:count", $session}' >second.in
-	spawn second /dev/null second.out bash -c 'exec "$0" < <(cat second.in; exec sleep 60)' "$DRIVERS/openai"
+	spawn second /dev/null second.out bash -c 'exec "$0" < <(cat second.in; exec sleep 60)' "$DRIVERS/openai/driver"
 	eventually logged 'active writer'
 	start_driver
 	eventually grep -q '"done","text":"turns: 1"' second.out
@@ -212,10 +212,10 @@ setup() {
 @test "--terminal opens the session, with the user's arguments" {
 	printf '#!/bin/sh\necho "$*"\n' >agent && chmod +x agent
 	configure --arg path "$PWD/agent" '.models += ({$path, args: ["-x"]} | {anthropic: ., openai: ., pi: .})'
-	[[ $("$DRIVERS/anthropic" --terminal s1) == "-x --settings {"*"} --resume s1" ]]
-	same "$("$DRIVERS/openai" --terminal s1)" '-x --disable apps --no-daemon resume s1'
-	same "$("$DRIVERS/pi" --terminal s1)" '-x --session-id s1 --skill .agents/skills'
-	[[ $("$DRIVERS/anthropic" --terminal) == "-x --settings {"*"}" ]]
+	[[ $("$DRIVERS/anthropic/driver" --terminal s1) == "-x --settings {"*"} --resume s1" ]]
+	same "$("$DRIVERS/openai/driver" --terminal s1)" '-x --disable apps --no-daemon resume s1'
+	same "$("$DRIVERS/pi/driver" --terminal s1)" '-x --session-id s1 --skill .agents/skills'
+	[[ $("$DRIVERS/anthropic/driver" --terminal) == "-x --settings {"*"}" ]]
 }
 
 @test "a command's output streams, in whole characters, and it gets no context" {

@@ -203,7 +203,7 @@ screen_shows() {
 opens_terminal() {
 	turn plum
 	start_driver
-	tmux -S screen new -d "$DRIVERS/$(jq -r .models.provider "$CLAW_HOME/settings.json")" \
+	tmux -S screen new -d "$DRIVERS/$(jq -r .models.provider "$CLAW_HOME/settings.json")/driver" \
 		--terminal "$SESSION" 3>&- 7>&-
 	SPAWNED+=("$(tmux -S screen display -p '#{pid}')")
 	WITHIN=90 eventually screen_shows 'echo: plum'

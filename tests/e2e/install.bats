@@ -90,7 +90,7 @@ main_job() {
 
 @test "only the programs that use the network load libcurl" {
 	cd "$BUILD"
-	for program in bin/* libexec/claw/{helper,probe,drivers/*}; do
+	for program in bin/* libexec/claw/{send,status,task,probe,drivers/*/driver}; do
 		! ldd "$program" 2>&1 | grep -q libcurl || networked+=" ${program##*/}"
 	done
 	same "$networked" ' claw-dc-recv claw-hook-recv claw-send claw-tg-recv claw-wa-recv probe'

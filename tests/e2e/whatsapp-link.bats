@@ -39,7 +39,7 @@ link() {
 # It ends with its stdin, so that is held open.
 start_lone_bridge() {
 	mkfifo silence
-	spawn bridge silence /dev/null "$BUILD/libexec/claw/whatsapp/run"
+	spawn bridge silence /dev/null "$BUILD/libexec/claw/channels/whatsapp/bridge/run"
 	exec 7>silence
 }
 

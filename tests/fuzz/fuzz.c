@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
-#include "process/program.h"
-#include "settings/settings.h"
-#include "text/utf8.h"
+#include "base/process/program.h"
+#include "base/text/utf8.h"
+#include "store/settings/settings.h"
 
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);

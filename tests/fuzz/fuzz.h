@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "record/record.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "store/record/record.h"
 
 #include <assert.h>
 

@@ -3,8 +3,8 @@
 
 #include "access/access.h"
 #include "channel/intake.h"
-#include "telegram/account.h"
-#include "telegram/api.h"
+#include "channels/telegram/account.h"
+#include "channels/telegram/api.h"
 
 __typeof__(intake_offer) __wrap_intake_offer;
 __typeof__(access_follow_chat) __wrap_access_follow_chat;

@@ -1,8 +1,8 @@
 #include "check.h"
 
-#include "file/file.h"
-#include "record/attachment.h"
-#include "settings/home.h"
+#include "base/file/file.h"
+#include "store/record/attachment.h"
+#include "store/settings/home.h"
 
 #include <errno.h>
 

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 #define TEST(name) static void name(void **state)
 

@@ -1,7 +1,7 @@
 #include "markup/markup.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "check.h"
-#include "text/text.h"
-#include "text/utf8.h"
 
 static const char *const channels[] = {"telegram", "discord", "whatsapp"};
 

@@ -1,6 +1,6 @@
-#include "record/record.h"
+#include "store/record/record.h"
+#include "base/text/text.h"
 #include "check.h"
-#include "text/text.h"
 
 /* The record in normal form, or the mistake. */
 static char *read_with(const char *fields)

@@ -1,9 +1,9 @@
 #include "check.h"
 
-#include "schedule/cron.h"
-#include "schedule/silence.h"
-#include "schedule/when.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "task/cron.h"
+#include "task/silence.h"
+#include "task/when.h"
 
 #define PARIS "Europe/Paris"
 

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "settings/schema.h"
+#include "store/settings/schema.h"
 
 /* The value in normal form, or the mistake. */
 static char *coerced(enum setting_type type, const char *typed)

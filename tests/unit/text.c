@@ -1,8 +1,8 @@
 #include "check.h"
 
-#include "text/json.h"
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/text/json.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #define BAD UTF8_REPLACEMENT
 

@@ -1,9 +1,9 @@
 #include "check.h"
 
-#include "process/program.h"
-#include "schedule/run.h"
-#include "schedule/unattended.h"
-#include "settings/settings.h"
+#include "base/process/program.h"
+#include "store/settings/settings.h"
+#include "task/run.h"
+#include "task/unattended.h"
 #include "workspace/workspace.h"
 
 TEST(a_task_that_is_made_again_does_not_run_in_main)

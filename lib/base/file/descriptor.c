@@ -1,4 +1,4 @@
-#include "file/descriptor.h"
+#include "base/file/descriptor.h"
 
 #include <errno.h>
 #include <unistd.h>

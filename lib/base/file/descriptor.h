@@ -1,7 +1,7 @@
 /* Whole reads and writes. Failure is false, with errno. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #define autoclose __attribute__((cleanup(close_indirect), unused))
 void close_indirect(int *fd); /* sets it to -1, so a second call is harmless; keeps errno */

@@ -1,9 +1,9 @@
-#include "file/directory.h"
+#include "base/file/directory.h"
 
-#include "file/descriptor.h"
-#include "file/path.h"
-#include "platform/platform.h"
-#include "process/clock.h"
+#include "base/file/descriptor.h"
+#include "base/file/path.h"
+#include "base/platform/platform.h"
+#include "base/process/clock.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Failure is false, with errno. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 bool directory_make(const char *path); /* with its parents, private and synced */
 bool directory_make_above(const char *path);

@@ -1,9 +1,9 @@
-#include "file/file.h"
+#include "base/file/file.h"
 
-#include "file/directory.h"
-#include "platform/platform.h"
-#include "process/stream.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/platform/platform.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* Files that survive a crash. Failure is false or NULL, with errno. What is made is private. */
 #pragma once
 
-#include "file/descriptor.h"
-#include "file/path.h"
-#include "text/json.h"
+#include "base/file/descriptor.h"
+#include "base/file/path.h"
+#include "base/text/json.h"
 
 bool file_error_may_pass(int error); /* the disk or the system is at fault, and not the file */
 

@@ -1,6 +1,6 @@
-#include "file/leftover.h"
+#include "base/file/leftover.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <fnmatch.h>
 

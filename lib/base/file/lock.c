@@ -1,8 +1,8 @@
-#include "file/lock.h"
+#include "base/file/lock.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "process/loop.h"
+#include "base/process/loop.h"
 
 int lock_open(const char *path); /* a descriptor, or -1; a missing file is created */
 int lock_wait(const char *path); /* likewise, once it is ours: for a lock that is held briefly */

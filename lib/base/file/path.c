@@ -1,6 +1,6 @@
-#include "file/path.h"
+#include "base/file/path.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <pwd.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
-#include "file/watch.h"
+#include "base/file/watch.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "platform/platform.h"
-#include "process/loop.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/platform/platform.h"
+#include "base/process/loop.h"
 
 /* Listing a long directory at each change would be quadratic: rest this many times its cost. */
 #define REST_RATIO 10

@@ -1,4 +1,4 @@
-#include "platform/confine.h"
+#include "base/platform/confine.h"
 
 #include <signal.h>
 #include <stdbool.h>

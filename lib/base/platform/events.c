@@ -1,4 +1,4 @@
-#include "platform/platform.h"
+#include "base/platform/platform.h"
 
 #include <fcntl.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* This reads Linux's /proc. On other systems it finds nothing. */
-#include "platform/orphans.h"
+#include "base/platform/orphans.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #include <sys/types.h>
 

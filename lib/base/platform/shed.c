@@ -1,4 +1,4 @@
-#include "platform/platform.h"
+#include "base/platform/platform.h"
 
 #ifdef __linux__
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "platform/platform.h"
+#include "base/platform/platform.h"
 
 #include <errno.h>
 #include <fcntl.h>

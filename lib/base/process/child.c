@@ -1,7 +1,7 @@
-#include "process/child.h"
+#include "base/process/child.h"
 
-#include "platform/platform.h"
-#include "text/text.h"
+#include "base/platform/platform.h"
+#include "base/text/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

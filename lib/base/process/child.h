@@ -1,7 +1,7 @@
 /* A child process in a group of its own, with its three streams served by the loop. */
 #pragma once
 
-#include "process/stream.h"
+#include "base/process/stream.h"
 
 #include <sys/types.h>
 

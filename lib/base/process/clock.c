@@ -1,6 +1,6 @@
-#include "process/clock.h"
+#include "base/process/clock.h"
 
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 #include <time.h>
 

@@ -1,6 +1,6 @@
-#include "process/loop.h"
+#include "base/process/loop.h"
 
-#include "log/log.h"
+#include "base/log.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* The one event loop: it sleeps in poll(2) until a descriptor, a timer or a signal needs it. */
 #pragma once
 
-#include "process/clock.h"
+#include "base/process/clock.h"
 
 #include <poll.h>
 #include <signal.h>

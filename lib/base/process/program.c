@@ -1,7 +1,7 @@
-#include "process/program.h"
+#include "base/process/program.h"
 
-#include "text/json.h"
-#include "text/text.h"
+#include "base/text/json.h"
+#include "base/text/text.h"
 
 #include <ctype.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* What every claw program does first, and where its siblings are. */
 #pragma once
 
-#include "log/log.h"
+#include "base/log.h"
 
 #include <getopt.h>
 

@@ -1,4 +1,4 @@
-#include "process/stream.h"
+#include "base/process/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* Reading lines from a descriptor and writing to one, without ever blocking the loop. */
 #pragma once
 
-#include "process/loop.h"
-#include "text/buf.h"
+#include "base/process/loop.h"
+#include "base/text/buf.h"
 
 #define STREAM_LINE_MAX ((size_t)16 << 20)
 

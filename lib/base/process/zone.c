@@ -1,6 +1,6 @@
-#include "process/zone.h"
+#include "base/process/zone.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <dirent.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Growing strings and lists of strings. Both start as {0}. */
 #pragma once
 
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 struct buf {
 	char *data; /* NUL-terminated, or NULL before the first addition */

@@ -1,7 +1,7 @@
 /* cJSON without its traps. A `path` is keys joined by dots, and a NULL object has no members. */
 #pragma once
 
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 #include <cjson/cJSON.h>
 

@@ -1,6 +1,6 @@
-#include "text/json.h"
+#include "base/text/json.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 struct maker {
 	const char *at;

@@ -1,9 +1,9 @@
 /* cJSON cuts a string at \u0000, fails on a lone surrogate and rounds long ids: mend those first.
  */
-#include "text/json.h"
+#include "base/text/json.h"
 
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 #include <stdio.h>
 #include <string.h>

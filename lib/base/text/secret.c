@@ -1,6 +1,6 @@
-#include "text/secret.h"
+#include "base/text/secret.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 /* Anything shorter is a placeholder, and masking it would garble ordinary text. */
 #define SHORTEST_SECRET 12

@@ -1,6 +1,6 @@
-#include "text/text.h"
+#include "base/text/text.h"
 
-#include "text/utf8.h"
+#include "base/text/utf8.h"
 
 #include <ctype.h>
 

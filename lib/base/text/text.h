@@ -1,7 +1,7 @@
 /* Small questions about strings, and safe forms of untrusted ones. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "text/utf8.h"
+#include "base/text/utf8.h"
 
 size_t utf8_decode(const char *text, size_t available, uint32_t *code_point)
 {

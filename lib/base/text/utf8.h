@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #define UTF8_REPLACEMENT "\xEF\xBF\xBD"
 #define UTF8_BOM "\xEF\xBB\xBF"

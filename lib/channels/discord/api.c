@@ -1,7 +1,7 @@
-#include "discord/api.h"
+#include "channels/discord/api.h"
 
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 #define EPOCH 1420070400000LL
 #define TIME_SHIFT 22

@@ -1,7 +1,7 @@
-#include "discord/api.h"
+#include "channels/discord/api.h"
 
+#include "base/text/text.h"
 #include "channel/bot.h"
-#include "text/text.h"
 
 #define NO_EMBEDS 4
 #define NO_NOTIFICATION 4096

@@ -1,11 +1,11 @@
-#include "telegram/account.h"
+#include "channels/telegram/account.h"
 
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/bot.h"
 #include "channel/health.h"
 #include "channel/state.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "store/settings/settings.h"
 
 #define SUMMARY_UNITS 60 /* the whole menu has a limit too, which Telegram does not state */
 

@@ -1,7 +1,7 @@
 /* The bot that the settings name, as either receiver needs it: who it is, and whether it works. */
 #pragma once
 
-#include "telegram/api.h"
+#include "channels/telegram/api.h"
 
 /*
  * Calls `work` once Telegram has said who the bot is, and again after each account_pause. When the

@@ -1,6 +1,6 @@
-#include "telegram/api.h"
+#include "channels/telegram/api.h"
 
-#include "settings/settings.h"
+#include "store/settings/settings.h"
 
 const char *telegram_token(void)
 {

@@ -1,9 +1,9 @@
-#include "telegram/content.h"
+#include "channels/telegram/content.h"
 
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "channel/content.h"
-#include "record/menu.h"
-#include "text/text.h"
-#include "text/utf8.h"
+#include "store/record/menu.h"
 
 #include <strings.h>
 

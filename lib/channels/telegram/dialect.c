@@ -1,7 +1,7 @@
 /* Plain text with a list of entities, so nothing needs escaping. */
 #include "markup/page.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #define MOST_UNITS 4096
 #define MOST_ENTITIES 100 /* Telegram ignores the rest */

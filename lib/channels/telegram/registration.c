@@ -1,12 +1,12 @@
-#include "telegram/registration.h"
+#include "channels/telegram/registration.h"
 
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/health.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "settings/home.h"
-#include "telegram/account.h"
-#include "text/text.h"
+#include "channels/telegram/account.h"
+#include "store/settings/home.h"
 
 #define CONFLICT "another poller or a webhook holds the token"
 

@@ -1,7 +1,7 @@
 /* The webhook as Telegram knows it. claw remembers its own, so that it never removes another's. */
 #pragma once
 
-#include "telegram/api.h"
+#include "channels/telegram/api.h"
 
 bool registration_note(const char *url); /* before it is registered; false, with errno */
 

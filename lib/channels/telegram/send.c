@@ -1,7 +1,7 @@
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "channel/channel.h"
-#include "telegram/api.h"
-#include "text/text.h"
-#include "text/utf8.h"
+#include "channels/telegram/api.h"
 
 #define MIB (1LL << 20)
 #define PHOTO_BYTES (10 * MIB)

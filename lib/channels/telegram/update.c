@@ -1,10 +1,10 @@
-#include "telegram/update.h"
+#include "channels/telegram/update.h"
 
 #include "access/access.h"
-#include "settings/settings.h"
-#include "telegram/account.h"
-#include "telegram/content.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "channels/telegram/account.h"
+#include "channels/telegram/content.h"
+#include "store/settings/settings.h"
 
 static void located(void *context, const struct http_response *response)
 {

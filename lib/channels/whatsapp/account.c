@@ -1,12 +1,12 @@
-#include "whatsapp/account.h"
+#include "channels/whatsapp/account.h"
 
 #include "access/access.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
-#include "whatsapp/bridge.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "channels/whatsapp/bridge.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 static struct strings read_jids(void)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 void account_note(const cJSON *jids); /* NULL forgets it */
 

@@ -1,9 +1,9 @@
-#include "whatsapp/bridge.h"
+#include "channels/whatsapp/bridge.h"
 
-#include "file/file.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 #include <sys/un.h>
 #include <unistd.h>

@@ -1,13 +1,13 @@
-#include "whatsapp/echo.h"
+#include "channels/whatsapp/echo.h"
 
 #include "access/limit.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "queue/failed.h"
-#include "settings/home.h"
-#include "text/text.h"
-#include "whatsapp/account.h"
-#include "whatsapp/bridge.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "channels/whatsapp/account.h"
+#include "channels/whatsapp/bridge.h"
+#include "store/queue/failed.h"
+#include "store/settings/home.h"
 
 #include <ctype.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 char *echo_new_id(const char *nonce); /* caller frees */
 bool echo_is_our_id(const char *id);

@@ -1,7 +1,7 @@
+#include "base/text/text.h"
 #include "channel/channel.h"
-#include "text/text.h"
-#include "whatsapp/bridge.h"
-#include "whatsapp/echo.h"
+#include "channels/whatsapp/bridge.h"
+#include "channels/whatsapp/echo.h"
 
 #define LARGEST_MEDIA (16 << 20) /* above this, only a document will do */
 #define UPLOAD_WITHIN (15 * MINUTE)

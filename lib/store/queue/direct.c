@@ -1,7 +1,7 @@
-#include "queue/direct.h"
+#include "store/queue/direct.h"
 
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,12 +1,12 @@
-#include "queue/failed.h"
+#include "store/queue/failed.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/clock.h"
-#include "queue/queue.h"
-#include "settings/home.h"
-#include "text/secret.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/clock.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
+#include "store/settings/home.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* queue/failed: what cannot succeed as it is, each with a "failure" that says why. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /* `queue` names where a retry should go. Failure is false, with errno. */
 bool failed_keep(const cJSON *record, const char *queue, const char *reason);

@@ -1,13 +1,13 @@
-#include "queue/orphans.h"
+#include "store/queue/orphans.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "platform/platform.h"
-#include "process/stream.h"
-#include "queue/queue.h"
-#include "queue/survey.h"
-#include "record/attachment.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/platform/platform.h"
+#include "base/process/stream.h"
+#include "store/queue/queue.h"
+#include "store/queue/survey.h"
+#include "store/record/attachment.h"
 
 #define FILES "/queue/files/"
 

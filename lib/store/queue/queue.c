@@ -1,12 +1,12 @@
-#include "queue/queue.h"
+#include "store/queue/queue.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "platform/platform.h"
-#include "process/stream.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/platform/platform.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "record/record.h"
-#include "text/buf.h"
+#include "base/text/buf.h"
+#include "store/record/record.h"
 
 char *queue_path(const char *name);        /* of "incoming", "outgoing/telegram", ... */
 char *queue_outgoing(const cJSON *record); /* the name of its channel's queue */

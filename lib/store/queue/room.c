@@ -1,9 +1,9 @@
-#include "queue/room.h"
+#include "store/queue/room.h"
 
-#include "file/file.h"
-#include "queue/survey.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "store/queue/survey.h"
+#include "store/settings/home.h"
 
 #include <sys/statvfs.h>
 

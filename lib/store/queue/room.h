@@ -1,7 +1,7 @@
 /* Whether there is room for more from a guest or a sandbox. An owner's message is never asked. */
 #pragma once
 
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 #define BACKLOG_FOR_GUESTS 500 /* half of what a receiver can hold, so the rest is the owner's */
 #define BACKLOG_FOR_SANDBOX 5000

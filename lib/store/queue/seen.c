@@ -1,11 +1,11 @@
-#include "queue/seen.h"
+#include "store/queue/seen.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "record/record.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/record/record.h"
+#include "store/settings/home.h"
 
 #include <errno.h>
 #include <sys/stat.h>

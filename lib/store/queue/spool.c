@@ -1,12 +1,12 @@
-#include "queue/spool.h"
+#include "store/queue/spool.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "log/log.h"
-#include "queue/queue.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
+#include "store/settings/home.h"
 
 #include <errno.h>
 #include <fcntl.h>

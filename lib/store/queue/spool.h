@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /* Ours until we exit, and then removed if it is empty. NULL, with errno. Caller frees. */
 char *spool_create(const char *kind);

@@ -1,9 +1,9 @@
-#include "queue/survey.h"
+#include "store/queue/survey.h"
 
-#include "file/directory.h"
-#include "queue/queue.h"
-#include "queue/spool.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
+#include "store/queue/spool.h"
 
 struct visitor {
 	void (*each)(void *context, const struct place *place);

@@ -1,7 +1,7 @@
 /* Every record on disk, wherever it is. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 struct place {
 	const char *queue; /* held/ or outgoing/CHANNEL, incoming, spool/NAME, or as the state */

@@ -1,10 +1,10 @@
-#include "queue/tidy.h"
+#include "store/queue/tidy.h"
 
-#include "file/directory.h"
-#include "process/loop.h"
-#include "queue/orphans.h"
-#include "queue/queue.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/process/loop.h"
+#include "base/text/text.h"
+#include "store/queue/orphans.h"
+#include "store/queue/queue.h"
 
 #define MIB (1LL << 20)
 #define RECORDS_PER_SWEEP 1024

@@ -1,14 +1,14 @@
-#include "record/attachment.h"
+#include "store/record/attachment.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "platform/platform.h"
-#include "record/record.h"
-#include "record/sniff.h"
-#include "settings/home.h"
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/platform/platform.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "store/record/record.h"
+#include "store/record/sniff.h"
+#include "store/settings/home.h"
 
 #include <errno.h>
 #include <fcntl.h>

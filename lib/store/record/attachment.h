@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /*
  * These return an entry for a synced copy, which the caller frees; or NULL with errno, EFBIG past

@@ -1,10 +1,10 @@
-#include "record/menu.h"
+#include "store/record/menu.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "settings/home.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
 
 #include <fcntl.h>
 #include <unistd.h>

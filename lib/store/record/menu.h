@@ -1,7 +1,7 @@
 /* The chat commands: the executables in $CLAW_HOME/commands and libexec/claw/commands. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /* {name, path, summary, guests}, from the file's header, or NULL. Caller frees. */
 cJSON *command_find(const char *name);

@@ -1,8 +1,8 @@
-#include "record/record.h"
+#include "store/record/record.h"
 
-#include "process/stream.h"
-#include "text/secret.h"
-#include "text/text.h"
+#include "base/process/stream.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The one line of JSON in which channels and agents meet. claw-record(5) lists its fields. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 #define RECORD_MESSAGE_MAX ((size_t)8 << 20)
 #define BUTTON_DATA_MAX 64 /* bytes, as on Telegram */

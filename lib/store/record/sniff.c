@@ -1,7 +1,7 @@
-#include "record/sniff.h"
+#include "store/record/sniff.h"
 
-#include "text/text.h"
-#include "text/utf8.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #include <unistd.h>
 

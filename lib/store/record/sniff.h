@@ -1,7 +1,7 @@
 /* What a file is, by its bytes: a name can lie. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /* Sets `type`, and `width` and `height` if it can. What is unknown is text/plain or octet-stream.
  */

@@ -1,8 +1,8 @@
 /* Turns what people type into the one form that the code reads, or says what is wrong with it. */
-#include "settings/schema.h"
+#include "store/settings/schema.h"
 
-#include "process/zone.h"
-#include "text/text.h"
+#include "base/process/zone.h"
+#include "base/text/text.h"
 
 #define LARGEST_COUNT 1000000000
 

@@ -1,7 +1,7 @@
-#include "settings/document.h"
+#include "store/settings/document.h"
 
-#include "file/file.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* The settings as a tree. Private to this folder. Each *error is the caller's to free. */
 #pragma once
 
-#include "settings/schema.h"
+#include "store/settings/schema.h"
 
 /* What `text` states, in normal form, or NULL. Caller frees. */
 cJSON *document_parse(const char *text, size_t length, char **error);

@@ -1,9 +1,9 @@
-#include "settings/home.h"
+#include "store/settings/home.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
 
 #define FORMAT "1"
 

@@ -1,7 +1,7 @@
 /* $CLAW_HOME, where all state lives. */
 #pragma once
 
-#include "text/mem.h"
+#include "base/text/mem.h"
 
 /* Makes it on first use, refuses a newer format, and logs to logs/TOPIC.log from now on. */
 void home_open(const char *topic);

@@ -1,10 +1,10 @@
 /* Every setting and every variable. claw-settings(5) explains them. */
-#include "settings/schema.h"
+#include "store/settings/schema.h"
 
-#include "file/directory.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/text/text.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
 
 const struct setting schema[] = {
     {"channels.enabled", SETTING_CHOICES, NULL, CHAT_CHANNELS},

@@ -1,8 +1,8 @@
 /* What a setting may hold. Private to this folder. */
 #pragma once
 
-#include "text/buf.h"
-#include "text/json.h"
+#include "base/text/buf.h"
+#include "base/text/json.h"
 
 enum setting_type {
 	SETTING_TEXT,

@@ -1,8 +1,8 @@
 /* settings.json, checked, with the variables and defaults applied. */
 #pragma once
 
-#include "process/loop.h"
-#include "text/json.h"
+#include "base/process/loop.h"
+#include "base/text/json.h"
 
 #define CHAT_CHANNELS "telegram discord whatsapp"
 

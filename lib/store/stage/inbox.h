@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "stage/item.h"
-#include "text/buf.h"
+#include "base/text/buf.h"
+#include "store/stage/item.h"
 
 struct consumer {
 	const char *stage;

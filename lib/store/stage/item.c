@@ -1,12 +1,12 @@
-#include "stage/item.h"
+#include "store/stage/item.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "log/log.h"
-#include "process/loop.h"
-#include "queue/queue.h"
-#include "queue/seen.h"
-#include "queue/tidy.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/process/loop.h"
+#include "store/queue/queue.h"
+#include "store/queue/seen.h"
+#include "store/queue/tidy.h"
 
 #include <search.h>
 #include <unistd.h>

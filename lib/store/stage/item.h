@@ -1,7 +1,7 @@
 /* One record in a consumer's hands, from its arrival to its end. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 #include <sys/queue.h>
 

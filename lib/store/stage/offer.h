@@ -1,7 +1,7 @@
 /* The records that a producer has printed and nobody has taken yet. Private to the outbox. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /*
  * `print` is NULL with -q, where old offers go to `next_queue` (caller frees) instead. An old offer

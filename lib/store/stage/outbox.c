@@ -1,12 +1,12 @@
-#include "stage/outbox.h"
+#include "store/stage/outbox.h"
 
-#include "process/stream.h"
-#include "queue/direct.h"
-#include "queue/queue.h"
-#include "settings/settings.h"
-#include "stage/offer.h"
-#include "stage/stage.h"
-#include "text/text.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
+#include "store/queue/direct.h"
+#include "store/queue/queue.h"
+#include "store/settings/settings.h"
+#include "store/stage/offer.h"
+#include "store/stage/stage.h"
 
 #include <sys/queue.h>
 #include <unistd.h>

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "process/loop.h"
-#include "record/record.h"
+#include "base/process/loop.h"
+#include "store/record/record.h"
 
 enum bound {
 	BOUND_FOR_AGENT, /* queue/incoming */

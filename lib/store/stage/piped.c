@@ -1,14 +1,14 @@
-#include "stage/piped.h"
+#include "store/stage/piped.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "process/stream.h"
-#include "queue/direct.h"
-#include "queue/failed.h"
-#include "queue/queue.h"
-#include "queue/spool.h"
-#include "stage/stage.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
+#include "store/queue/direct.h"
+#include "store/queue/failed.h"
+#include "store/queue/queue.h"
+#include "store/queue/spool.h"
+#include "store/stage/stage.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Takes the records on stdin over from their producers. Private to the inbox. */
 #pragma once
 
-#include "process/loop.h"
-#include "record/record.h"
+#include "base/process/loop.h"
+#include "store/record/record.h"
 
 struct piped {
 	const char *queue; /* by name, for what is set aside */

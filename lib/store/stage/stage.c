@@ -1,7 +1,7 @@
-#include "stage/stage.h"
+#include "store/stage/stage.h"
 
-#include "queue/seen.h"
-#include "settings/settings.h"
+#include "store/queue/seen.h"
+#include "store/settings/settings.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* What every stage of a pipeline shares: how it is wired, and how it is told to stop. */
 #pragma once
 
-#include "process/program.h"
+#include "base/process/program.h"
 
 struct wiring {
 	bool queued;  /* -q: the queues, not stdin and stdout */

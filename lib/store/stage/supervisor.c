@@ -1,8 +1,8 @@
-#include "stage/supervisor.h"
+#include "store/stage/supervisor.h"
 
-#include "file/file.h"
-#include "file/lock.h"
-#include "settings/home.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "store/settings/home.h"
 
 #include <signal.h>
 

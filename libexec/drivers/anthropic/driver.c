@@ -1,13 +1,13 @@
 /* The driver for Claude Code, kept warm in its stream-json mode. */
-#include "agent/agent.h"
-#include "agent/asking.h"
-#include "agent/background.h"
-#include "agent/driver.h"
-#include "agent/parts.h"
-#include "sandbox/environment.h"
-#include "sandbox/provider.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "driver/driver.h"
+#include "base/text/text.h"
+#include "driver/agent.h"
+#include "driver/asking.h"
+#include "driver/background.h"
+#include "driver/environment.h"
+#include "driver/parts.h"
+#include "driver/provider.h"
+#include "store/settings/settings.h"
 
 #include <unistd.h>
 
@@ -196,7 +196,8 @@ static void respond(const cJSON *asked, cJSON *response)
 /* Without updatedInput the tool gets the model's own arguments, which our JSON could change. */
 static void give_decision(const cJSON *asked, const cJSON *answers, const char *refusal)
 {
-	respond(asked, json_make("{behavior: %s, message: %s}", refusal ? "deny" : "allow", refusal));
+	respond(asked, refusal ? json_make("{behavior: deny, message: %s}", refusal)
+	                       : json_make("{behavior: allow}"));
 }
 
 static void give_answers(const cJSON *asked, const cJSON *answers, const char *refusal)

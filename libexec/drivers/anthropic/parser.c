@@ -1,7 +1,7 @@
 /* Claude Code's stream-json, one-shot or warm. */
-#include "agent/transcript.h"
+#include "driver/transcript.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 static void hear_system(struct transcript *transcript, const cJSON *line)
 {

@@ -1,8 +1,8 @@
 /* The driver for any shell line: the message on its stdin, the answer on its stdout. */
-#include "agent/driver.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "driver/driver.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
 
 /* Without running the line: its syntax, and its first word if that is plainly a program's name. */
 static char check_script[] =

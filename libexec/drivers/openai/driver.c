@@ -1,13 +1,13 @@
 /* The driver for Codex, kept warm as its app-server. */
-#include "agent/agent.h"
-#include "agent/asking.h"
-#include "agent/background.h"
-#include "agent/parts.h"
-#include "log/log.h"
-#include "process/loop.h"
-#include "sandbox/provider.h"
-#include "sandbox/sandbox.h"
-#include "text/text.h"
+#include "base/log.h"
+#include "base/process/loop.h"
+#include "base/text/text.h"
+#include "driver/agent.h"
+#include "driver/asking.h"
+#include "driver/background.h"
+#include "driver/parts.h"
+#include "driver/provider.h"
+#include "workspace/workspace.h"
 
 #define WRITER_PAUSE 250 /* while the thread's last process lets go of it */
 #define WRITER_TRIES 32

@@ -1,7 +1,7 @@
 /* Codex's two dialects: the events of `exec --json`, and the notifications of `app-server`. */
-#include "agent/transcript.h"
+#include "driver/transcript.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 static void start_item(struct transcript *transcript, const cJSON *item)
 {

@@ -1,12 +1,11 @@
-/* The driver for Pi, kept warm in its rpc mode, with the extension share/inside/pi-extension.js. */
-#include "agent/agent.h"
-#include "agent/asking.h"
-#include "agent/driver.h"
-#include "agent/parts.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "sandbox/sandbox.h"
-#include "text/text.h"
+/* The driver for Pi, kept warm in its rpc mode, with the extension extension.js. */
+#include "driver/driver.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/agent.h"
+#include "driver/asking.h"
+#include "driver/parts.h"
 #include "workspace/workspace.h"
 
 #define PERMISSION_TITLE "claw-permission "
@@ -31,7 +30,7 @@ static void arguments(struct strings *argv)
 	if (agent_serving("terminal"))
 		return;
 	strings_add(argv, "--mode", "rpc", "--extension");
-	strings_take(argv, program_path("share/claw/inside/pi-extension.js"));
+	strings_take(argv, program_path("libexec/claw/drivers/pi/extension.js"));
 }
 
 static bool refused(const cJSON *reply)

@@ -1,7 +1,7 @@
 /* Pi's events, in its json mode or its rpc mode. */
-#include "agent/transcript.h"
+#include "driver/transcript.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 static void count_usage(struct usage *usage, const cJSON *call)
 {

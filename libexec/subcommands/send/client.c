@@ -1,14 +1,14 @@
-#include "terminal/client.h"
+#include "client.h"
 
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "file/watch.h"
-#include "process/child.h"
-#include "process/program.h"
-#include "queue/queue.h"
-#include "queue/seen.h"
-#include "text/text.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/file/watch.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
+#include "store/queue/seen.h"
 
 #include <unistd.h>
 

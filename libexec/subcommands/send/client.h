@@ -1,7 +1,7 @@
 /* The owner at a terminal, as a channel: it queues messages, and picks up the replies to them. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /*
  * `heard` gets each reply and progress record for this terminal, and with `overhears` those for

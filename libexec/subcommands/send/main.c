@@ -1,11 +1,11 @@
 /* `claw send` and `claw chat`: what the owner types goes in, and the agent's answers come out. */
-#include "file/file.h"
-#include "process/program.h"
-#include "process/stream.h"
-#include "settings/settings.h"
-#include "terminal/client.h"
-#include "terminal/screen.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/process/stream.h"
+#include "base/text/text.h"
+#include "client.h"
+#include "screen.h"
+#include "store/settings/settings.h"
 
 #include <unistd.h>
 
@@ -13,7 +13,7 @@
 #define INTERRUPTED (128 + SIGINT)
 
 static const char usage[] =
-    "usage: talk [--command | --chat]\n"
+    "usage: send [--command | --chat]\n"
     "Send all of stdin as one prompt, or as one command; or each line as a message.\n";
 
 static bool chatting, input_ended, interrupted;

@@ -1,6 +1,6 @@
-#include "terminal/screen.h"
+#include "screen.h"
 
-#include "text/text.h"
+#include "base/text/text.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* Shows replies in a terminal, and an answer as it grows. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 #include <stdio.h>
 

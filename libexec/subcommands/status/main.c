@@ -1,17 +1,17 @@
 /* The state of a claw, for `claw status`. */
 #include "access/access.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
 #include "channel/health.h"
-#include "file/directory.h"
-#include "file/file.h"
-#include "file/lock.h"
-#include "process/program.h"
-#include "queue/queue.h"
-#include "queue/survey.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "stage/problems.h"
-#include "stage/supervisor.h"
-#include "text/text.h"
+#include "problems.h"
+#include "store/queue/queue.h"
+#include "store/queue/survey.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
+#include "store/stage/supervisor.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
@@ -22,7 +22,7 @@
 #define POLL_OVERDUE_S 120
 #define SETTLE_WITHIN (5 * SECOND)
 
-static const char usage[] = "usage: report [--json] [--settled]\n"
+static const char usage[] = "usage: status [--json] [--settled]\n"
                             "  --settled  first give a starting claw a few seconds to come up\n";
 
 static double age_of(const char *path)

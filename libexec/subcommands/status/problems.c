@@ -1,15 +1,15 @@
-#include "stage/problems.h"
+#include "problems.h"
 
-#include "file/file.h"
-#include "file/lock.h"
-#include "process/clock.h"
-#include "queue/queue.h"
-#include "queue/room.h"
-#include "queue/survey.h"
-#include "schedule/ticker.h"
-#include "settings/home.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/file/lock.h"
+#include "base/process/clock.h"
+#include "base/text/text.h"
+#include "store/queue/queue.h"
+#include "store/queue/room.h"
+#include "store/queue/survey.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
+#include "task/ticking.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -56,7 +56,7 @@ void problems_with_stages(cJSON *problems)
 	autofree char *incoming = queue_path("incoming"), *outgoing = queue_path("outgoing");
 	autofree char *inject = home_path("state/inject.lock");
 	check_stage(problems, "claw-inject", lock_held(inject));
-	check_stage(problems, "claw-tick", ticker_is_tended());
+	check_stage(problems, "claw-tick", tasks_are_ticking());
 	check_stage(problems, "claw-run-agent", lock_held(incoming));
 	if (json_first(setting("channels.enabled")))
 		check_stage(problems, "claw-send", lock_held(outgoing));

@@ -1,7 +1,7 @@
 /* Why work cannot move, as seen from outside the stages. Each adds its sentences to `problems`. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 #define STAGE_DOWN " is not running"
 

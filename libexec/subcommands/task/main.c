@@ -1,12 +1,12 @@
 /* `claw task`, for the owner at a shell, for /tasks, and for the agent with CLAW_CONFINED set. */
-#include "file/file.h"
-#include "process/program.h"
-#include "schedule/manage.h"
-#include "schedule/spending.h"
-#include "schedule/view.h"
-#include "schedule/when.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "manage.h"
+#include "store/settings/settings.h"
+#include "task/spending.h"
+#include "task/when.h"
+#include "view.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>

@@ -1,13 +1,13 @@
-#include "schedule/manage.h"
+#include "manage.h"
 
 #include "access/access.h"
-#include "file/file.h"
-#include "process/program.h"
-#include "process/zone.h"
-#include "schedule/runs.h"
-#include "schedule/ticker.h"
-#include "schedule/view.h"
-#include "text/text.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/process/zone.h"
+#include "base/text/text.h"
+#include "task/runs.h"
+#include "task/ticking.h"
+#include "view.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
@@ -91,7 +91,7 @@ static void save(const struct task *task, bool json)
 	autojson cJSON *view = view_of(task, confines);
 	autofree char *line = json ? json_print(view) : view_sentence(view);
 	puts(line);
-	if (json_get(view, "next") && !ticker_is_tended())
+	if (json_get(view, "next") && !tasks_are_ticking())
 		fputs("claw: nothing fires tasks now: run 'claw start' or 'claw cron install'\n", stderr);
 }
 

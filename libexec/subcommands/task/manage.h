@@ -1,7 +1,7 @@
 /* The verbs of `claw task`. Each prints its result, and exits on a mistake. */
 #pragma once
 
-#include "schedule/task.h"
+#include "task/task.h"
 
 /* From now on only this workspace's tasks exist, and nothing can be made to run on the host. */
 void tasks_confine(const char *workspace);

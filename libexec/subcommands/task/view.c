@@ -1,10 +1,10 @@
-#include "schedule/view.h"
+#include "view.h"
 
-#include "process/clock.h"
-#include "record/record.h"
-#include "schedule/heartbeat.h"
-#include "schedule/runs.h"
-#include "text/text.h"
+#include "base/process/clock.h"
+#include "base/text/text.h"
+#include "store/record/record.h"
+#include "task/heartbeat.h"
+#include "task/runs.h"
 
 #define CHAT_TASKS_MAX 30
 #define CHAT_BUTTONED_MAX 10

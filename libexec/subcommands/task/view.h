@@ -1,7 +1,7 @@
 /* A task as people and scripts see it. The caller frees what these return. */
 #pragma once
 
-#include "schedule/task.h"
+#include "task/task.h"
 
 /* Its fields, with `name`, `state` (active, paused, fired or off) and `next`. */
 cJSON *view_of(const struct task *task, bool hide_host_gate);

@@ -21,7 +21,7 @@ start_whatsapp_server() {
 	export CLAW_WHATSAPP_SERVER=ws${WHATSAPP#http} CLAW_WHATSAPP_MEDIA=${ADDRESS#* } \
 		NODE_EXTRA_CA_CERTS=$PWD/media.pem
 	mkdir -p "$CLAW_HOME/whatsapp-bridge"
-	ln -s "$TESTS/../libexec/whatsapp/node_modules" "$CLAW_HOME/whatsapp-bridge"
+	ln -s "$TESTS/../lib/channels/whatsapp/bridge/node_modules" "$CLAW_HOME/whatsapp-bridge"
 	configure '.channels.enabled += ["whatsapp"] | .channels.whatsapp.owners = ["+15550100"]'
 }
 

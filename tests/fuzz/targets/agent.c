@@ -1,7 +1,7 @@
 /* The lines of Claude Code, Codex or Pi, which a sandboxed agent is free to forge. */
 #include "../fuzz.h"
 
-#include "agent/transcript.h"
+#include "driver/transcript.h"
 
 static void expect_event(cJSON *event)
 {

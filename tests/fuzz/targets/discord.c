@@ -1,7 +1,7 @@
 /* A gateway event, as a message and as an interaction. */
 #include "../fuzz.h"
 
-#include "discord/message.h"
+#include "channels/discord/claw-dc-recv/message.h"
 
 void fuzz(const char *bytes, size_t length)
 {

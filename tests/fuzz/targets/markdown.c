@@ -1,8 +1,8 @@
 /* A model's answer. Its first byte chooses the channel, and whether parts are small. */
 #include "../fuzz.h"
 
+#include "base/text/utf8.h"
 #include "markup/markup.h"
-#include "text/utf8.h"
 
 /* Where an address is a part of the text, a part must have room for one. */
 static const struct {

@@ -1,8 +1,8 @@
 /* A file that a sandboxed agent left in its queue. It is split up with no byte lost, or refused. */
 #include "../fuzz.h"
 
-#include "file/file.h"
-#include "request/request.h"
+#include "../libexec/serve-requests/request.h"
+#include "base/file/file.h"
 #include "workspace/workspace.h"
 
 static struct request *taken;

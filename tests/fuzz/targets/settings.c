@@ -1,7 +1,7 @@
 /* settings.json. `claw config set` saves the normal form, so that must read back as itself. */
 #include "../fuzz.h"
 
-#include "settings/document.h"
+#include "store/settings/document.h"
 
 void fuzz(const char *bytes, size_t length)
 {

@@ -1,7 +1,7 @@
 /* An update, up to the intake. None may be left with Telegram, to come again for ever. */
 #include "../fuzz.h"
 
-#include "telegram/update.h"
+#include "channels/telegram/update.h"
 
 void fuzz(const char *bytes, size_t length)
 {

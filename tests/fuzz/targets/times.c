@@ -1,8 +1,8 @@
 /* Cron expressions, moments, durations and hours, in a zone whose clocks change by half an hour. */
 #include "../fuzz.h"
 
-#include "schedule/cron.h"
-#include "schedule/when.h"
+#include "task/cron.h"
+#include "task/when.h"
 
 #define ZONE "Australia/Lord_Howe"
 #define NOW 1806700000 /* hours before they go back */

@@ -1,8 +1,8 @@
 /* A message from a bridge, up to the intake, on an account that is linked. */
 #include "../fuzz.h"
 
-#include "whatsapp/account.h"
-#include "whatsapp/message.h"
+#include "channels/whatsapp/account.h"
+#include "channels/whatsapp/claw-wa-recv/message.h"
 
 void fuzz(const char *bytes, size_t length)
 {

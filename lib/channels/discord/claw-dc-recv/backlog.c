@@ -1,14 +1,14 @@
-#include "discord/backlog.h"
+#include "backlog.h"
 
 #include "access/identity.h"
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/health.h"
 #include "channel/intake.h"
-#include "discord/api.h"
-#include "discord/cursor.h"
-#include "discord/gateway.h"
-#include "discord/message.h"
-#include "log/log.h"
-#include "text/text.h"
+#include "channels/discord/api.h"
+#include "cursor.h"
+#include "gateway.h"
+#include "message.h"
 
 #include <sys/queue.h>
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "process/loop.h"
-#include "text/json.h"
+#include "base/process/loop.h"
+#include "base/text/json.h"
 
 void backlog_open(callback *emptied);
 bool backlog_is_empty(void);

@@ -1,9 +1,9 @@
-#include "discord/cursor.h"
+#include "cursor.h"
 
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/state.h"
-#include "discord/api.h"
-#include "log/log.h"
-#include "text/text.h"
+#include "channels/discord/api.h"
 
 #define DISORDER (10 * SECOND) /* between chats, messages need not arrive in the order of ids */
 #define PEOPLE_KEPT 200

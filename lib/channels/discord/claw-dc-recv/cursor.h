@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 void cursor_open(void);                     /* a first start begins now, and replays nothing */
 const cJSON *cursor_get(const char *field); /* borrowed */

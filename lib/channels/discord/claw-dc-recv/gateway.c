@@ -1,13 +1,13 @@
-#include "discord/gateway.h"
+#include "gateway.h"
 
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/bot.h"
 #include "channel/health.h"
-#include "discord/api.h"
-#include "discord/login.h"
-#include "log/log.h"
+#include "channels/discord/api.h"
+#include "login.h"
 #include "net/websocket.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "store/settings/settings.h"
 
 #define INTENTS (1 | 512 | 4096) /* servers, their messages, direct messages: none privileged */
 #define READY_WITHIN (30 * SECOND)

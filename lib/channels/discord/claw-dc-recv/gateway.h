@@ -1,7 +1,7 @@
 /* Discord's gateway, kept open for as long as the loop runs. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 /*
  * Hears each event. After READY, what came since the last session is missing; RESUMED follows a

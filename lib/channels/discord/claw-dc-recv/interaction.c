@@ -1,11 +1,11 @@
-#include "discord/interaction.h"
+#include "interaction.h"
 
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/bot.h"
 #include "channel/intake.h"
-#include "discord/api.h"
-#include "discord/message.h"
-#include "log/log.h"
-#include "text/text.h"
+#include "channels/discord/api.h"
+#include "message.h"
 
 #define SUMMARY_MAX 100
 #define ECHO_MAX 1000

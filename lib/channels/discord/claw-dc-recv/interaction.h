@@ -1,7 +1,7 @@
 /* Slash commands and buttons. */
 #pragma once
 
-#include "text/json.h"
+#include "base/text/json.h"
 
 void interactions_register(const char *application); /* claw's commands become the bot's */
 

@@ -1,8 +1,8 @@
-#include "discord/link.h"
+#include "link.h"
 
-#include "discord/api.h"
-#include "discord/message.h"
-#include "text/text.h"
+#include "base/text/text.h"
+#include "channels/discord/api.h"
+#include "message.h"
 
 /*
  * By expired link: the one for its next try. The download does not wait for the call that renews

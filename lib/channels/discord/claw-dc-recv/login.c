@@ -1,10 +1,10 @@
-#include "discord/login.h"
+#include "login.h"
 
+#include "base/log.h"
 #include "channel/bot.h"
 #include "channel/health.h"
 #include "channel/state.h"
-#include "discord/api.h"
-#include "log/log.h"
+#include "channels/discord/api.h"
 
 #define LEAST_DELAY (5 * SECOND + 100) /* Discord's own rule, and a margin */
 #define LONGEST_DELAY (15 * MINUTE)

@@ -1,6 +1,6 @@
-#include "discord/api.h"
-#include "discord/receive.h"
-#include "stage/stage.h"
+#include "channels/discord/api.h"
+#include "receive.h"
+#include "store/stage/stage.h"
 
 static const char usage[] = "usage: claw-dc-recv [-q | --no-keep]\n"
                             "Print each Discord message from an allowed sender as a record.\n\n"

@@ -1,8 +1,8 @@
-#include "discord/message.h"
+#include "message.h"
 
+#include "base/text/text.h"
 #include "channel/content.h"
-#include "discord/api.h"
-#include "text/text.h"
+#include "channels/discord/api.h"
 
 #define ORDINARY 0
 #define REPLY 19

@@ -1,7 +1,7 @@
 /* Discord's messages and interactions as records. */
 #pragma once
 
-#include "record/record.h"
+#include "store/record/record.h"
 
 /* Who the bot is, where a message was written. */
 struct self {

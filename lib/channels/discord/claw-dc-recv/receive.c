@@ -1,16 +1,16 @@
-#include "discord/receive.h"
+#include "receive.h"
 
+#include "backlog.h"
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/intake.h"
 #include "channel/state.h"
-#include "discord/api.h"
-#include "discord/backlog.h"
-#include "discord/cursor.h"
-#include "discord/gateway.h"
-#include "discord/interaction.h"
-#include "discord/link.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "text/text.h"
+#include "channels/discord/api.h"
+#include "cursor.h"
+#include "gateway.h"
+#include "interaction.h"
+#include "link.h"
+#include "store/settings/settings.h"
 
 static cJSON *awaited;   /* the servers that READY named, and that have yet to be described */
 static long long newest; /* the time of the last message, until the cursor has it */

@@ -1,9 +1,9 @@
+#include "base/process/loop.h"
 #include "channel/intake.h"
-#include "process/loop.h"
-#include "stage/stage.h"
-#include "telegram/api.h"
-#include "telegram/update.h"
-#include "telegram/webhook.h"
+#include "channels/telegram/api.h"
+#include "channels/telegram/update.h"
+#include "store/stage/stage.h"
+#include "webhook.h"
 
 static const char usage[] =
     "usage: claw-hook-recv [-q | --no-keep]\n"

@@ -1,7 +1,7 @@
-#include "net/server.h"
+#include "server.h"
 
-#include "log/log.h"
-#include "process/loop.h"
+#include "base/log.h"
+#include "base/process/loop.h"
 
 #include <fcntl.h>
 #include <microhttpd.h>

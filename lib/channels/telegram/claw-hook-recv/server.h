@@ -1,7 +1,7 @@
 /* A small HTTP server in the loop, for use behind a proxy. Only this needs libmicrohttpd. */
 #pragma once
 
-#include "text/buf.h"
+#include "base/text/buf.h"
 
 #define SERVER_BODY_MAX ((size_t)1 << 20)
 

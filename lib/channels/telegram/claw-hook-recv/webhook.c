@@ -1,14 +1,14 @@
-#include "telegram/webhook.h"
+#include "webhook.h"
 
+#include "base/log.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
 #include "channel/health.h"
-#include "log/log.h"
-#include "net/server.h"
-#include "settings/settings.h"
-#include "telegram/account.h"
-#include "telegram/registration.h"
-#include "telegram/update.h"
-#include "text/secret.h"
-#include "text/text.h"
+#include "channels/telegram/account.h"
+#include "channels/telegram/registration.h"
+#include "channels/telegram/update.h"
+#include "server.h"
+#include "store/settings/settings.h"
 
 #include <sys/random.h>
 #include <unistd.h>

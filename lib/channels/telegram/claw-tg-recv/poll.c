@@ -2,14 +2,14 @@
  * Telegram keeps an update until a poll names a later offset, so Telegram's queue is the cursor and
  * none is stored here: no restart, new token or lower id can leave us with a wrong one.
  */
-#include "telegram/poll.h"
+#include "poll.h"
 
+#include "base/log.h"
 #include "channel/health.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "telegram/account.h"
-#include "telegram/registration.h"
-#include "telegram/update.h"
+#include "channels/telegram/account.h"
+#include "channels/telegram/registration.h"
+#include "channels/telegram/update.h"
+#include "store/settings/settings.h"
 
 #define LONGEST_POLL 50           /* seconds: Telegram's own cap */
 #define LARGEST_BATCH (128 << 20) /* 100 rich messages that each quote one, all in escapes */

@@ -1,9 +1,9 @@
-#include "whatsapp/content.h"
+#include "content.h"
 
+#include "base/text/text.h"
 #include "channel/content.h"
-#include "text/text.h"
-#include "whatsapp/account.h"
-#include "whatsapp/echo.h"
+#include "channels/whatsapp/account.h"
+#include "channels/whatsapp/echo.h"
 
 /* A mention is written as @ and the JID's digits. */
 static void strip_mention(struct buf *words, const char *jid)

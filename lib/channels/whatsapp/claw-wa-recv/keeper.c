@@ -1,8 +1,8 @@
-#include "whatsapp/keeper.h"
+#include "keeper.h"
 
-#include "process/child.h"
-#include "process/program.h"
-#include "text/text.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
 
 static bool running;
 static callback *on_ready;
@@ -34,7 +34,7 @@ static void exited(void *context, struct child *child)
 /* It ends when its stdin does, so it cannot outlive us, however we die. */
 void keeper_start(callback *ready, void (*ended)(const char *why, bool hopeless))
 {
-	autofree char *program = program_path("libexec/claw/whatsapp/run");
+	autofree char *program = program_path("libexec/claw/channels/whatsapp/bridge/run");
 	on_ready = ready;
 	on_ended = ended;
 	running = child_start(

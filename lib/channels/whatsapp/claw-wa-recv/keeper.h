@@ -1,7 +1,7 @@
 /* Runs our own bridge as a child, for as long as we live. */
 #pragma once
 
-#include "process/loop.h"
+#include "base/process/loop.h"
 
 #define KEEPER_ENDED "the WhatsApp bridge ended"
 

@@ -1,9 +1,9 @@
-#include "whatsapp/listing.h"
+#include "listing.h"
 
+#include "base/text/text.h"
 #include "channel/state.h"
-#include "text/text.h"
-#include "whatsapp/bridge.h"
-#include "whatsapp/message.h"
+#include "channels/whatsapp/bridge.h"
+#include "message.h"
 
 #include <errno.h>
 

@@ -1,13 +1,13 @@
-#include "whatsapp/login.h"
+#include "login.h"
 
 #include "access/identity.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
 #include "channel/health.h"
-#include "process/child.h"
-#include "process/program.h"
-#include "text/text.h"
-#include "whatsapp/account.h"
-#include "whatsapp/bridge.h"
-#include "whatsapp/keeper.h"
+#include "channels/whatsapp/account.h"
+#include "channels/whatsapp/bridge.h"
+#include "keeper.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,14 +1,14 @@
-#include "whatsapp/message.h"
+#include "message.h"
 
 #include "access/access.h"
 #include "access/identity.h"
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/content.h"
-#include "log/log.h"
-#include "text/text.h"
-#include "whatsapp/account.h"
-#include "whatsapp/bridge.h"
-#include "whatsapp/content.h"
-#include "whatsapp/echo.h"
+#include "channels/whatsapp/account.h"
+#include "channels/whatsapp/bridge.h"
+#include "channels/whatsapp/echo.h"
+#include "content.h"
 
 #include <time.h>
 

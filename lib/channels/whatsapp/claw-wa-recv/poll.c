@@ -1,16 +1,16 @@
 /* The bridge keeps a message until a poll names its cursor, so no cursor is stored here. */
-#include "whatsapp/poll.h"
+#include "poll.h"
 
+#include "base/log.h"
+#include "base/text/text.h"
 #include "channel/health.h"
-#include "log/log.h"
-#include "settings/settings.h"
-#include "text/text.h"
-#include "whatsapp/account.h"
-#include "whatsapp/bridge.h"
-#include "whatsapp/keeper.h"
-#include "whatsapp/listing.h"
-#include "whatsapp/message.h"
-#include "whatsapp/status.h"
+#include "channels/whatsapp/account.h"
+#include "channels/whatsapp/bridge.h"
+#include "keeper.h"
+#include "listing.h"
+#include "message.h"
+#include "status.h"
+#include "store/settings/settings.h"
 
 #define LIST_EVERY SECOND /* a basic bridge cannot be waited on */
 

@@ -1,12 +1,12 @@
-#include "whatsapp/status.h"
+#include "status.h"
 
 #include "access/alert.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
 #include "channel/health.h"
-#include "file/file.h"
-#include "settings/home.h"
-#include "stage/outbox.h"
-#include "text/text.h"
-#include "whatsapp/bridge.h"
+#include "channels/whatsapp/bridge.h"
+#include "store/settings/home.h"
+#include "store/stage/outbox.h"
 
 #include <unistd.h>
 
