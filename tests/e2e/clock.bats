@@ -72,6 +72,7 @@ runs() {
 	spawn first /dev/null /dev/null claw-send -q
 	eventually grep -rq notBefore "$QUEUE/outgoing/telegram/cur"
 	kill -9 "${PID[first]}"
+	eventually gone "${PID[first]}"
 	set_clock 0
 	timeout 20 claw-send -q --once
 	same "$(posted)" patient

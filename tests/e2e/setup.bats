@@ -213,12 +213,12 @@ point_at_fakes() {
 }
 
 @test "bash, zsh and fish complete commands and their words" {
-	completions=$BUILD/share/claw/completions
-	same "$(bash -c ". $completions/claw.bash; COMP_WORDS=(claw service i) COMP_CWORD=2; _claw
+	share=$BUILD/share
+	same "$(bash -c ". $share/bash-completion/completions/claw; COMP_WORDS=(claw service i) COMP_CWORD=2; _claw
 		echo \${COMPREPLY[*]}")" install
-	contains "$(fish -c "source $completions/claw.fish; complete -C 'claw doc'")" doctor
+	contains "$(fish -c "source $share/fish/vendor_completions.d/claw.fish; complete -C 'claw doc'")" doctor
 	contains "$(zsh -fc "compadd() { echo \$@; }; CURRENT=3 words=(claw setup); f() {
-		source $completions/claw.zsh; }; f")" --timezone
+		source $share/zsh/site-functions/_claw; }; f")" --timezone
 }
 
 @test "a token that is added after a setup with no channel is heard" {
