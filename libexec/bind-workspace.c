@@ -1,6 +1,6 @@
 /* The chat command /workspace. */
 #include "access/chat.h"
-#include "access/judge.h"
+#include "access/policy.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/process/stream.h"
@@ -14,7 +14,8 @@
 
 #define BUTTONS_MAX 12
 
-static const char usage[] = "usage: bind NAME <RECORD\nPrint the reply. An empty NAME only asks.\n";
+static const char usage[] =
+    "usage: bind-workspace NAME <RECORD\nPrint the reply. An empty NAME only asks.\n";
 
 /* A group is not told the names of other workspaces. */
 static void offer_choice(const struct ruling *ruling, const char *place)

@@ -6,7 +6,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "store/queue/queue.h"
-#include "store/queue/survey.h"
+#include "store/queue/scan.h"
 
 #include <stdio.h>
 #include <unistd.h>

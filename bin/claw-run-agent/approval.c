@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/text/text.h"
-#include "settle.h"
+#include "outcome.h"
 #include "store/question.h"
 #include "store/settings/settings.h"
 #include "workspace/workspace.h"

@@ -1,7 +1,7 @@
 /* Carries an agent's question to the owner, and the answer back. No answer in time means no. */
 #pragma once
 
-#include "warm.h"
+#include "driver_process.h"
 
 void approval_ask(struct warm *warm, const cJSON *event);
 /* `id` is the driver's for one, or NULL for all. */

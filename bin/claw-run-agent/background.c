@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "base/platform/platform.h"
 #include "base/text/text.h"
-#include "settle.h"
+#include "outcome.h"
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
 #include "store/stage/stage.h"

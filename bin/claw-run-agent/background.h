@@ -1,7 +1,7 @@
 /* The work that a warm agent does between turns, and the notice that it was cut short. */
 #pragma once
 
-#include "warm.h"
+#include "driver_process.h"
 
 void background_update(struct warm *warm, const cJSON *tasks); /* all that now runs */
 void background_cut_short(struct warm *warm);                  /* tells the chat, if any ran */

@@ -1,4 +1,4 @@
-#include "order.h"
+#include "chat_command.h"
 
 #include "base/text/text.h"
 

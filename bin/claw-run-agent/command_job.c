@@ -1,11 +1,11 @@
-#include "command.h"
+#include "command_job.h"
 
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "chat_command.h"
 #include "lane.h"
-#include "order.h"
-#include "settle.h"
+#include "outcome.h"
 #include "store/settings/settings.h"
 #include "workspace/session.h"
 

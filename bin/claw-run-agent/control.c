@@ -2,10 +2,10 @@
 
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "command.h"
+#include "chat_command.h"
+#include "command_job.h"
 #include "lane.h"
-#include "order.h"
-#include "settle.h"
+#include "outcome.h"
 #include "store/question.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"

@@ -1,11 +1,11 @@
-#include "warm.h"
+#include "driver_process.h"
 
 #include "base/file/file.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "workspace/bound.h"
+#include "workspace/bound_files.h"
 #include "workspace/handover.h"
 #include "workspace/workspace.h"
 

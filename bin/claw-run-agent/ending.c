@@ -4,7 +4,7 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "order.h"
+#include "chat_command.h"
 #include "prompt.h"
 #include "task/unattended.h"
 #include "workspace/workspace.h"

@@ -5,7 +5,7 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "command.h"
+#include "command_job.h"
 #include "listen.h"
 #include "store/settings/settings.h"
 #include "turn.h"

@@ -1,4 +1,4 @@
-#include "settle.h"
+#include "outcome.h"
 
 #include "access/alert.h"
 #include "access/limit.h"

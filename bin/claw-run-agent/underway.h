@@ -2,9 +2,9 @@
 #pragma once
 
 #include "access/access.h"
+#include "driver_process.h"
+#include "outcome.h"
 #include "progress.h"
-#include "settle.h"
-#include "warm.h"
 
 enum stop {
 	STOP_NONE,

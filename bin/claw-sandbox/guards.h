@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "verdict.h"
+#include "mount_policy.h"
 
 #define SECRET_NAMES                                                                               \
 	".ssh .gnupg .gpg .aws .azure .gcloud .kube .docker .password-store .secrets .credentials "    \

@@ -1,4 +1,4 @@
-#include "keeper.h"
+#include "monitor.h"
 
 #include "base/platform/platform.h"
 #include "base/process/child.h"

@@ -1,4 +1,4 @@
-#include "verdict.h"
+#include "mount_policy.h"
 
 #include "access/access.h"
 #include "allowlist.h"

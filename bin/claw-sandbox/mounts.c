@@ -7,9 +7,9 @@
 #include "base/text/text.h"
 #include "driver/environment.h"
 #include "git.h"
+#include "mount_policy.h"
 #include "store/settings/home.h"
-#include "verdict.h"
-#include "workspace/bound.h"
+#include "workspace/bound_files.h"
 #include "workspace/private.h"
 #include "workspace/workspace.h"
 

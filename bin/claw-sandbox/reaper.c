@@ -1,4 +1,4 @@
-#include "warden.h"
+#include "reaper.h"
 
 #include "base/log.h"
 #include "base/platform/confine.h"

@@ -6,11 +6,11 @@
 #include "base/text/text.h"
 #include "driver/environment.h"
 #include "installation.h"
-#include "keeper.h"
+#include "monitor.h"
 #include "mounts.h"
 #include "runtimes.h"
 #include "store/settings/home.h"
-#include "workspace/bound.h"
+#include "workspace/bound_files.h"
 
 #include <fcntl.h>
 #include <unistd.h>

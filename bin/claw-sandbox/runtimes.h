@@ -1,9 +1,9 @@
 /* Each runtime turns a view and a command into a launch, and can tell when it failed itself. */
 #pragma once
 
+#include "reaper.h"
 #include "sandbox.h"
 #include "view.h"
-#include "warden.h"
 
 void bwrap_show_system(struct view *view);
 void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct launch *launch);

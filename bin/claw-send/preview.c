@@ -2,10 +2,10 @@
 
 #include "base/text/text.h"
 #include "chat.h"
-#include "errand.h"
-#include "litter.h"
 #include "markup/markup.h"
 #include "pace.h"
+#include "preview_cleanup.h"
+#include "status_call.h"
 
 #define FAST_TURN (1200LL) /* makes no preview */
 #define SILENCE (10 * SECOND)

@@ -1,10 +1,10 @@
-#include "litter.h"
+#include "preview_cleanup.h"
 
 #include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "chat.h"
-#include "errand.h"
+#include "status_call.h"
 #include "store/settings/home.h"
 #include "store/stage/stage.h"
 

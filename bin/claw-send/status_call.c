@@ -1,4 +1,4 @@
-#include "errand.h"
+#include "status_call.h"
 
 #include "access/access.h"
 #include "base/log.h"

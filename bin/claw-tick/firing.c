@@ -8,8 +8,8 @@
 #include "store/queue/seen.h"
 #include "store/stage/outbox.h"
 #include "task/heartbeat.h"
-#include "task/run.h"
-#include "task/runs.h"
+#include "task/run_history.h"
+#include "task/run_record.h"
 #include "workspace/workspace.h"
 
 #define ON_TIME_S 65 /* cron looks once a minute */

@@ -14,11 +14,11 @@
 #include "store/stage/outbox.h"
 #include "store/stage/stage.h"
 #include "task/heartbeat.h"
-#include "task/run.h"
-#include "task/runs.h"
-#include "task/spending.h"
+#include "task/run_history.h"
+#include "task/run_record.h"
 #include "task/ticking.h"
 #include "task/unattended.h"
+#include "task/usage.h"
 #include "workspace/workspace.h"
 
 #include <sys/file.h>

@@ -2,7 +2,7 @@
 
 #include "access/chat.h"
 #include "access/identity.h"
-#include "access/judge.h"
+#include "access/policy.h"
 #include "access/roster.h"
 #include "base/log.h"
 #include "base/text/text.h"

@@ -2,8 +2,8 @@
 #include "access/access.h"
 
 #include "access/guest_limit.h"
-#include "access/judge.h"
 #include "access/pairing.h"
+#include "access/policy.h"
 #include "access/roster.h"
 #include "base/log.h"
 #include "base/text/text.h"

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/process/clock.h"
 #include "base/text/text.h"
-#include "store/queue/room.h"
+#include "store/queue/capacity.h"
 
 #define MESSAGES_EACH 30 /* a minute */
 #define MESSAGES_IN_ALL 300

@@ -1,7 +1,7 @@
 #include "access/pairing.h"
 
 #include "access/identity.h"
-#include "access/judge.h"
+#include "access/policy.h"
 #include "access/roster.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"

@@ -1,4 +1,4 @@
-#include "access/judge.h"
+#include "access/policy.h"
 
 #include "access/chat.h"
 #include "access/identity.h"

@@ -7,7 +7,7 @@
 #include "channel/health.h"
 #include "channel/join.h"
 #include "channel/transcribe.h"
-#include "store/queue/room.h"
+#include "store/queue/capacity.h"
 #include "store/record/attachment.h"
 #include "store/record/sniff.h"
 #include "store/stage/outbox.h"

@@ -2,10 +2,10 @@
 
 #include "base/log.h"
 #include "base/text/text.h"
-#include "driver/asking.h"
 #include "driver/background.h"
 #include "driver/driver.h"
 #include "driver/provider.h"
+#include "driver/questions.h"
 #include "store/settings/settings.h"
 
 #define ABORT_PATIENCE (3 * SECOND)

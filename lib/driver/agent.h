@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "driver/archive.h"
-#include "driver/calls.h"
+#include "driver/rpc.h"
+#include "driver/session_files.h"
 #include "driver/transcript.h"
 
 #define NOTHING_TO_COMPACT "There is nothing to compact yet."

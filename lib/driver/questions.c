@@ -1,4 +1,4 @@
-#include "driver/asking.h"
+#include "driver/questions.h"
 
 #include "base/text/text.h"
 #include "driver/driver.h"

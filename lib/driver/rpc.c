@@ -1,4 +1,4 @@
-#include "driver/calls.h"
+#include "driver/rpc.h"
 
 #include "base/text/text.h"
 #include "driver/driver.h"

@@ -1,4 +1,4 @@
-#include "driver/archive.h"
+#include "driver/session_files.h"
 
 #include "base/file/file.h"
 #include "base/platform/platform.h"

@@ -1,4 +1,4 @@
-#include "markup/shield.h"
+#include "markup/markdown_escape.h"
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"

@@ -1,5 +1,5 @@
 /* Discord and WhatsApp, where styles are marks in the text. */
-#include "markup/page.h"
+#include "markup/part.h"
 
 #include "base/text/text.h"
 

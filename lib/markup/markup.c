@@ -2,7 +2,7 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "markup/page.h"
+#include "markup/part.h"
 
 #define JOINER 0x200D
 

@@ -1,7 +1,7 @@
 /* Markdown to a document. md4c reads a shielded copy, and the text is taken from the source. */
 #include "base/text/text.h"
 #include "markup/document.h"
-#include "markup/shield.h"
+#include "markup/markdown_escape.h"
 #include "markup/table.h"
 
 #include <md4c.h>

@@ -1,4 +1,4 @@
-#include "markup/page.h"
+#include "markup/part.h"
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"

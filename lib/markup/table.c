@@ -2,7 +2,7 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "markup/shield.h"
+#include "markup/markdown_escape.h"
 
 #include <locale.h>
 #include <wchar.h>

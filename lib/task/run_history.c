@@ -1,4 +1,4 @@
-#include "task/runs.h"
+#include "task/run_history.h"
 
 #include "base/file/directory.h"
 #include "base/file/file.h"

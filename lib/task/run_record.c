@@ -1,11 +1,11 @@
-#include "task/run.h"
+#include "task/run_record.h"
 
 #include "access/access.h"
 #include "base/file/file.h"
 #include "base/text/text.h"
-#include "store/queue/survey.h"
-#include "task/runs.h"
-#include "task/spending.h"
+#include "store/queue/scan.h"
+#include "task/run_history.h"
+#include "task/usage.h"
 #include "workspace/workspace.h"
 
 #define GATE_UNITS 64000

@@ -4,10 +4,10 @@
 #include "base/log.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
-#include "task/run.h"
-#include "task/runs.h"
+#include "task/run_history.h"
+#include "task/run_record.h"
 #include "task/silence.h"
-#include "task/spending.h"
+#include "task/usage.h"
 #include "task/when.h"
 #include "workspace/workspace.h"
 

@@ -1,4 +1,4 @@
-#include "task/spending.h"
+#include "task/usage.h"
 
 #include "access/alert.h"
 #include "base/file/directory.h"

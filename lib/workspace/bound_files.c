@@ -1,4 +1,4 @@
-#include "workspace/bound.h"
+#include "workspace/bound_files.h"
 
 #include "base/file/directory.h"
 #include "base/file/file.h"

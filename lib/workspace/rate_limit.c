@@ -1,9 +1,9 @@
-#include "workspace/ration.h"
+#include "workspace/rate_limit.h"
 
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/log.h"
-#include "store/queue/room.h"
+#include "store/queue/capacity.h"
 #include "workspace/workspace.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "workspace/workspace.h"
 
 #include "access/chat.h"
-#include "access/judge.h"
+#include "access/policy.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/log.h"

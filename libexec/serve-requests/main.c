@@ -4,7 +4,7 @@
 #include "base/text/text.h"
 #include "request.h"
 #include "store/settings/home.h"
-#include "workspace/ration.h"
+#include "workspace/rate_limit.h"
 
 #define REQUESTS_A_MINUTE 120
 #define AT_ONCE 16

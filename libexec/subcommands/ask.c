@@ -1,12 +1,12 @@
 /* `claw ask`: puts a question to the owner, and prints the answer. */
-#include "access/judge.h"
+#include "access/policy.h"
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "store/question.h"
 #include "store/queue/queue.h"
 #include "store/settings/settings.h"
-#include "workspace/ration.h"
+#include "workspace/rate_limit.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>

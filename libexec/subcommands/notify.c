@@ -8,7 +8,7 @@
 #include "store/record/attachment.h"
 #include "store/settings/settings.h"
 #include "workspace/beneath.h"
-#include "workspace/ration.h"
+#include "workspace/rate_limit.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>

@@ -1,13 +1,13 @@
 /* The work behind `claw pair`, whose script checks the arguments. */
 #include "access/chat.h"
 #include "access/identity.h"
-#include "access/judge.h"
 #include "access/pairing.h"
+#include "access/policy.h"
 #include "access/roster.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "store/queue/survey.h"
+#include "store/queue/scan.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/process/program.h"
 #include "store/settings/settings.h"
-#include "task/run.h"
+#include "task/run_record.h"
 #include "task/unattended.h"
 #include "workspace/workspace.h"
 

@@ -1,5 +1,5 @@
 /* Plain text with a list of entities, so nothing needs escaping. */
-#include "markup/page.h"
+#include "markup/part.h"
 
 #include "base/text/text.h"
 

@@ -1,8 +1,8 @@
-#include "store/queue/room.h"
+#include "store/queue/capacity.h"
 
 #include "base/file/file.h"
 #include "base/text/text.h"
-#include "store/queue/survey.h"
+#include "store/queue/scan.h"
 #include "store/settings/home.h"
 
 #include <sys/statvfs.h>

@@ -6,7 +6,7 @@
 #include "base/platform/platform.h"
 #include "base/process/stream.h"
 #include "store/queue/queue.h"
-#include "store/queue/survey.h"
+#include "store/queue/scan.h"
 #include "store/record/attachment.h"
 
 #define FILES "/queue/files/"

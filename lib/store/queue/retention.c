@@ -1,4 +1,4 @@
-#include "store/queue/tidy.h"
+#include "store/queue/retention.h"
 
 #include "base/file/directory.h"
 #include "base/process/loop.h"

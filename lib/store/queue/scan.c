@@ -1,4 +1,4 @@
-#include "store/queue/survey.h"
+#include "store/queue/scan.h"
 
 #include "base/file/directory.h"
 #include "base/text/text.h"

@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "base/process/loop.h"
 #include "store/queue/queue.h"
+#include "store/queue/retention.h"
 #include "store/queue/seen.h"
-#include "store/queue/tidy.h"
 
 #include <search.h>
 #include <unistd.h>

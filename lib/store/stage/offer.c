@@ -9,9 +9,9 @@
 #include "store/queue/direct.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
+#include "store/queue/retention.h"
 #include "store/queue/seen.h"
 #include "store/queue/spool.h"
-#include "store/queue/tidy.h"
 #include "store/settings/home.h"
 
 #include <fcntl.h>

@@ -2,11 +2,11 @@
 #include "driver/driver.h"
 #include "base/text/text.h"
 #include "driver/agent.h"
-#include "driver/asking.h"
 #include "driver/background.h"
 #include "driver/environment.h"
 #include "driver/parts.h"
 #include "driver/provider.h"
+#include "driver/questions.h"
 #include "store/settings/settings.h"
 
 #include <unistd.h>

@@ -3,10 +3,10 @@
 #include "base/process/loop.h"
 #include "base/text/text.h"
 #include "driver/agent.h"
-#include "driver/asking.h"
 #include "driver/background.h"
 #include "driver/parts.h"
 #include "driver/provider.h"
+#include "driver/questions.h"
 #include "workspace/workspace.h"
 
 #define WRITER_PAUSE 250 /* while the thread's last process lets go of it */

@@ -4,8 +4,8 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/agent.h"
-#include "driver/asking.h"
 #include "driver/parts.h"
+#include "driver/questions.h"
 #include "workspace/workspace.h"
 
 #define PERMISSION_TITLE "claw-permission "

@@ -8,7 +8,7 @@
 #include "channel/health.h"
 #include "problems.h"
 #include "store/queue/queue.h"
-#include "store/queue/survey.h"
+#include "store/queue/scan.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "store/stage/supervisor.h"

@@ -4,7 +4,7 @@
 #include "base/text/text.h"
 #include "manage.h"
 #include "store/settings/settings.h"
-#include "task/spending.h"
+#include "task/usage.h"
 #include "task/when.h"
 #include "view.h"
 #include "workspace/workspace.h"

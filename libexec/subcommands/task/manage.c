@@ -5,7 +5,7 @@
 #include "base/process/program.h"
 #include "base/process/zone.h"
 #include "base/text/text.h"
-#include "task/runs.h"
+#include "task/run_history.h"
 #include "task/ticking.h"
 #include "view.h"
 #include "workspace/workspace.h"

@@ -4,7 +4,7 @@
 #include "base/text/text.h"
 #include "store/record/record.h"
 #include "task/heartbeat.h"
-#include "task/runs.h"
+#include "task/run_history.h"
 
 #define CHAT_TASKS_MAX 30
 #define CHAT_BUTTONED_MAX 10

@@ -1,4 +1,4 @@
-#include "keeper.h"
+#include "bridge_process.h"
 
 #include "base/process/child.h"
 #include "base/process/program.h"

@@ -4,10 +4,10 @@
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "bridge_process.h"
 #include "channel/health.h"
 #include "channels/whatsapp/account.h"
 #include "channels/whatsapp/bridge.h"
-#include "keeper.h"
 
 #include <stdio.h>
 #include <unistd.h>

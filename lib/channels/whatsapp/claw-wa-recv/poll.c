@@ -3,10 +3,10 @@
 
 #include "base/log.h"
 #include "base/text/text.h"
+#include "bridge_process.h"
 #include "channel/health.h"
 #include "channels/whatsapp/account.h"
 #include "channels/whatsapp/bridge.h"
-#include "keeper.h"
 #include "listing.h"
 #include "message.h"
 #include "status.h"
