@@ -6,7 +6,6 @@
 #include "base/process/stream.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
-#include "workspace/catalog.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
@@ -26,7 +25,7 @@ static void offer_choice(const struct ruling *ruling, const char *place)
 	autojson cJSON *reply = json_make("{message: %s}", text);
 	autojson cJSON *buttons = cJSON_CreateArray();
 	autostrings struct strings names = {0};
-	catalog_names(&names);
+	workspace_list(&names);
 	for (size_t i = 0; i < names.count && cJSON_GetArraySize(buttons) < BUTTONS_MAX; i++) {
 		const char *name = names.items[i];
 		autofree char *data = format("/workspace %s", name);
@@ -43,7 +42,7 @@ static char *bind_to(const cJSON *record, const char *name, bool group)
 {
 	if (!json_get(record, "chatId"))
 		return xstrdup("this message came from no chat");
-	char *error = name ? catalog_provide(name, group) : NULL;
+	char *error = name ? workspace_add(name, group) : NULL;
 	if (error)
 		return error;
 	/* Or a group could take it over before this chat's first turn. */

@@ -9,7 +9,7 @@
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "workspace/handover.h"
+#include "workspace/generation.h"
 #include "workspace/session.h"
 #include "workspace/workspace.h"
 
@@ -63,7 +63,7 @@ static void offer(const cJSON *list, bool in_chat)
 		autofree char *title = label_of(entry);
 		autofree char *age = clock_span(clock_now() - json_integer(entry, "at"));
 		autofree char *label =
-		    format("%s (%s)", title, json_is(entry, "id", session.mark) ? "current" : age);
+		    format("%s (%s)", title, json_is(entry, "id", session.ref) ? "current" : age);
 		autofree char *data = format("/resume %.*s", DATA_ID_BYTES, json_text(entry, "id"));
 		cJSON_AddItemToArray(json_get(reply, "buttons"),
 		                     json_make("{label: %s, data: %s}", label, data));
@@ -106,8 +106,8 @@ static void adopt(const char *id)
 	if (!text_is_name(id))
 		die(EX_DATAERR, "that is not a session's id");
 	must(session_switch(&session, id));
-	autojson cJSON *facts = session_facts(&session);
-	session_save_facts(&session, facts);
+	autojson cJSON *facts = session_info(&session);
+	session_save_info(&session, facts);
 	printf("Resumed: %s\n", id);
 }
 
@@ -117,13 +117,13 @@ static void name(const char *wanted)
 	autofree char *line = text_one_line(clipped);
 	if (!*line)
 		die(EX_USAGE, "give the session a name");
-	must(session_name(&session, line));
+	must(session_set_name(&session, line));
 	printf("This session is now called %s.\n", line);
 }
 
 static void last(const char *unused)
 {
-	autojson cJSON *facts = session_facts(&session);
+	autojson cJSON *facts = session_info(&session);
 	const char *answer = json_string(facts, "last");
 	/* Printed bare, an answer that is JSON would pass for our own reply, buttons and all. */
 	autojson cJSON *reply =
@@ -135,9 +135,9 @@ static void last(const char *unused)
 
 static void show(const char *unused)
 {
-	autojson cJSON *facts = session_facts(&session);
-	autofree char *called = session_named(&session);
-	printf("session: %s %s\n", session.provider, session_id(&session) ? session.mark : "(new)");
+	autojson cJSON *facts = session_info(&session);
+	autofree char *called = session_get_name(&session);
+	printf("session: %s %s\n", session.provider, session_id(&session) ? session.ref : "(new)");
 	if (called)
 		printf("name: %s\n", called);
 	printf("turns: %lld\ntokens: %lld in, %lld out\n", json_integer(facts, "turns"),
@@ -162,8 +162,8 @@ static void take_workspace(bool patient)
 		log_warn("waiting for the running turn to end");
 		must(flock(lock, LOCK_EX) == 0);
 	}
-	handover_sign(session.workspace);
-	if (!handover_await(session.workspace))
+	generation_advance(session.workspace);
+	if (!generation_await_older(session.workspace))
 		die(EX_TEMPFAIL, "the agent is still running");
 }
 

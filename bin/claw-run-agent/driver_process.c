@@ -6,7 +6,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "workspace/bound_files.h"
-#include "workspace/handover.h"
+#include "workspace/generation.h"
 #include "workspace/workspace.h"
 
 #define DRIVER_GRACE (7 * SECOND) /* longer than it gives its sandbox */
@@ -17,14 +17,14 @@ static char *basis_now(const struct session *session)
 	autofree char *sandbox = json_print(setting("sandbox"));
 	autofree char *mounts_path = workspace_state(session->workspace, "mounts.json");
 	autofree char *mounts = file_text(mounts_path);
-	return format("%s %s %s %s %s %s %d", session->provider, session->mark, models, sandbox,
+	return format("%s %s %s %s %s %s %d", session->provider, session->ref, models, sandbox,
 	              mounts ? mounts : "", setting_text("approvals"),
 	              workspace_is_shared(session->workspace));
 }
 
 bool warm_superseded(const struct warm *warm)
 {
-	autofree char *signature = handover_signature(warm->workspace);
+	autofree char *signature = generation_current(warm->workspace);
 	return !text_equal(signature, warm->signature);
 }
 
@@ -32,7 +32,7 @@ bool warm_fits(const struct warm *warm, const struct session *session)
 {
 	autofree char *basis = basis_now(session);
 	return !warm->driver->ending && text_equal(basis, warm->basis) && !warm_superseded(warm) &&
-	       !bound_is_stale(warm->workspace);
+	       !bound_files_changed(warm->workspace);
 }
 
 void warm_rebase(struct warm *warm, const struct session *session)
@@ -61,8 +61,8 @@ bool warm_start(struct warm *warm, const struct session *session)
 {
 	autofree char *path = provider_driver(session->provider);
 	autofree char *workspace = format("CLAW_WORKSPACE=%s", warm->workspace);
-	handover_sign(warm->workspace);
-	replace(&warm->signature, handover_signature(warm->workspace));
+	generation_advance(warm->workspace);
+	replace(&warm->signature, generation_current(warm->workspace));
 	warm_rebase(warm, session);
 	/* It shares the lock: if we die in a turn, no other starts until it has ended its agent. */
 	warm->driver = child_start(&(struct child_plan){.argv = (char *[]){path, NULL},
@@ -73,7 +73,7 @@ bool warm_start(struct warm *warm, const struct session *session)
 	                                                .exited = exited,
 	                                                .context = warm});
 	if (warm->driver)
-		warm->presence = handover_occupy(warm->workspace);
+		warm->presence = generation_hold(warm->workspace);
 	return warm->driver;
 }
 

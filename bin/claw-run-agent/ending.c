@@ -52,7 +52,7 @@ static struct then conclude(struct turn *turn)
 		ending_missed_by(steer);
 	}
 	if (!turn->isolated)
-		session_save_facts(&turn->session, turn->facts);
+		session_save_info(&turn->session, turn->facts);
 	return (struct then){release, turn};
 }
 
@@ -81,7 +81,7 @@ static void take_stock(struct turn *turn, const cJSON *usage, const char *answer
 	if (!json_get(facts, "opening"))
 		json_set_string(facts, "opening", opening);
 	json_set_string(facts, "last", answer);
-	workspace_remember(turn->grant.workspace, "agent", answer);
+	workspace_add_history(turn->grant.workspace, "agent", answer);
 }
 
 void ending_done(struct turn *turn, const cJSON *event)

@@ -9,7 +9,7 @@
 #include "listen.h"
 #include "store/settings/settings.h"
 #include "turn.h"
-#include "workspace/handover.h"
+#include "workspace/generation.h"
 #include "workspace/workspace.h"
 
 #define SETTLED_IN 200 /* a runner that lives for one turn need not watch for handovers */
@@ -45,7 +45,7 @@ static void end_superseded_drivers(void)
 
 static void follow_handovers(void *context)
 {
-	handover_follow(end_superseded_drivers);
+	generation_watch(end_superseded_drivers);
 }
 
 /* Hundreds of lanes may be waiting for their turn, and must not hold a descriptor each. */

@@ -64,7 +64,7 @@ cJSON *prompt_make(const cJSON *record, const struct grant *grant, const char *m
 {
 	const char *approvals = setting_text("approvals");
 	if (text_equal(approvals, "auto"))
-		approvals = sandbox_confines() ? "never" : "ask";
+		approvals = sandbox_enabled() ? "never" : "ask";
 	struct order order;
 	bool ordered = grant->role == ROLE_OWNER && order_read(record, &order) && !order.unsure;
 	bool compacts = ordered && text_equal(order.name, "compact");
@@ -122,7 +122,7 @@ void prompt_place(cJSON *prompt, const cJSON *record, const struct grant *grant,
                   const struct session *session, cJSON *facts)
 {
 	const char *workspace = session->workspace;
-	autofree char *persona = workspace_make(workspace) ? workspace_persona(workspace) : NULL;
+	autofree char *persona = workspace_make(workspace) ? workspace_memory(workspace) : NULL;
 	json_set_string(prompt, "memory", persona ? secret_mask(persona) : NULL);
 	json_set_string(prompt, "session", session_id(session));
 	if (json_true(prompt, "command")) { /* it must come first, and may summarise the persona away */

@@ -65,8 +65,8 @@ static void send_prompt(struct turn *turn)
 {
 	struct warm *warm = &turn->seat->warm;
 	cJSON_Delete(turn->facts);
-	turn->facts = session_facts(&turn->session); /* first, as every ending saves them */
-	if (json_get(turn->prompt, "unsaved")) {     /* a turn that fails keeps its files */
+	turn->facts = session_info(&turn->session); /* first, as every ending saves them */
+	if (json_get(turn->prompt, "unsaved")) {    /* a turn that fails keeps its files */
 		autofree char *why = format("An attached file cannot be saved in the workspace: %s.",
 		                            json_text(turn->prompt, "unsaved"));
 		ending_failed(turn, "upload", why);
@@ -90,7 +90,7 @@ static void send_prompt(struct turn *turn)
 	const char *sender = json_string(record, "sender");
 	log_info("%s: running in %s", record_id(record), warm->workspace);
 	if (!turn->session_lost && !json_is(record, "source", "heartbeat"))
-		workspace_remember(warm->workspace, sender ? sender : "owner", record_message(record));
+		workspace_add_history(warm->workspace, sender ? sender : "owner", record_message(record));
 	cJSON_Delete(warm->route);
 	warm->route = json_copy(record);
 	warm->owner_listens = turn->grant.role == ROLE_OWNER && !json_get(record, "source") &&
@@ -99,9 +99,9 @@ static void send_prompt(struct turn *turn)
 
 static void hear_session(struct turn *turn, const char *id)
 {
-	if (turn->isolated || !text_is_name(id) || text_equal(id, turn->session.mark))
+	if (turn->isolated || !text_is_name(id) || text_equal(id, turn->session.ref))
 		return;
-	if (!session_begun(&turn->session, id))
+	if (!session_started(&turn->session, id))
 		log_warn("cannot save the session of %s: %s", turn->grant.workspace, strerror(errno));
 	warm_rebase(&turn->seat->warm, &turn->session);
 }

@@ -102,7 +102,7 @@ char *upload_save(const char *workspace, const cJSON *file)
 	autofree char *uploads = format("%s/uploads", top);
 	directory_prune(uploads, uploads_kept);
 	autoclose int directory =
-	    workspace_make(workspace) ? open_beneath_path(top, "uploads", O_DIRECTORY | O_CREAT) : -1;
+	    workspace_make(workspace) ? beneath_open(top, "uploads", O_DIRECTORY | O_CREAT) : -1;
 	autofree char *name = save(source, directory, true);
 	if (name && elsewhere && text_equal(workspace, WORKSPACE_MAIN))
 		save_spare(source, elsewhere);

@@ -8,7 +8,7 @@
 #include "driver/environment.h"
 #include "driver/provider.h"
 #include "store/settings/home.h"
-#include "workspace/private.h"
+#include "workspace/beneath.h"
 
 #include <unistd.h>
 
@@ -104,7 +104,7 @@ static char *share_of(const struct login_file *file, const cJSON *original, cons
 static bool take_back(const struct loan *loan)
 {
 	return !file_exists(loan->lent) ||
-	       (private_write(loan->home, loan->copy, NULL) && unlink(loan->lent) == 0);
+	       (beneath_write(loan->home, loan->copy, NULL) && unlink(loan->lent) == 0);
 }
 
 static bool exchange(const struct loan *loan, bool starting)
@@ -114,7 +114,7 @@ static bool exchange(const struct loan *loan, bool starting)
 	if (!offered)
 		return errno == ENOENT && take_back(loan);
 	autofree char *lent = file_text(loan->lent);
-	autofree char *held = private_text(loan->home, loan->copy);
+	autofree char *held = beneath_read(loan->home, loan->copy);
 	autojson cJSON *original = object_from(offered);
 	autojson cJSON *copy = object_from(held);
 	if (file->holds_tokens || file->only) {
@@ -131,7 +131,7 @@ static bool exchange(const struct loan *loan, bool starting)
 	bool current = text_equal(offered, held) || cJSON_Compare(whole, copy, true);
 	if (!current && (news || (starting && (file->holds_tokens || !held)))) {
 		autofree char *text = file->only ? share_of(file, original, copy) : xstrdup(offered);
-		if (!private_write(loan->home, loan->copy, text))
+		if (!beneath_write(loan->home, loan->copy, text))
 			return false;
 	}
 	return !news || file_replace(loan->lent, offered, FILE_SYNCED);
@@ -176,7 +176,7 @@ void login_directories(const struct sandbox *sandbox, struct strings *directorie
 	autofree char *owners = provider_directory(provider);
 	if (directory_make(owners)) /* the owner may yet log in */
 		strings_add(directories, owners);
-	if (private_make(sandbox->home, provider->directory))
+	if (beneath_make_directory(sandbox->home, provider->directory))
 		strings_take(directories, format("%s/%s", sandbox->home, provider->directory));
 }
 

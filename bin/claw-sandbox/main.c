@@ -39,8 +39,8 @@ static int check(struct sandbox *sandbox)
 	if (sandbox_run(sandbox))
 		die(EX_CONFIG, "under %s the agent cannot start, or cannot write its own files",
 		    sandbox->runtime);
-	printf("%s works%s\n", sandbox->runtime, sandbox_confines() ? "" : ", and confines nothing");
-	if (sandbox_confines())
+	printf("%s works%s\n", sandbox->runtime, sandbox_enabled() ? "" : ", and confines nothing");
+	if (sandbox_enabled())
 		mounts_list(sandbox->workspace, false);
 	return EX_OK;
 }

@@ -5,7 +5,7 @@
 #include "base/process/program.h"
 #include "login.h"
 #include "relay.h"
-#include "workspace/private.h"
+#include "workspace/beneath.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -36,7 +36,7 @@ static void served(void *context, struct child *server)
 static void serve(void)
 {
 	more_came = serving;
-	if (serving || private_is_empty(sandbox->requests, "new"))
+	if (serving || beneath_is_empty(sandbox->requests, "new"))
 		return;
 	autostrings struct strings argv = {0};
 	strings_take(&argv, program_path("libexec/claw/serve-requests"));

@@ -9,8 +9,8 @@
 #include "git.h"
 #include "mount_policy.h"
 #include "store/settings/home.h"
+#include "workspace/beneath.h"
 #include "workspace/bound_files.h"
-#include "workspace/private.h"
 #include "workspace/workspace.h"
 
 #include <dirent.h>
@@ -79,7 +79,7 @@ static const char *mode_of(const struct verdict *verdict)
 /* In the agent's own list of what Git ignores, after any lines that it has put there. */
 static void tell_git(const struct sandbox *sandbox, const char *patterns)
 {
-	autofree char *before = private_text(sandbox->home, GIT_IGNORE);
+	autofree char *before = beneath_read(sandbox->home, GIT_IGNORE);
 	char *ours = before ? strstr(before, GIT_IGNORE_HEADING) : NULL;
 	if (!ours && !*patterns)
 		return;
@@ -87,7 +87,7 @@ static void tell_git(const struct sandbox *sandbox, const char *patterns)
 		*ours = '\0';
 	autofree char *text = format("%s%s%s%s", before ? before : "", before && !ours ? "\n" : "",
 	                             *patterns ? GIT_IGNORE_HEADING : "", patterns);
-	if (!private_write(sandbox->home, GIT_IGNORE, text))
+	if (!beneath_write(sandbox->home, GIT_IGNORE, text))
 		log_warn("cannot write %s/" GIT_IGNORE ": %s", sandbox->home, strerror(errno));
 }
 
@@ -96,14 +96,14 @@ static void show(struct view *view, struct buf *note, const char *path,
 {
 	view_add_contested(view, verdict->writable ? SIGHT_WRITE : SIGHT_READ, path);
 	if (verdict->writable && !path_is_directory(path))
-		bound_hold(path);
+		bound_files_keep_open(path);
 	for (size_t i = 0; i < verdict->hidden.count; i++) {
 		view_add(view, SIGHT_HIDDEN, verdict->hidden.items[i]);
-		bound_add_unheld(note, verdict->hidden.items[i]);
+		bound_files_add_with_ctime(note, verdict->hidden.items[i]);
 	}
 	for (size_t i = 0; i < verdict->guarded.count; i++) {
 		view_add_contested(view, SIGHT_READ, verdict->guarded.items[i]);
-		bound_add_unheld(note, verdict->guarded.items[i]);
+		bound_files_add_with_ctime(note, verdict->guarded.items[i]);
 	}
 }
 
@@ -113,10 +113,10 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 	autofree char *allowlist = home_path(ALLOWLIST_FILE);
 	autobuf struct buf shown = {0}, ignored = {0}, note = {0};
 	size_t places = 0;
-	bound_add_unheld(&note, allowlist);
+	bound_files_add_with_ctime(&note, allowlist);
 	json_each (mount, mounts) {
 		const char *path = json_text(mount, "path");
-		bound_add(&note, path);
+		bound_files_add(&note, path);
 		autoverdict struct verdict verdict = judge(sandbox->workspace, mounts, mount, &places);
 		if (verdict.refused) {
 			workspace_alert(sandbox->workspace, "the mount %s is left out: %s", path,
@@ -131,7 +131,7 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 			buf_printf(&ignored, "%s\n", verdict.ignored.items[i]);
 	}
 	if (json_first(mounts))
-		bound_save(sandbox->workspace, &note);
+		bound_files_save(sandbox->workspace, &note);
 	tell_git(sandbox, buf_text(&ignored));
 	variables_set(&sandbox->variables, "CLAW_MOUNTS", shown.data);
 }
@@ -259,7 +259,7 @@ void mounts_add(const char *workspace, const char *given, bool writable, bool al
 	print(path, &verdict);
 	add_git_history(workspace, mounts, path, verdict.writable, allow);
 	store(workspace, mounts);
-	if (!sandbox_confines())
+	if (!sandbox_enabled())
 		log_warn("sandbox.runtime is none, so the agent can reach all your files as it is");
 }
 

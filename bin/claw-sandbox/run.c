@@ -50,7 +50,7 @@ static char *compose(struct sandbox *sandbox, struct view *view)
 		view_add(view, SIGHT_READ, driver);
 	if (text_equal(sandbox->runtime, "bwrap"))
 		bwrap_show_system(view);
-	if (sandbox_confines())
+	if (sandbox_enabled())
 		mounts_show(sandbox, view);
 	hide_if_below_another(view, owner_home());
 	for (size_t i = 0; i < COUNT(authorities); i++)
@@ -73,13 +73,13 @@ int sandbox_run(struct sandbox *sandbox)
 		container_plan(sandbox, &view, &launch);
 	else if (obstacle)
 		die(127, "%s", obstacle);
-	else if (sandbox_confines())
+	else if (sandbox_enabled())
 		bwrap_plan(sandbox, &view, &launch);
 	else
 		launch = (struct launch){.argv = sandbox->command, .variables = sandbox->variables};
 
 	int status = keeper_run(sandbox, &launch);
-	bound_rescue(sandbox->workspace);
+	bound_files_rescue(sandbox->workspace);
 	autofree char *advice = launch.kind == LAUNCH_BWRAP       ? xstrdup(bwrap_failure(status))
 	                        : launch.kind == LAUNCH_CONTAINER ? container_failure(sandbox, status)
 	                                                          : NULL;

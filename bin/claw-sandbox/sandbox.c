@@ -7,7 +7,7 @@
 #include "driver/environment.h"
 #include "driver/provider.h"
 #include "store/settings/settings.h"
-#include "workspace/private.h"
+#include "workspace/beneath.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
@@ -20,7 +20,7 @@ static void choose_runtime(struct sandbox *sandbox)
 	static const char *const runtimes[] = {"bwrap", "podman", "docker", "container"};
 	const char *wanted = sandbox->runtime = setting_text("sandbox.runtime");
 	bool any = text_equal(wanted, "auto");
-	if (!sandbox_confines())
+	if (!sandbox_enabled())
 		return;
 	for (size_t i = 0; i < COUNT(runtimes) && !sandbox->runtime_path; i++) {
 		sandbox->runtime = runtimes[i];
@@ -36,7 +36,7 @@ static void choose_runtime(struct sandbox *sandbox)
 
 static void refuse_unsafe_sharing(const struct sandbox *sandbox)
 {
-	if (!sandbox_confines())
+	if (!sandbox_enabled())
 		die(EX_CONFIG,
 		    "others than the owner can write to the workspace %s, so it runs only in a sandbox, "
 		    "and sandbox.runtime is none",
@@ -58,7 +58,7 @@ static void choose_variables(struct sandbox *sandbox)
 	                             "http_proxy https_proxy all_proxy no_proxy");
 	if (setting_text("timezone"))
 		variables_set(variables, "TZ", setting_text("timezone"));
-	if (sandbox_confines())
+	if (sandbox_enabled())
 		strings_add(variables, "USER=agent", "LOGNAME=agent");
 	else
 		variables_inherit(variables, "USER LOGNAME SHELL TMPDIR");
@@ -94,10 +94,10 @@ void sandbox_prepare(struct sandbox *sandbox)
 	sandbox->home = workspace_state(sandbox->workspace, "home");
 	sandbox->requests = workspace_state(sandbox->workspace, "requests");
 	if (!workspace_make(sandbox->workspace) || !directory_make(sandbox->home) ||
-	    !directory_make(sandbox->requests) || !private_make(sandbox->requests, "new"))
+	    !directory_make(sandbox->requests) || !beneath_make_directory(sandbox->requests, "new"))
 		die(EX_TEMPFAIL, "cannot make the workspace %s: %s", sandbox->workspace, strerror(errno));
-	if (!private_has(sandbox->home, ".profile"))
-		private_write(sandbox->home, ".profile", profile);
+	if (!beneath_exists(sandbox->home, ".profile"))
+		beneath_write(sandbox->home, ".profile", profile);
 	choose_variables(sandbox);
 }
 

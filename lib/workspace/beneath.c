@@ -1,10 +1,13 @@
 #include "workspace/beneath.h"
 
 #include "base/file/file.h"
+#include "base/process/stream.h"
 #include "base/text/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,7 +50,7 @@ static int open_file(int directory, const char *name, int flags)
 	return -1;
 }
 
-int open_beneath(int directory, const char *relative, int flags)
+int beneath_openat(int directory, const char *relative, int flags)
 {
 	autostrings struct strings steps = {0};
 	strings_split(&steps, relative, "/");
@@ -65,17 +68,17 @@ int open_beneath(int directory, const char *relative, int flags)
 	return steps.count ? fd : fail(ENOENT);
 }
 
-int open_beneath_path(const char *directory, const char *relative, int flags)
+int beneath_open(const char *directory, const char *relative, int flags)
 {
 	autoclose int top = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return top < 0 ? -1 : open_beneath(top, relative, flags);
+	return top < 0 ? -1 : beneath_openat(top, relative, flags);
 }
 
-bool discard_beneath(const char *directory, const char *relative)
+bool beneath_discard(const char *directory, const char *relative)
 {
 	int error = errno;
 	autofree char *parent = path_parent(relative);
-	autoclose int above = open_beneath_path(directory, parent, O_DIRECTORY);
+	autoclose int above = beneath_open(directory, parent, O_DIRECTORY);
 	unlinkat(above, path_base(relative), 0);
 	errno = error;
 	return false;
@@ -88,4 +91,74 @@ const char *beneath_error(int error)
 	if (error == EXDEV)
 		return "it is outside the workspace";
 	return error == ENXIO ? "it is not a regular file" : strerror(error);
+}
+
+static int enter(const char *base, const char *directory, bool making)
+{
+	int fd = beneath_open(base, directory, O_DIRECTORY);
+	if (fd >= 0 || !making || text_equal(directory, "."))
+		return fd;
+	autofree char *parent = path_parent(directory);
+	autoclose int above = enter(base, parent, true);
+	unlinkat(above, path_base(directory), 0);
+	return beneath_openat(above, path_base(directory), O_DIRECTORY | O_CREAT);
+}
+
+static int enter_above(const char *base, const char *file, bool making)
+{
+	autofree char *directory = path_parent(file);
+	return enter(base, directory, making);
+}
+
+bool beneath_make_directory(const char *base, const char *directory)
+{
+	autoclose int fd = enter(base, directory, true);
+	return fd >= 0;
+}
+
+bool beneath_is_empty(const char *base, const char *directory)
+{
+	DIR *listing = fdopendir(enter(base, directory, false));
+	if (!listing)
+		return true;
+	const struct dirent *entry;
+	while ((entry = readdir(listing)) && entry->d_name[0] == '.')
+		;
+	closedir(listing);
+	return !entry;
+}
+
+bool beneath_exists(const char *base, const char *file)
+{
+	struct stat status;
+	autoclose int above = enter_above(base, file, false);
+	return fstatat(above, path_base(file), &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+char *beneath_read(const char *base, const char *file)
+{
+	autobuf struct buf content = {0};
+	autoclose int fd = beneath_open(base, file, O_RDONLY);
+	if (fd < 0 || !fd_read(fd, &content, STREAM_LINE_MAX))
+		return NULL;
+	return text_trim(text_from_bytes(buf_text(&content), content.length));
+}
+
+bool beneath_write(const char *base, const char *file, const char *text)
+{
+	autoclose int above = enter_above(base, file, text != NULL);
+	if (!text)
+		return above < 0 || unlinkat(above, path_base(file), 0) == 0 || errno == ENOENT;
+	if (above < 0)
+		return false;
+	autofree char *draft = format(".claw-draft.%ld", (long)getpid());
+	unlinkat(above, draft, 0);
+	autoclose int fd = openat(above, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd >= 0 && fd_write(fd, text, strlen(text)) &&
+	    renameat(above, draft, above, path_base(file)) == 0)
+		return true;
+	int error = errno;
+	unlinkat(above, draft, 0);
+	errno = error;
+	return false;
 }

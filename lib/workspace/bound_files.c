@@ -7,7 +7,7 @@
 #include "base/process/clock.h"
 #include "base/text/text.h"
 #include "workspace/beneath.h"
-#include "workspace/handover.h"
+#include "workspace/generation.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>
@@ -41,12 +41,12 @@ static void add(struct buf *note, const char *path, bool with_time)
 	buf_add(note, identity, strlen(identity) + 1);
 }
 
-void bound_add(struct buf *note, const char *path)
+void bound_files_add(struct buf *note, const char *path)
 {
 	add(note, path, false);
 }
 
-void bound_add_unheld(struct buf *note, const char *path)
+void bound_files_add_with_ctime(struct buf *note, const char *path)
 {
 	add(note, path, true);
 }
@@ -54,12 +54,12 @@ void bound_add_unheld(struct buf *note, const char *path)
 /* Caller frees. */
 static char *note_path(const char *workspace)
 {
-	autofree char *signature = handover_signature(workspace);
+	autofree char *signature = generation_current(workspace);
 	autofree char *name = format("bound/%s", signature ? signature : "none");
 	return workspace_state(workspace, name);
 }
 
-void bound_save(const char *workspace, const struct buf *note)
+void bound_files_save(const char *workspace, const struct buf *note)
 {
 	autofree char *path = note_path(workspace), *directory = path_parent(path);
 	if (file_exists(path))
@@ -69,7 +69,7 @@ void bound_save(const char *workspace, const struct buf *note)
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 
-bool bound_is_stale(const char *workspace)
+bool bound_files_changed(const char *workspace)
 {
 	autofree char *path = note_path(workspace);
 	autobuf struct buf note = {0};
@@ -85,7 +85,7 @@ bool bound_is_stale(const char *workspace)
 	return stale;
 }
 
-void bound_hold(const char *path)
+void bound_files_keep_open(const char *path)
 {
 	struct stat status;
 	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -106,7 +106,7 @@ static bool was_written_too_late(const struct held *held)
 	       platform_modified(&old) == platform_changed(&old);
 }
 
-void bound_rescue(const char *workspace)
+void bound_files_rescue(const char *workspace)
 {
 	for (const struct held *held = held_files; held; held = held->next) {
 		if (!was_written_too_late(held))

@@ -1,4 +1,4 @@
-#include "workspace/catalog.h"
+#include "workspace/workspace.h"
 
 #include "access/access.h"
 #include "access/chat.h"
@@ -7,11 +7,10 @@
 #include "base/log.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
-#include "workspace/workspace.h"
 
 #define NAME_BYTES_MAX 50 /* "/workspace NAME" must fit on a button */
 
-void catalog_names(struct strings *names)
+void workspace_list(struct strings *names)
 {
 	autofree char *directory = home_path("workspaces");
 	autostrings struct strings found = {0};
@@ -22,7 +21,7 @@ void catalog_names(struct strings *names)
 			strings_add(names, found.items[i]);
 }
 
-void catalog_require(const char *name)
+void workspace_require(const char *name)
 {
 	if (!workspace_exists(name))
 		die(EX_DATAERR, "there is no workspace '%s'; see 'claw workspace list'", name);
@@ -37,7 +36,7 @@ static bool never_used(const char *name)
 	       files.count == (size_t)strings_have(&files, "furnished");
 }
 
-char *catalog_provide(const char *name, bool shared)
+char *workspace_add(const char *name, bool shared)
 {
 	if (!workspace_exists(name) && (!text_is_name(name) || strlen(name) > NAME_BYTES_MAX))
 		return format("a workspace's name is up to %d letters, digits, dots, - and _",

@@ -33,7 +33,7 @@ static void add_file(struct buf *persona, const char *name, const char *file, co
 		buf_paragraph(persona, "[Cut at 32 KiB. Read the rest, and move details to notes/.]");
 }
 
-char *workspace_persona(const char *name)
+char *workspace_memory(const char *name)
 {
 	autobuf struct buf persona = {0};
 	add_file(&persona, name, "SOUL.md", "your voice");
@@ -63,7 +63,7 @@ static char *entry_for(const char *who, const char *text)
 	}
 }
 
-void workspace_remember(const char *name, const char *who, const char *text)
+void workspace_add_history(const char *name, const char *who, const char *text)
 {
 	struct stat status;
 	autofree char *entry = entry_for(who, text);

@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-bool ration_take(const char *workspace, const char *what, long long amount, long long most,
-                 long long window)
+bool rate_limit_take(const char *workspace, const char *what, long long amount, long long most,
+                     long long window)
 {
 	autofree char *file = format("rations/%s", what);
 	autofree char *path = workspace_state(workspace, file);
@@ -28,7 +28,7 @@ bool ration_take(const char *workspace, const char *what, long long amount, long
 	return fd_write(fd, text, strlen(text));
 }
 
-void ration_need_room(const char *workspace, const cJSON *record, bool with_files)
+void rate_limit_require_room(const char *workspace, const cJSON *record, bool with_files)
 {
 	bool shared = workspace_is_shared(workspace);
 	size_t most = shared ? BACKLOG_FOR_GUESTS : BACKLOG_FOR_SANDBOX;

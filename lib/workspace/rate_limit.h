@@ -7,8 +7,8 @@
  * Spends from an allowance that outlasts the process. False if that would make more than `most` in
  * this window of time, or cannot be counted.
  */
-bool ration_take(const char *workspace, const char *what, long long amount, long long most,
-                 long long window);
+bool rate_limit_take(const char *workspace, const char *what, long long amount, long long most,
+                     long long window);
 
 /* Exits unless `record` may be queued: however long a channel is down, no more piles up. */
-void ration_need_room(const char *workspace, const cJSON *record, bool with_files);
+void rate_limit_require_room(const char *workspace, const cJSON *record, bool with_files);

@@ -57,7 +57,7 @@ cJSON *workspace_route_now(const char *name)
 	return json_string(turn, "channel") ? record_reply(turn, "") : workspace_route(name);
 }
 
-const char *workspace_confining(void)
+const char *workspace_of_request(void)
 {
 	const char *name = getenv("CLAW_WORKSPACE");
 	if (!getenv("CLAW_CONFINED"))

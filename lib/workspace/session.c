@@ -38,7 +38,7 @@ static char *read_mark(const struct session *session)
 struct session session_current(const char *workspace, const char *provider, const char *topic)
 {
 	struct session session = {xstrdup(workspace), xstrdup(provider), xstrdup(topic), NULL};
-	session.mark = read_mark(&session);
+	session.ref = read_mark(&session);
 	return session;
 }
 
@@ -47,22 +47,22 @@ void session_free(struct session *session)
 	free(session->workspace);
 	free(session->provider);
 	free(session->topic);
-	free(session->mark);
+	free(session->ref);
 	*session = (struct session){0};
 }
 
 const char *session_id(const struct session *session)
 {
 	/* It came from the sandbox, and goes into an argv and a path. */
-	return text_is_name(session->mark) ? session->mark : NULL;
+	return text_is_name(session->ref) ? session->ref : NULL;
 }
 
 bool session_switch(struct session *session, const char *id)
 {
 	autofree char *path = mark_path(session);
 	autofree char *unique = record_new_id();
-	replace(&session->mark, id ? xstrdup(id) : format("new %s", unique));
-	autofree char *line = format("%s\n", session->mark);
+	replace(&session->ref, id ? xstrdup(id) : format("new %s", unique));
+	autofree char *line = format("%s\n", session->ref);
 	return file_replace(path, line, FILE_SYNCED);
 }
 
@@ -72,15 +72,15 @@ static char *provider_file(const struct session *session, const char *name)
 	return workspace_state(session->workspace, file);
 }
 
-bool session_begun(struct session *session, const char *id)
+bool session_started(struct session *session, const char *id)
 {
 	autofree char *now = read_mark(session);
-	if (!text_equal(now, session->mark) || text_equal(now, id))
+	if (!text_equal(now, session->ref) || text_equal(now, id))
 		return true;
-	autofree char *name = session_id(session) ? NULL : session_named(session);
+	autofree char *name = session_id(session) ? NULL : session_get_name(session);
 	autofree char *known = provider_file(session, "");
 	directory_prune(known, (struct quota){.count = SESSIONS_LISTED});
-	return session_switch(session, id) && (!name || session_name(session, name));
+	return session_switch(session, id) && (!name || session_set_name(session, name));
 }
 
 static char *facts_path(const struct session *session, const char *id)
@@ -95,13 +95,13 @@ static cJSON *object_in(const char *path)
 	return cJSON_IsObject(object) ? json_copy(object) : cJSON_CreateObject();
 }
 
-cJSON *session_facts(const struct session *session)
+cJSON *session_info(const struct session *session)
 {
 	autofree char *path = session_id(session) ? facts_path(session, session_id(session)) : NULL;
 	return object_in(path);
 }
 
-void session_save_facts(const struct session *session, const cJSON *facts)
+void session_save_info(const struct session *session, const cJSON *facts)
 {
 	if (!session_id(session))
 		return;
@@ -115,7 +115,7 @@ void session_forget(const struct session *session)
 	autofree char *path = session_id(session) ? facts_path(session, session_id(session)) : NULL;
 	if (path)
 		unlink(path);
-	session_name(session, NULL);
+	session_set_name(session, NULL);
 }
 
 /* Marks to names. */
@@ -125,7 +125,7 @@ static cJSON *read_names(const struct session *session)
 	return object_in(path);
 }
 
-bool session_name(const struct session *session, const char *name)
+bool session_set_name(const struct session *session, const char *name)
 {
 	autofree char *path = provider_file(session, ".names");
 	autojson cJSON *old = file_json(path);
@@ -136,7 +136,7 @@ bool session_name(const struct session *session, const char *name)
 		if (entry->string && entry->valuestring &&
 		    (!name || strcasecmp(entry->valuestring, name) != 0))
 			json_set_string(names, entry->string, entry->valuestring);
-	json_set_string(names, session->mark, name);
+	json_set_string(names, session->ref, name);
 	autofree char *text = json_print(names);
 	return file_replace(path, text, FILE_SYNCED);
 }
@@ -146,10 +146,10 @@ static const char *name_of(const cJSON *names, const char *mark)
 	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(names, mark));
 }
 
-char *session_named(const struct session *session)
+char *session_get_name(const struct session *session)
 {
 	autojson cJSON *names = read_names(session);
-	return xstrdup(name_of(names, session->mark));
+	return xstrdup(name_of(names, session->ref));
 }
 
 cJSON *session_list(const struct session *session)

@@ -10,7 +10,7 @@
 struct session {
 	char *workspace, *provider;
 	char *topic; /* NULL, unless the chat has threads with a session each */
-	char *mark;  /* the file's text when we last read or wrote it */
+	char *ref;   /* the file's text when we last read or wrote it */
 };
 
 char *session_topic(const cJSON *record); /* or NULL; caller frees */
@@ -20,15 +20,16 @@ void session_free(struct session *session);
 
 const char *session_id(const struct session *session); /* borrowed, or NULL if it is to be new */
 bool session_switch(struct session *session, const char *id); /* NULL starts afresh */
-bool session_begun(struct session *session, const char *id);  /* unless it was switched meanwhile */
+bool session_started(struct session *session,
+                     const char *id); /* unless it was switched meanwhile */
 
 /* {opening, last, turns, input, output, cost, context, window, failures, persona}. Caller frees. */
-cJSON *session_facts(const struct session *session);
-void session_save_facts(const struct session *session, const cJSON *facts);
+cJSON *session_info(const struct session *session);
+void session_save_info(const struct session *session, const cJSON *facts);
 void session_forget(const struct session *session);
 
-bool session_name(const struct session *session, const char *name); /* NULL removes it */
-char *session_named(const struct session *session);                 /* or NULL; caller frees */
+bool session_set_name(const struct session *session, const char *name); /* NULL removes it */
+char *session_get_name(const struct session *session);                  /* or NULL; caller frees */
 
 /* The provider's sessions as {id, name, opening, at}, newest first. Caller frees. */
 cJSON *session_list(const struct session *session);

@@ -40,7 +40,7 @@ bool workspace_is_shared(const char *name)
 int workspace_open(const char *name, const char *relative, int flags)
 {
 	autofree char *path = workspace_directory(name);
-	return open_beneath_path(path, relative, flags);
+	return beneath_open(path, relative, flags);
 }
 
 int workspace_open_or_alert(const char *name, const char *relative, int flags)
@@ -59,7 +59,7 @@ static bool write_new(const char *name, const char *file, const struct buf *cont
 	if (fd < 0)
 		return !file_error_may_pass(errno);
 	autofree char *directory = workspace_directory(name);
-	return fd_write(fd, content->data, content->length) || discard_beneath(directory, file);
+	return fd_write(fd, content->data, content->length) || beneath_discard(directory, file);
 }
 
 /* Copies a file or a tree. Whatever is already there, or in the way, stays. */
@@ -92,7 +92,7 @@ bool workspace_make(const char *name)
 	       file_replace(mark, "", FILE_FLEETING);
 }
 
-bool sandbox_confines(void)
+bool sandbox_enabled(void)
 {
 	return !text_equal(setting_text("sandbox.runtime"), "none");
 }

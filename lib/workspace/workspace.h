@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/text/buf.h"
 #include "base/text/json.h"
 
 char *workspace_directory(const char *name);
@@ -17,7 +18,7 @@ bool workspace_make(const char *name);
 /* Someone other than an owner can write to it, or once could. Every group's is shared. */
 bool workspace_is_shared(const char *name);
 
-bool sandbox_confines(void); /* sandbox.runtime is other than none */
+bool sandbox_enabled(void); /* sandbox.runtime is other than none */
 
 cJSON *workspace_turn(const char *name); /* the record whose turn is running, or NULL */
 /* A record with an empty message, addressed to its chat; else to the owner; else to cli. */
@@ -27,7 +28,7 @@ cJSON *workspace_route(const char *name);
 cJSON *workspace_route_now(const char *name);
 
 /* The one whose sandbox sent this request, borrowed; or NULL. Exits if its guest was revoked. */
-const char *workspace_confining(void);
+const char *workspace_of_request(void);
 
 /*
  * open(2) beneath the workspace, for regular files only, following no symbolic link. O_CREAT makes
@@ -41,7 +42,13 @@ int workspace_open_or_alert(const char *name, const char *relative, int flags);
 /* Logs a warning and sends it to the owner, who gets the same words at most once a day. */
 void workspace_alert(const char *name, const char *template, ...) PRINTF(2);
 
-char *workspace_persona(const char *name); /* SOUL.md and MEMORY.md, capped; "" with neither */
+char *workspace_memory(const char *name); /* SOUL.md and MEMORY.md, capped; "" with neither */
 
 /* Adds to history.txt. The owner is told of a failure. */
-void workspace_remember(const char *name, const char *who, const char *text);
+void workspace_add_history(const char *name, const char *who, const char *text);
+
+void workspace_list(struct strings *names); /* main first, even before it is made */
+void workspace_require(const char *name);   /* exits unless there is one of that name */
+
+/* Makes it if need be, and makes it shared if asked. Returns NULL, or why not; caller frees. */
+char *workspace_add(const char *name, bool shared);

@@ -88,7 +88,7 @@ static void serve(struct request *request)
 		       verb);
 	else if (job == jobs + AT_ONCE)
 		refuse(request, EX_TEMPFAIL, "at most %d requests can be under way at once", AT_ONCE);
-	else if (!ration_take(workspace, "requests", 1, REQUESTS_A_MINUTE, MINUTE))
+	else if (!rate_limit_take(workspace, "requests", 1, REQUESTS_A_MINUTE, MINUTE))
 		refuse(request, EX_TEMPFAIL, "past the limit of %d requests a minute", REQUESTS_A_MINUTE);
 	else
 		start(job, request, handler);

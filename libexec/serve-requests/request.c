@@ -59,7 +59,7 @@ static struct request *load(int fd, const char *name)
 {
 	struct request *request = xcalloc(sizeof *request);
 	autofree char *waiting = format("waiting/%s", name);
-	request->waiting = open_beneath(queue, waiting, O_DIRECTORY);
+	request->waiting = beneath_openat(queue, waiting, O_DIRECTORY);
 	request->flaw = fd < 0 ? xstrdup("the host cannot open the request")
 	                : fd_read(fd, &request->input, REQUEST_BYTES_MAX)
 	                    ? parse(request)
@@ -78,7 +78,7 @@ static bool is_anothers(const char *name)
 
 bool requests_take(void (*take)(struct request *request))
 {
-	int arrivals = open_beneath(queue, "new", O_DIRECTORY | O_CREAT);
+	int arrivals = beneath_openat(queue, "new", O_DIRECTORY | O_CREAT);
 	if (arrivals < 0) /* something else has its name */
 		return claim(queue, "new") && mkdirat(queue, "new", 0700) == 0;
 	DIR *listing = fdopendir(arrivals);
@@ -90,7 +90,7 @@ bool requests_take(void (*take)(struct request *request))
 	strings_sort(&names);
 	bool taken = false;
 	for (size_t i = 0; i < names.count; i++) {
-		autoclose int fd = open_beneath(arrivals, names.items[i], O_RDONLY);
+		autoclose int fd = beneath_openat(arrivals, names.items[i], O_RDONLY);
 		if (!claim(arrivals, names.items[i]))
 			continue;
 		taken = true;
@@ -113,7 +113,7 @@ long long request_pulse(const struct request *request)
 static void leave(const struct request *request, const char *name, const char *bytes, size_t length)
 {
 	autoclose int fd = length && request->waiting >= 0
-	                       ? open_beneath(request->waiting, name, O_WRONLY | O_CREAT | O_EXCL)
+	                       ? beneath_openat(request->waiting, name, O_WRONLY | O_CREAT | O_EXCL)
 	                       : -1;
 	if (fd >= 0)
 		fd_write(fd, bytes, length);

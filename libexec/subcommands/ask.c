@@ -83,12 +83,12 @@ int main(int argc, char **argv)
 	loop_on_stop(interrupted);
 	autojson cJSON *choices =
 	    cJSON_CreateStringArray((const char *const *)argv + optind + 1, argc - optind - 1);
-	const char *workspace = workspace_confining();
+	const char *workspace = workspace_of_request();
 	autojson cJSON *chat = route(workspace);
 	if (workspace && workspace_is_shared(workspace))
 		check_shared(chat, !json_first(choices));
 	if (workspace)
-		ration_need_room(workspace, chat, false);
+		rate_limit_require_room(workspace, chat, false);
 	autojson cJSON *message = NULL;
 	struct question *question = question_open(&(struct asking){.route = chat,
 	                                                           .text = argv[optind],

@@ -49,7 +49,7 @@ static cJSON *copy_confined(const char *workspace, const char *given)
 	if (fd < 0 || fstat(fd, &status))
 		return NULL;
 	bool fits = status.st_size <= FILE_MIB * MIB;
-	if (fits && ration_take(workspace, "files", status.st_size, MIB_AN_HOUR * MIB, HOUR))
+	if (fits && rate_limit_take(workspace, "files", status.st_size, MIB_AN_HOUR * MIB, HOUR))
 		return attachment_from_fd(fd, path, status.st_size);
 	errno = fits ? EDQUOT : EFBIG;
 	return NULL;
@@ -106,7 +106,7 @@ static int notify(const char *workspace, char **files)
 	autojson cJSON *record =
 	    workspace ? workspace_route_now(workspace) : workspace_route(WORKSPACE_MAIN);
 	if (workspace)
-		ration_need_room(workspace, record, *files);
+		rate_limit_require_room(workspace, record, *files);
 	json_set_string(record, "message", text);
 	int status = commit(record, workspace, files);
 	if (status != EX_OK)
@@ -121,5 +121,5 @@ int main(int argc, char **argv)
 	program_start_helper(argv, usage);
 	program_option(argc, argv, NULL);
 	settings_open(NULL);
-	return notify(workspace_confining(), argv + optind);
+	return notify(workspace_of_request(), argv + optind);
 }

@@ -6,7 +6,6 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 #include "workspace/beneath.h"
-#include "workspace/catalog.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>
@@ -23,22 +22,22 @@ static bool copy_in(const char *home, const char *directory, const char *file, i
 	autobuf struct buf content = {0};
 	if (!file_read(from, &content, KEY_BYTES_MAX))
 		return false;
-	autoclose int fd = open_beneath_path(home, to, O_WRONLY | O_CREAT | flags);
+	autoclose int fd = beneath_open(home, to, O_WRONLY | O_CREAT | flags);
 	if (fd < 0)
 		return false;
 	return (fd_write(fd, content.data, content.length) && platform_sync(fd)) ||
-	       discard_beneath(home, to);
+	       beneath_discard(home, to);
 }
 
 static int give_key(const char *name, const char *directory)
 {
-	catalog_require(name);
+	workspace_require(name);
 	autofree char *home = workspace_state(name, "home");
 	bool done = directory_make(home) && (copy_in(home, directory, "id_ed25519", O_EXCL)
 	                                         ? copy_in(home, directory, "id_ed25519.pub", O_TRUNC)
 	                                         : errno == EEXIST);
 	done = done && (copy_in(home, directory, "config", O_EXCL) || errno == EEXIST);
-	autoclose int fd = done ? open_beneath_path(home, ".ssh/id_ed25519.pub", O_RDONLY) : -1;
+	autoclose int fd = done ? beneath_open(home, ".ssh/id_ed25519.pub", O_RDONLY) : -1;
 	autobuf struct buf key = {0};
 	if (fd < 0 || !fd_read(fd, &key, KEY_BYTES_MAX))
 		die(EX_CANTCREAT, "cannot use the key in %s/.ssh: %s", home, beneath_error(errno));

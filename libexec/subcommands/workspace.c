@@ -9,8 +9,7 @@
 #include "base/text/text.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "workspace/catalog.h"
-#include "workspace/handover.h"
+#include "workspace/generation.h"
 
 #include <stdio.h>
 
@@ -34,7 +33,7 @@ static int list(bool json)
 	workspace_make(WORKSPACE_MAIN); /* it is always listed, so it should be there */
 	autostrings struct strings names = {0};
 	autojson cJSON *chats = chats_read();
-	catalog_names(&names);
+	workspace_list(&names);
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = names.items[i];
 		autofree char *path = workspace_directory(name);
@@ -54,7 +53,7 @@ static int list(bool json)
 
 static int add(const char *name, bool shared)
 {
-	autofree char *error = catalog_provide(name, shared);
+	autofree char *error = workspace_add(name, shared);
 	if (error)
 		die(EX_DATAERR, "%s", error);
 	if (workspace_is_shared(name) && !shared)
@@ -71,7 +70,7 @@ static int add(const char *name, bool shared)
  */
 static int move_away(const char *name)
 {
-	catalog_require(name);
+	workspace_require(name);
 	if (text_equal(name, WORKSPACE_MAIN))
 		die(EX_DATAERR, "main cannot be removed");
 	autofree char *lock_path = workspace_state(name, "lock");
@@ -98,7 +97,7 @@ static int move_away(const char *name)
 	}
 	if (!done || rename(directory, files))
 		die(EX_TEMPFAIL, "cannot remove %s: %s", name, strerror(errno));
-	handover_sign(name); /* which ends its warm agent */
+	generation_advance(name); /* which ends its warm agent */
 	return printf("Moved to %s; delete that when you are sure.\n", grave) < 0 ? EX_IOERR : EX_OK;
 }
 

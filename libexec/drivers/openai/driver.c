@@ -35,7 +35,7 @@ static void arguments(struct strings *argv)
 	strings_add(argv, "--no-daemon"); /* its shared server would refuse our choice of features */
 	if (session)
 		strings_add(argv, "resume", session);
-	if (sandbox_confines()) /* in which its own cannot start */
+	if (sandbox_enabled()) /* in which its own cannot start */
 		strings_add(argv, "--sandbox", "danger-full-access");
 }
 

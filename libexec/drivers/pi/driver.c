@@ -23,7 +23,7 @@ static void arguments(struct strings *argv)
 	if (wanted)
 		strings_add(argv, "--session-id", wanted);
 	/* Untrusted, a workspace gives no skills; trusted, it may hold extensions that ask nobody. */
-	if (sandbox_confines())
+	if (sandbox_enabled())
 		strings_add(argv, "--approve");
 	else
 		strings_add(argv, "--skill", ".agents/skills");

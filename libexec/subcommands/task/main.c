@@ -258,7 +258,7 @@ int main(int argc, char **argv)
 	program_serve(text_equal(argv[1], "usage") ? "claw usage" : "claw task");
 	read_arguments(argc, argv);
 	settings_open(NULL);
-	const char *confines = workspace_confining();
+	const char *confines = workspace_of_request();
 	tasks_confine(confines);
 	autofree char *verb = text_lower(xstrdup(operands.count ? operands.items[0] : "list"));
 	act(verb, operands.count ? operands.items[1] : NULL, confines);

@@ -1,4 +1,4 @@
-#include "workspace/handover.h"
+#include "workspace/generation.h"
 
 #include "base/file/file.h"
 #include "base/file/lock.h"
@@ -13,14 +13,14 @@
 
 static void (*tell)(void);
 
-void handover_sign(const char *workspace)
+void generation_advance(const char *workspace)
 {
 	autofree char *path = home_path("state/signatures/%s", workspace);
 	autofree char *signature = record_new_id();
 	file_replace(path, signature, FILE_FLEETING);
 }
 
-char *handover_signature(const char *workspace)
+char *generation_current(const char *workspace)
 {
 	autofree char *path = home_path("state/signatures/%s", workspace);
 	return file_text(path);
@@ -32,7 +32,7 @@ static void changed(void *context, const char *name, bool finished)
 		tell();
 }
 
-void handover_follow(void (*signed_for)(void))
+void generation_watch(void (*signed_for)(void))
 {
 	if (tell)
 		return;
@@ -48,14 +48,14 @@ static int open_presence(const char *workspace)
 	return lock_open(path);
 }
 
-int handover_occupy(const char *workspace)
+int generation_hold(const char *workspace)
 {
 	int fd = open_presence(workspace);
 	lock_peek(fd);
 	return fd;
 }
 
-bool handover_await(const char *workspace)
+bool generation_await_older(const char *workspace)
 {
 	autoclose int fd = open_presence(workspace);
 	for (long long end = clock_steady() + PATIENCE; clock_steady() < end; poll(NULL, 0, 10))
