@@ -42,13 +42,12 @@ static void telegram_told(void *context, const struct http_response *response)
 	telegram_call("getWebhookInfo", (struct http_request){0}, webhook_told, NULL);
 }
 
-static void discord_told(void *context, struct outcome *outcome, const cJSON *body, int code)
+static void discord_told(void *context, struct call_result *result, const cJSON *body, int code)
 {
 	if (code == DISCORD_BAD_TOKEN)
 		die(EX_CONFIG, "Discord refuses the token");
 	if (!body)
-		die(EX_TEMPFAIL, "cannot reach Discord: %s",
-		    outcome->reason ? outcome->reason : "no answer");
+		die(EX_TEMPFAIL, "cannot reach Discord: %s", result->reason ? result->reason : "no answer");
 	say(json_text(body, "bot.username"));
 	printf("https://discord.com/oauth2/authorize?client_id=%llu&scope=bot+applications.commands"
 	       "&permissions=" DISCORD_PERMISSIONS "\n",

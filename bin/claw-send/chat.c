@@ -169,7 +169,7 @@ static long long part_sent(struct chat *chat, long long wait)
 static long long refused(struct chat *chat, const char *reason)
 {
 	cJSON *part = current_part(chat);
-	if (chat->action.deed != DEED_UPLOAD || json_true(part, "holdsAnswer"))
+	if (chat->action.kind != ACTION_UPLOAD || json_true(part, "holdsAnswer"))
 		return give_up(chat, reason);
 	start_afresh(chat);
 	if (!delivery_part_from_caption(delivery_of(chat))) {
@@ -196,7 +196,7 @@ static long long try_again(struct chat *chat, bool may_have_posted, const char *
 		chat->faulty_since = clock_steady();
 	chat->unsure += may_have_posted;
 	if (clock_steady() - chat->faulty_since > FAULTS_FOR ||
-	    (chat->action.deed == DEED_UPLOAD && chat->unsure >= UNSURE_UPLOADS))
+	    (chat->action.kind == ACTION_UPLOAD && chat->unsure >= UNSURE_UPLOADS))
 		return refused(chat, reason);
 	note(chat, may_have_posted || !chat->failures ? LOG_WARN : LOG_INFO,
 	     may_have_posted ? "a part may have arrived, and is sent again" : "trying again", reason);
@@ -206,57 +206,57 @@ static long long try_again(struct chat *chat, bool may_have_posted, const char *
 	return usual > between_copies ? usual : between_copies;
 }
 
-/* Acts on an outcome, and returns how long the chat must now rest. */
-static long long weigh(struct chat *chat, const struct outcome *outcome)
+/* Acts on a result, and returns how long the chat must now rest. */
+static long long weigh(struct chat *chat, const struct call_result *result)
 {
-	const char *reason = outcome->reason ? outcome->reason : "the platform refused it";
-	switch (outcome->verdict) {
-	case VERDICT_DONE:
-		return part_sent(chat, outcome->wait);
-	case VERDICT_WAIT:
-		note(chat, LOG_INFO, "waiting for a rate limit", outcome->reason);
-		json_set_number(delivery_of(chat), "notBefore", (double)(clock_now() + outcome->wait));
-		json_set_number(delivery_of(chat), "wait", (double)outcome->wait);
+	const char *reason = result->reason ? result->reason : "the platform refused it";
+	switch (result->kind) {
+	case RESULT_OK:
+		return part_sent(chat, result->wait);
+	case RESULT_RATE_LIMITED:
+		note(chat, LOG_INFO, "waiting for a rate limit", result->reason);
+		json_set_number(delivery_of(chat), "notBefore", (double)(clock_now() + result->wait));
+		json_set_number(delivery_of(chat), "wait", (double)result->wait);
 		save(chat);
-		pace_hold(chat->key, outcome->wait);
+		pace_hold(chat->key, result->wait);
 		chat->stuck_since = 0;
-		return outcome->wait;
-	case VERDICT_MOVED:
-		return follow(chat, outcome->id);
-	case VERDICT_BAD_MARKUP:
+		return result->wait;
+	case RESULT_MOVED:
+		return follow(chat, result->id);
+	case RESULT_BAD_MARKUP:
 		if (chat->plain)
 			break;
-		note(chat, LOG_INFO, "sending it plain", outcome->reason);
+		note(chat, LOG_INFO, "sending it plain", result->reason);
 		chat->plain = true;
 		return 0;
-	case VERDICT_UNSURE:
+	case RESULT_UNCERTAIN:
 		return try_again(chat, !chat->channel->posts_once, reason);
-	case VERDICT_FAULT:
+	case RESULT_SERVER_ERROR:
 		return try_again(chat, false, reason);
-	case VERDICT_LATER:
+	case RESULT_UNREACHABLE:
 		chat->faulty_since = 0;
-		note(chat, chat->failures ? LOG_INFO : LOG_WARN, "trying again", outcome->reason);
+		note(chat, chat->failures ? LOG_INFO : LOG_WARN, "trying again", result->reason);
 		return back_off(chat);
-	case VERDICT_REFUSED:
+	case RESULT_REFUSED:
 		break;
 	}
 	return refused(chat, reason);
 }
 
-static void finished(struct action *action, const struct outcome *outcome)
+static void finished(struct action *action, const struct call_result *result)
 {
 	struct chat *chat = action->context;
-	long long rest = weigh(chat, outcome);
+	long long rest = weigh(chat, result);
 	chat->sending = false;
 	timer_start(&chat->timer, rest, advance, chat);
 }
 
-static void probed(void *context, const struct outcome *outcome)
+static void probed(void *context, const struct call_result *result)
 {
 	struct chat *chat = context;
-	enum verdict verdict = outcome->verdict;
+	enum result_kind kind = result->kind;
 	chat->must_probe =
-	    verdict == VERDICT_LATER || verdict == VERDICT_FAULT || verdict == VERDICT_UNSURE;
+	    kind == RESULT_UNREACHABLE || kind == RESULT_SERVER_ERROR || kind == RESULT_UNCERTAIN;
 	if (chat->must_probe) /* an outage, which is not held against the part */
 		chat->faulty_since = chat->unsure = 0;
 	chat->sending = false;
@@ -267,7 +267,7 @@ static void probed(void *context, const struct outcome *outcome)
 static void probe(struct chat *chat)
 {
 	chat->sending = true;
-	errand_run((struct errand){DEED_TYPE, chat->item->record, .done = probed, .context = chat});
+	errand_run((struct errand){ACTION_TYPING, chat->item->record, .done = probed, .context = chat});
 }
 
 /* Why the action cannot even be tried, or NULL. Caller frees. */
@@ -283,7 +283,7 @@ static char *prepare(struct chat *chat, bool *may_pass)
 
 	char *obstacle = NULL;
 	cJSON_Delete(chat->file);
-	action->deed = DEED_UPLOAD;
+	action->kind = ACTION_UPLOAD;
 	action->file = chat->file = delivery_file(chat->channel, listed, &obstacle);
 	*may_pass = !chat->file && file_error_may_pass(errno);
 	if (!json_get(action->part, "text"))
@@ -300,7 +300,7 @@ static void send_part(struct chat *chat)
 	settings_refresh();
 	replace(&chat->user, xstrdup(access_owner(chat->channel->name)));
 	chat->action = (struct action){
-	    .deed = DEED_POST,
+	    .kind = ACTION_POST,
 	    .record = record,
 	    .chat = json_string(record, "chatId"),
 	    .user = chat->user,
@@ -317,7 +317,8 @@ static void send_part(struct chat *chat)
 	autofree char *obstacle = prepare(chat, &may_pass);
 	if (obstacle)
 		finished(&chat->action,
-		         &(struct outcome){may_pass ? VERDICT_LATER : VERDICT_REFUSED, .reason = obstacle});
+		         &(struct call_result){may_pass ? RESULT_UNREACHABLE : RESULT_REFUSED,
+		                               .reason = obstacle});
 	else
 		chat->channel->perform(&chat->action);
 }

@@ -75,11 +75,11 @@ static void unmark(struct mark *mark)
 	mark->litter = NULL;
 }
 
-static void marked(void *context, const struct outcome *outcome)
+static void marked(void *context, const struct call_result *result)
 {
 	static size_t count;
 	autojson cJSON *progress = context;
-	if (outcome->verdict != VERDICT_DONE)
+	if (result->kind != RESULT_OK)
 		return;
 	struct mark *mark = &marks[count++ % COUNT(marks)];
 	unmark(mark);
@@ -121,29 +121,29 @@ static void type(void *context)
 	timer_start(&preview->typing, wait ? wait : preview->channel->typing_lasts * 4 / 5, type,
 	            preview);
 	if (!wait)
-		errand_run((struct errand){.deed = DEED_TYPE, .route = preview->route});
+		errand_run((struct errand){.kind = ACTION_TYPING, .route = preview->route});
 }
 
-static void weigh(struct preview *preview, const struct outcome *outcome)
+static void weigh(struct preview *preview, const struct call_result *result)
 {
 	bool posting = preview->manner == BY_EDITS && !preview->posted;
-	switch (outcome->verdict) {
-	case VERDICT_DONE:
-		if (posting && outcome->id)
-			preview->posted = litter_note(preview->route, outcome->id);
+	switch (result->kind) {
+	case RESULT_OK:
+		if (posting && result->id)
+			preview->posted = litter_note(preview->route, result->id);
 		else if (posting)
 			preview->manner = NOT_AT_ALL;
 		if (posting && !preview->ended) /* a post puts an end to typing */
 			timer_start(&preview->typing, 0, type, preview);
-		preview->show_after = clock_steady() + outcome->wait;
+		preview->show_after = clock_steady() + result->wait;
 		preview->failures = 0;
 		return;
-	case VERDICT_REFUSED:
-	case VERDICT_MOVED:
+	case RESULT_REFUSED:
+	case RESULT_MOVED:
 		preview->manner =
 		    preview->manner == BY_DRAFTS && preview->channel->has_edits ? BY_EDITS : NOT_AT_ALL;
 		break;
-	case VERDICT_UNSURE:
+	case RESULT_UNCERTAIN:
 		if (posting) /* it may be there, and we could never delete it */
 			preview->manner = NOT_AT_ALL;
 		/* fall through */
@@ -155,11 +155,11 @@ static void weigh(struct preview *preview, const struct outcome *outcome)
 
 static void show(void *context);
 
-static void shown(void *context, const struct outcome *outcome)
+static void shown(void *context, const struct call_result *result)
 {
 	struct preview *preview = context;
 	preview->calling = false;
-	weigh(preview, outcome);
+	weigh(preview, result);
 	if (preview->ended)
 		discard(preview);
 	else
@@ -200,9 +200,9 @@ static void show(void *context)
 	preview->calling = true;
 	preview->renew_at = clock_steady() + DRAFT_RENEWAL;
 	pace_count(preview->key);
-	enum deed by_message = preview->posted ? DEED_EDIT : DEED_POST;
+	enum action_kind by_message = preview->posted ? ACTION_EDIT : ACTION_POST;
 	errand_run((struct errand){
-	    .deed = drafting ? DEED_DRAFT : by_message,
+	    .kind = drafting ? ACTION_DRAFT : by_message,
 	    .route = preview->route,
 	    .target = preview->posted ? litter_id(preview->posted) : NULL,
 	    .part = part ? part : json_make("{text: %s}", ""), /* which still has the stop button */
@@ -267,7 +267,7 @@ void preview_show(const cJSON *progress)
 	if (json_true(progress, "waiting")) {
 		const char *message = json_string(progress, "messageId");
 		if (message && !pace_held(key))
-			errand_run((struct errand){.deed = DEED_REACT,
+			errand_run((struct errand){.kind = ACTION_REACT,
 			                           .route = progress,
 			                           .target = message,
 			                           .done = marked,

@@ -58,11 +58,11 @@ static void forget(struct litter *litter)
 
 static void attempt(void *context);
 
-static void attempted(void *context, const struct outcome *outcome)
+static void attempted(void *context, const struct call_result *result)
 {
 	struct litter *litter = context;
-	enum verdict verdict = outcome->verdict;
-	if (verdict == VERDICT_DONE || verdict == VERDICT_REFUSED || verdict == VERDICT_MOVED ||
+	enum result_kind kind = result->kind;
+	if (kind == RESULT_OK || kind == RESULT_REFUSED || kind == RESULT_MOVED ||
 	    litter->tries >= MOST_TRIES)
 		forget(litter);
 	else
@@ -79,8 +79,8 @@ static void attempt(void *context)
 		return;
 	}
 	untried -= !litter->tries++;
-	enum deed deed = json_true(litter->route, "waiting") ? DEED_UNREACT : DEED_DELETE;
-	errand_run((struct errand){deed, litter->route, litter_id(litter), .done = attempted,
+	enum action_kind kind = json_true(litter->route, "waiting") ? ACTION_UNREACT : ACTION_DELETE;
+	errand_run((struct errand){kind, litter->route, litter_id(litter), .done = attempted,
 	                           .context = litter});
 }
 

@@ -14,18 +14,18 @@ struct call {
 
 static int running;
 
-static void finished(struct action *action, const struct outcome *outcome)
+static void finished(struct action *action, const struct call_result *result)
 {
 	struct call *call = action->context;
 	autofree char *key = chat_key(action->record);
-	if (outcome->verdict == VERDICT_WAIT)
-		pace_hold(key, outcome->wait);
-	if (outcome->verdict != VERDICT_DONE)
+	if (result->kind == RESULT_RATE_LIMITED)
+		pace_hold(key, result->wait);
+	if (result->kind != RESULT_OK)
 		log_in(record_channel(action->record), LOG_INFO, "%s: cannot show progress: %s",
-		       json_text(action->record, "inReplyTo"), outcome->reason ? outcome->reason : "");
+		       json_text(action->record, "inReplyTo"), result->reason ? result->reason : "");
 	running--;
 	if (call->errand.done)
-		call->errand.done(call->errand.context, outcome);
+		call->errand.done(call->errand.context, result);
 	cJSON_Delete(call->held);
 	free(call);
 }
@@ -34,8 +34,9 @@ void errand_run(struct errand errand)
 {
 	const struct channel *channel = channel_named(record_channel(errand.route));
 	/* A turn has one draft, but each preview that is posted is a new message. */
-	autofree char *seed =
-	    errand.deed == DEED_DRAFT ? xstrdup(json_text(errand.route, "inReplyTo")) : record_new_id();
+	autofree char *seed = errand.kind == ACTION_DRAFT
+	                          ? xstrdup(json_text(errand.route, "inReplyTo"))
+	                          : record_new_id();
 	autofree char *nonce = format("%016llx", (unsigned long long)text_hash(seed));
 	cJSON *held =
 	    json_make("{route: %p, part: %p, target: %s, user: %s, nonce: %s}", json_copy(errand.route),
@@ -43,7 +44,7 @@ void errand_run(struct errand errand)
 	struct call *call = xcalloc(sizeof *call);
 	*call = (struct call){.errand = errand, .held = held};
 	call->action = (struct action){
-	    .deed = errand.deed,
+	    .kind = errand.kind,
 	    .record = json_get(held, "route"),
 	    .chat = json_string(held, "route.chatId"),
 	    .user = json_string(held, "user"),
@@ -58,7 +59,7 @@ void errand_run(struct errand errand)
 	if (call->action.chat || call->action.user)
 		channel->perform(&call->action);
 	else
-		finished(&call->action, &(struct outcome){.verdict = VERDICT_REFUSED, .reason = "no chat"});
+		finished(&call->action, &(struct call_result){.kind = RESULT_REFUSED, .reason = "no chat"});
 }
 
 bool errands_running(void)

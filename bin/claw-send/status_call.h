@@ -4,11 +4,11 @@
 #include "channel/channel.h"
 
 struct errand {
-	enum deed deed;
+	enum action_kind kind;
 	const cJSON *route; /* copied, like `target` */
 	const char *target;
-	cJSON *part;                                                /* taken over */
-	void (*done)(void *context, const struct outcome *outcome); /* optional; may run at once */
+	cJSON *part;                                                   /* taken over */
+	void (*done)(void *context, const struct call_result *result); /* optional; may run at once */
 	void *context;
 };
 

@@ -74,23 +74,23 @@ static void answered(void *context, const struct http_response *response)
 	autofree struct call *call = context;
 	autofree char *bucket = call->bucket;
 	const cJSON *body = response->json;
-	struct outcome outcome = outcome_of(response, body || response->status == 204);
+	struct call_result result = call_result_from_http(response, body || response->status == 204);
 	const char *complaint = json_string(body, "message");
 	autofree char *reason =
 	    format("%ld %s", response->status, complaint ? complaint : "(not Discord's JSON)");
 	if (response->status)
-		outcome.reason = outcome.verdict == VERDICT_DONE ? NULL : reason;
+		result.reason = result.kind == RESULT_OK ? NULL : reason;
 
-	if (outcome.verdict == VERDICT_WAIT && json_number(body, "retry_after") > 0)
-		outcome.wait = spend(json_true(body, "global") ? EVERY_BUCKET : bucket,
-		                     json_number(body, "retry_after"));
-	else if (outcome.verdict == VERDICT_WAIT) /* Cloudflare's, which bans the whole address */
-		spend(EVERY_BUCKET, (double)outcome.wait / SECOND);
+	if (result.kind == RESULT_RATE_LIMITED && json_number(body, "retry_after") > 0)
+		result.wait = spend(json_true(body, "global") ? EVERY_BUCKET : bucket,
+		                    json_number(body, "retry_after"));
+	else if (result.kind == RESULT_RATE_LIMITED) /* Cloudflare's, which bans the whole address */
+		spend(EVERY_BUCKET, (double)result.wait / SECOND);
 	else if (json_is(response->headers, "x-ratelimit-remaining", "0"))
-		outcome.wait =
+		result.wait =
 		    spend(bucket, strtod(json_text(response->headers, "x-ratelimit-reset-after"), NULL));
 
-	call->done(call->context, &outcome, outcome.verdict == VERDICT_DONE ? body : NULL,
+	call->done(call->context, &result, result.kind == RESULT_OK ? body : NULL,
 	           body && response->status == 401 ? DISCORD_BAD_TOKEN
 	                                           : (int)json_integer(body, "code"));
 }
@@ -100,10 +100,11 @@ void discord_call(const char *line, struct http_request request, discord_done *d
 	autofree char *bucket = bucket_of(line);
 	long long wait = text_starts(line, "POST /interactions/") ? 0 : wait_for(bucket); /* exempt */
 	if (wait || !discord_token()) {
-		struct outcome outcome = {.verdict = wait ? VERDICT_WAIT : VERDICT_LATER,
-		                          .reason = wait ? "Discord's budget is spent" : DISCORD_NO_TOKEN,
-		                          .wait = wait};
-		done(context, &outcome, NULL, 0);
+		struct call_result result = {.kind = wait ? RESULT_RATE_LIMITED : RESULT_UNREACHABLE,
+		                             .reason =
+		                                 wait ? "Discord's budget is spent" : DISCORD_NO_TOKEN,
+		                             .wait = wait};
+		done(context, &result, NULL, 0);
 		return;
 	}
 	const char *path = strchr(line, '/');

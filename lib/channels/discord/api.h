@@ -18,11 +18,11 @@ enum discord_code {
 };
 
 /* `body` is NULL unless the call succeeded, and may be so then. `code` is Discord's own, or 0. */
-typedef void discord_done(void *context, struct outcome *outcome, const cJSON *body, int code);
+typedef void discord_done(void *context, struct call_result *result, const cJSON *body, int code);
 
 /*
  * `line` is a method and a path: "GET /gateway/bot". `request` needs only its body and any timeout.
- * A call that a known limit would refuse is not made, and ends at once in VERDICT_WAIT.
+ * A call that a known limit would refuse is not made, and ends at once in RESULT_RATE_LIMITED.
  */
 void discord_call(const char *line, struct http_request request, discord_done *done, void *context);
 

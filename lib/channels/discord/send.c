@@ -12,20 +12,20 @@
 
 static char *direct_key, *direct_chat; /* the last direct chat that was opened */
 
-static void judge(void *context, struct outcome *outcome, const cJSON *body, int code)
+static void judge(void *context, struct call_result *result, const cJSON *body, int code)
 {
 	struct action *action = context;
-	outcome->id = json_string(body, "id");
-	/* Each deed has its own budget, so only a preview need rest when it has spent one. */
-	if (outcome->verdict == VERDICT_DONE && !action->quiet)
-		outcome->wait = 0;
-	if (outcome->verdict == VERDICT_WAIT && action->quiet) /* discord_call will keep to it */
-		outcome->verdict = VERDICT_LATER;
+	result->id = json_string(body, "id");
+	/* Each kind of action has its own budget, so only a preview need rest when it has spent one. */
+	if (result->kind == RESULT_OK && !action->quiet)
+		result->wait = 0;
+	if (result->kind == RESULT_RATE_LIMITED && action->quiet) /* discord_call will keep to it */
+		result->kind = RESULT_UNREACHABLE;
 	if (code == DISCORD_NO_HISTORY) /* it will go, though not as a reply */
-		outcome->verdict = VERDICT_BAD_MARKUP;
-	if (code == DISCORD_UNKNOWN_MESSAGE && action->deed == DEED_DELETE)
-		outcome->verdict = VERDICT_DONE;
-	action->finished(action, outcome);
+		result->kind = RESULT_BAD_MARKUP;
+	if (code == DISCORD_UNKNOWN_MESSAGE && action->kind == ACTION_DELETE)
+		result->kind = RESULT_OK;
+	action->finished(action, result);
 }
 
 static cJSON *rows_of(const cJSON *buttons)
@@ -66,7 +66,7 @@ static void post(struct action *action, const char *chat)
 	if (snowflake(action->reply_to) && !action->plain)
 		json_set(body, "message_reference",
 		         json_make("{message_id: %s, fail_if_not_exists: false}", action->reply_to));
-	if (action->deed == DEED_POST) {
+	if (action->kind == ACTION_POST) {
 		discord_call(line, (struct http_request){.json = body}, judge, action);
 		return;
 	}
@@ -89,26 +89,26 @@ static void perform_in(struct action *action, const char *chat)
 	bool has_target = snowflake(action->target);
 	if (!snowflake(chat)) {
 		/* Anything but digits could name another path. */
-	} else if (action->deed == DEED_POST || action->deed == DEED_UPLOAD) {
+	} else if (action->kind == ACTION_POST || action->kind == ACTION_UPLOAD) {
 		post(action, chat);
 		return;
-	} else if (action->deed == DEED_TYPE) {
+	} else if (action->kind == ACTION_TYPING) {
 		line = format("POST /channels/%s/typing", chat);
-	} else if ((action->deed == DEED_REACT || action->deed == DEED_UNREACT) && has_target) {
-		line =
-		    format("%s /channels/%s/messages/%s/reactions/%s/@me",
-		           action->deed == DEED_REACT ? "PUT" : "DELETE", chat, action->target, HOURGLASS);
-	} else if (action->deed == DEED_EDIT && has_target) {
+	} else if ((action->kind == ACTION_REACT || action->kind == ACTION_UNREACT) && has_target) {
+		line = format("%s /channels/%s/messages/%s/reactions/%s/@me",
+		              action->kind == ACTION_REACT ? "PUT" : "DELETE", chat, action->target,
+		              HOURGLASS);
+	} else if (action->kind == ACTION_EDIT && has_target) {
 		line = format("PATCH /channels/%s/messages/%s", chat, action->target);
 		body = message_of(action);
-	} else if (action->deed == DEED_DELETE && has_target) {
+	} else if (action->kind == ACTION_DELETE && has_target) {
 		line = format("DELETE /channels/%s/messages/%s", chat, action->target);
 	}
 	if (line)
 		discord_call(line, (struct http_request){.json = body}, judge, action);
 	else
-		action->finished(action, &(struct outcome){.verdict = VERDICT_REFUSED,
-		                                           .reason = "a Discord id is a number"});
+		action->finished(action, &(struct call_result){.kind = RESULT_REFUSED,
+		                                               .reason = "a Discord id is a number"});
 }
 
 static char *key_of(const char *user)
@@ -117,11 +117,11 @@ static char *key_of(const char *user)
 	return format("%s %s", account, user);
 }
 
-static void opened(void *context, struct outcome *outcome, const cJSON *channel, int code)
+static void opened(void *context, struct call_result *result, const cJSON *channel, int code)
 {
 	struct action *action = context;
 	if (!channel) {
-		action->finished(action, outcome);
+		action->finished(action, result);
 		return;
 	}
 	replace(&direct_key, key_of(action->user));

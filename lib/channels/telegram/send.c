@@ -45,23 +45,22 @@ static bool could_go_plainer(const struct action *action)
 static void judge(void *context, const struct http_response *response)
 {
 	struct action *action = context;
-	struct outcome outcome = outcome_of(response, json_get(response->json, "ok"));
+	struct call_result result = call_result_from_http(response, json_get(response->json, "ok"));
 	autofree char *complaint = telegram_succeeded(response) ? NULL : telegram_complaint(response);
 	autofree char *moved = json_id(json_get(response->json, "parameters.migrate_to_chat_id"));
 	autofree char *posted = json_id(json_get(response->json, "result.message_id"));
-	outcome.reason = complaint;
-	outcome.id = moved ? moved : posted;
+	result.reason = complaint;
+	result.id = moved ? moved : posted;
 	if (telegram_retry_after(response))
-		outcome.wait = telegram_retry_after(response);
+		result.wait = telegram_retry_after(response);
 
 	if (moved)
-		outcome.verdict = VERDICT_MOVED;
+		result.kind = RESULT_MOVED;
 	else if (complaint && strstr(complaint, "message is not modified"))
-		outcome.verdict = VERDICT_DONE;
-	else if (outcome.verdict == VERDICT_REFUSED && response->status == 400 &&
-	         could_go_plainer(action))
-		outcome.verdict = VERDICT_BAD_MARKUP;
-	action->finished(action, &outcome);
+		result.kind = RESULT_OK;
+	else if (result.kind == RESULT_REFUSED && response->status == 400 && could_go_plainer(action))
+		result.kind = RESULT_BAD_MARKUP;
+	action->finished(action, &result);
 }
 
 static cJSON *number(const char *id)
@@ -99,7 +98,7 @@ static void add_text(cJSON *body, const struct action *action)
 	if (!action->plain)
 		json_set(body, action->file ? "caption_entities" : "entities",
 		         json_copy(json_get(action->part, "entities")));
-	if (action->deed == DEED_POST || action->deed == DEED_EDIT)
+	if (action->kind == ACTION_POST || action->kind == ACTION_EDIT)
 		json_set(body, "link_preview_options", json_make("{is_disabled: true}"));
 }
 
@@ -140,25 +139,25 @@ static void upload(struct action *action, const cJSON *body)
 /* Fills in the body, and returns the method. */
 static const char *compose(cJSON *body, const struct action *action)
 {
-	switch (action->deed) {
-	case DEED_TYPE:
+	switch (action->kind) {
+	case ACTION_TYPING:
 		json_set_string(body, "action", "typing");
 		return "sendChatAction";
-	case DEED_REACT:
+	case ACTION_REACT:
 		json_set(body, "reaction", json_make("[{type: emoji, emoji: %s}]", "👀"));
 		return "setMessageReaction";
-	case DEED_UNREACT:
+	case ACTION_UNREACT:
 		json_set(body, "reaction", cJSON_CreateArray());
 		return "setMessageReaction";
-	case DEED_DRAFT:
+	case ACTION_DRAFT:
 		add_text(body, action);
 		json_set_number(body, "draft_id", (double)(text_hash(action->nonce) % INT32_MAX + 1));
 		json_set(body, "can_stop", cJSON_CreateTrue());
 		return "sendMessageDraft";
-	case DEED_EDIT:
+	case ACTION_EDIT:
 		add_text(body, action);
 		return "editMessageText";
-	case DEED_DELETE:
+	case ACTION_DELETE:
 		return "deleteMessage";
 	default:
 		add_message(body, action);
@@ -169,8 +168,8 @@ static const char *compose(cJSON *body, const struct action *action)
 static void perform(struct action *action)
 {
 	if (!telegram_token()) {
-		action->finished(action,
-		                 &(struct outcome){.verdict = VERDICT_LATER, .reason = TELEGRAM_NO_TOKEN});
+		action->finished(
+		    action, &(struct call_result){.kind = RESULT_UNREACHABLE, .reason = TELEGRAM_NO_TOKEN});
 		return;
 	}
 	const char *topic = json_string(action->record, "threadId");
@@ -180,8 +179,8 @@ static void perform(struct action *action)
 	              action->target || text_equal(topic, GENERAL_TOPIC) ? NULL : number(topic));
 	const char *method = compose(body, action);
 	/* A preview that is posted needs its answer, or it could not be deleted. */
-	long long timeout = action->deed == DEED_POST ? 0 : ERRAND_TIMEOUT;
-	if (action->deed == DEED_UPLOAD)
+	long long timeout = action->kind == ACTION_POST ? 0 : ERRAND_TIMEOUT;
+	if (action->kind == ACTION_UPLOAD)
 		upload(action, body);
 	else
 		telegram_call(method, (struct http_request){.json = body, .timeout = timeout}, judge,

@@ -9,17 +9,17 @@
 static void judge(void *context, const struct http_response *response)
 {
 	struct action *action = context;
-	struct outcome outcome = outcome_of(response, true);
-	autofree char *complaint = outcome.verdict == VERDICT_DONE ? NULL : bridge_complaint(response);
-	outcome.reason = complaint;
-	outcome.id = json_string(response->json, "id");
+	struct call_result result = call_result_from_http(response, true);
+	autofree char *complaint = result.kind == RESULT_OK ? NULL : bridge_complaint(response);
+	result.reason = complaint;
+	result.id = json_string(response->json, "id");
 	if (response->status == 503) /* there is no connection, or no link: the reply can wait */
-		outcome.verdict = VERDICT_LATER;
+		result.kind = RESULT_UNREACHABLE;
 	else if (response->status == 504)
-		outcome.verdict = VERDICT_UNSURE;
-	else if (bridge_lacks_endpoint(response) && action->deed != DEED_POST)
-		outcome = (struct outcome){VERDICT_REFUSED, .reason = "this bridge carries only text"};
-	action->finished(action, &outcome);
+		result.kind = RESULT_UNCERTAIN;
+	else if (bridge_lacks_endpoint(response) && action->kind != ACTION_POST)
+		result = (struct call_result){RESULT_REFUSED, .reason = "this bridge carries only text"};
+	action->finished(action, &result);
 }
 
 static const char *kind_of(const struct action *action)
@@ -38,7 +38,7 @@ static void upload(struct action *action, const char *chat)
 {
 	if (action->part && text_in(kind_of(action), "voice audio")) { /* so the two go apart */
 		action->finished(action,
-		                 &(struct outcome){VERDICT_REFUSED, .reason = "audio has no caption"});
+		                 &(struct call_result){RESULT_REFUSED, .reason = "audio has no caption"});
 		return;
 	}
 	autofree char *id = echo_new_id(action->nonce);
@@ -68,19 +68,19 @@ static void perform(struct action *action)
 {
 	const char *chat = action->chat ? action->chat : action->user, *path = "/messages/typing";
 	autojson cJSON *body = NULL;
-	switch (action->deed) {
-	case DEED_UPLOAD:
+	switch (action->kind) {
+	case ACTION_UPLOAD:
 		upload(action, chat);
 		return;
-	case DEED_POST:
+	case ACTION_POST:
 		path = "/messages/send";
 		body = text_of(action, chat);
 		break;
-	case DEED_REACT:
-	case DEED_UNREACT:
+	case ACTION_REACT:
+	case ACTION_UNREACT:
 		path = "/messages/react";
 		body = json_make("{jid: %s, target: %s, emoji: %s}", chat, action->target,
-		                 action->deed == DEED_REACT ? "👀" : "");
+		                 action->kind == ACTION_REACT ? "👀" : "");
 		break;
 	default:
 		body = json_make("{jid: %s}", chat);

@@ -53,14 +53,14 @@ static void back_off(struct chat *chat, const char *what, const char *why)
 }
 
 /* True if the step will be tried again. One that never can succeed is passed over. */
-static bool must_repeat(struct chat *chat, const struct outcome *outcome)
+static bool must_repeat(struct chat *chat, const struct call_result *result)
 {
-	if (outcome->verdict == VERDICT_REFUSED)
-		log_debug("cannot read chat %s: %s", chat->key, outcome->reason);
-	else if (outcome->verdict == VERDICT_WAIT)
-		timer_start(&chat->timer, outcome->wait, advance, chat);
-	else if (outcome->verdict != VERDICT_DONE)
-		back_off(chat, "read a chat", outcome->reason);
+	if (result->kind == RESULT_REFUSED)
+		log_debug("cannot read chat %s: %s", chat->key, result->reason);
+	else if (result->kind == RESULT_RATE_LIMITED)
+		timer_start(&chat->timer, result->wait, advance, chat);
+	else if (result->kind != RESULT_OK)
+		back_off(chat, "read a chat", result->reason);
 	return chat->timer.running;
 }
 
@@ -108,7 +108,7 @@ static const cJSON *oldest_after(const cJSON *page, unsigned long long id)
 	return oldest;
 }
 
-static void paged(void *context, struct outcome *outcome, const cJSON *page, int code)
+static void paged(void *context, struct call_result *result, const cJSON *page, int code)
 {
 	struct chat *chat = context;
 	unsigned long long last = 0;
@@ -117,7 +117,7 @@ static void paged(void *context, struct outcome *outcome, const cJSON *page, int
 		offered = offer(chat, message);
 		last = id_of(message);
 	}
-	if (must_repeat(chat, outcome) || !commit(chat, offered, last)) {
+	if (must_repeat(chat, result) || !commit(chat, offered, last)) {
 		chat->behind = true;
 		return;
 	}
@@ -128,10 +128,10 @@ static void paged(void *context, struct outcome *outcome, const cJSON *page, int
 	carry_on(chat);
 }
 
-static void opened(void *context, struct outcome *outcome, const cJSON *channel, int code)
+static void opened(void *context, struct call_result *result, const cJSON *channel, int code)
 {
 	struct chat *chat = context;
-	if (must_repeat(chat, outcome))
+	if (must_repeat(chat, result))
 		return;
 	if (!chat->channel)
 		chat->channel = xstrdup(json_string(channel, "id"));
@@ -145,19 +145,20 @@ static void note_parent(const char *id, const cJSON *channel)
 	json_set(parents, id, parent ? cJSON_CreateString(parent) : cJSON_CreateNull());
 }
 
-static void described(void *context, struct outcome *outcome, const cJSON *channel, int code)
+static void described(void *context, struct call_result *result, const cJSON *channel, int code)
 {
 	struct chat *chat = context;
-	if (must_repeat(chat, outcome))
+	if (must_repeat(chat, result))
 		return;
 	note_parent(chat->key, channel);
 	carry_on(chat);
 }
 
-static void archive_listed(void *context, struct outcome *outcome, const cJSON *archive, int code)
+static void archive_listed(void *context, struct call_result *result, const cJSON *archive,
+                           int code)
 {
 	struct chat *chat = context;
-	if (must_repeat(chat, outcome))
+	if (must_repeat(chat, result))
 		return;
 	json_each (thread, json_get(archive, "threads"))
 		backlog_read_channel(thread, chat->server);

@@ -230,7 +230,7 @@ static void dial(const char *address)
 	timer_start(&next_step, READY_WITHIN, too_slow, NULL);
 }
 
-static void located(void *context, struct outcome *outcome, const cJSON *gateway, int code)
+static void located(void *context, struct call_result *result, const cJSON *gateway, int code)
 {
 	const cJSON *limit = json_get(gateway, "session_start_limit");
 	asking = false;
@@ -239,7 +239,7 @@ static void located(void *context, struct outcome *outcome, const cJSON *gateway
 	} else if (account_changed()) {
 		reach(NULL);
 	} else if (!json_string(gateway, "url")) {
-		try_again(outcome->reason ? outcome->reason : "Discord gave no address");
+		try_again(result->reason ? result->reason : "Discord gave no address");
 	} else if (limit && json_number(limit, "remaining") <= LOGINS_IN_RESERVE) {
 		long long wait = json_integer(limit, "reset_after");
 		autofree char *span = clock_span(wait);

@@ -10,10 +10,10 @@
 #define SUMMARY_MAX 100
 #define ECHO_MAX 1000
 
-static void report(void *what, struct outcome *outcome, const cJSON *body, int code)
+static void report(void *what, struct call_result *result, const cJSON *body, int code)
 {
-	if (outcome->verdict != VERDICT_DONE)
-		log_warn("cannot %s: %s", (const char *)what, outcome->reason);
+	if (result->kind != RESULT_OK)
+		log_warn("cannot %s: %s", (const char *)what, result->reason);
 }
 
 void interactions_register(const char *application)

@@ -18,10 +18,10 @@ static bool has_expired(const char *link)
 	return expiry && strtoll(expiry + strlen("?ex="), NULL, 16) <= (clock_now() + MINUTE) / SECOND;
 }
 
-static void note_renewal(void *context, struct outcome *outcome, const cJSON *message, int code)
+static void note_renewal(void *context, struct call_result *result, const cJSON *message, int code)
 {
 	autofree char *old = context;
-	if (outcome->verdict != VERDICT_DONE && outcome->verdict != VERDICT_REFUSED)
+	if (result->kind != RESULT_OK && result->kind != RESULT_REFUSED)
 		return;
 	const char *link = old; /* if the file is gone, trying it makes Discord say so */
 	json_each (file, json_get(discord_message_body(message), "attachments"))
