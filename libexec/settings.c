@@ -4,6 +4,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 #include "store/settings/schema.h"
 
 #include <stdio.h>
@@ -14,7 +15,8 @@ static const char usage[] =
     "       settings set KEY [VALUE]    text or JSON; from stdin if it is not given\n"
     "       settings unset KEY\n"
     "       settings add KEY ITEM\n"
-    "       settings keep               save what only a variable sets\n";
+    "       settings keep               save what only a variable sets\n"
+    "       settings list channels|drivers\n";
 
 static void print_value(const cJSON *value)
 {
@@ -56,7 +58,7 @@ static cJSON *value_from(const char *argument)
 static int keep_variables(void)
 {
 	settings_open(NULL);
-	for (const struct override *row = overrides; row->variable; row++) {
+	for (const struct setting *row = schema_first(); row; row = row->next) {
 		/* LOG_LEVEL is meant for one run. */
 		if (!settings_only_by_variable(row->key) || text_equal(row->key, "log_level"))
 			continue;
@@ -68,6 +70,12 @@ static int keep_variables(void)
 	return EX_OK;
 }
 
+static int list_manifests(const char *kind)
+{
+	puts(manifest_names(text_equal(kind, "drivers") ? DRIVER_MANIFESTS : CHANNEL_MANIFESTS));
+	return fflush(stdout) ? EX_IOERR : EX_OK;
+}
+
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, usage);
@@ -75,10 +83,12 @@ int main(int argc, char **argv)
 	const char *verb = argv[optind];
 	if (text_equal(verb, "keep"))
 		return keep_variables();
-	if (argc - optind < 2 || !text_in(verb, "get set unset add"))
+	if (argc - optind < 2 || !text_in(verb, "get set unset add list"))
 		program_misuse("give a verb and a key");
 	if (text_equal(verb, "get"))
 		return get(argv + optind + 1);
+	if (text_equal(verb, "list"))
+		return list_manifests(argv[optind + 1]);
 
 	home_open(NULL);
 	autojson cJSON *value = text_equal(verb, "unset") ? NULL : value_from(argv[optind + 2]);

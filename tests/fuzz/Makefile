@@ -10,8 +10,8 @@ TARGETS = $(wildcard tests/fuzz/targets/*.c)
 # Where a parser would go on to a queue or the network, stand-ins.c takes over.
 WRAPPED = intake_offer access_follow_chat account_bot telegram_call
 
-# A receiver looks the chat commands up in its prefix.
-fuzzing: $(TARGETS:tests/fuzz/targets/%.c=$(B)/targets/%) $(patsubst libexec/%,$(B)/libexec/claw/%,$(wildcard libexec/commands/*))
+# The targets look up the manifests and the chat commands in their prefix.
+fuzzing: $(TARGETS:tests/fuzz/targets/%.c=$(B)/targets/%) $(addprefix $(B)/,$(filter libexec/%,$(COPIES)))
 	tests/fuzz/run $(B) $(FUZZ_SECONDS) $(FUZZ)
 
 $(B)/obj/fuzzed.a: $(FUZZED:%.c=$(B)/obj/%.o)

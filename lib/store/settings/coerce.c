@@ -3,6 +3,7 @@
 
 #include "base/process/zone.h"
 #include "base/text/text.h"
+#include "store/settings/manifest.h"
 
 #define LARGEST_COUNT 1000000000
 
@@ -17,16 +18,6 @@ static cJSON *coerce_choice(const char *choices, char *word, char **error)
 	if (text_in(text_lower(word), choices))
 		return cJSON_CreateString(word);
 	return refuse(error, format("\"%s\" is not one of: %s", word, choices));
-}
-
-static cJSON *coerce_provider(char *name, char **error)
-{
-	autostrings struct strings names = {0};
-	autobuf struct buf choices = {0};
-	schema_providers(&names);
-	for (size_t i = 0; i < names.count; i++)
-		buf_printf(&choices, i ? " %s" : "%s", names.items[i]);
-	return coerce_choice(buf_text(&choices), name, error);
 }
 
 static cJSON *coerce_url(char *url, char **error)
@@ -51,10 +42,13 @@ static cJSON *coerce_scalar(const struct setting *row, char *text, char **error)
 		return cJSON_CreateNumber((double)count);
 	}
 	case SETTING_CHOICE:
-	case SETTING_CHOICES:
 		return coerce_choice(row->choices, text, error);
-	case SETTING_PROVIDER:
-		return coerce_provider(text, error);
+	case SETTING_CHANNELS:
+		return coerce_choice(manifest_names(CHANNEL_MANIFESTS), text, error);
+	case SETTING_PROVIDER: {
+		autofree char *providers = schema_providers();
+		return coerce_choice(providers, text, error);
+	}
 	case SETTING_URL:
 		return coerce_url(text, error);
 	case SETTING_SECRET: /* it goes into a URL or a header */
@@ -116,7 +110,7 @@ cJSON *schema_coerce(const struct setting *row, const cJSON *value, char **error
 {
 	if (row->type == SETTING_MAP)
 		return coerce_map(value, error);
-	if (row->type == SETTING_IDS || row->type == SETTING_CHOICES || row->type == SETTING_WORDS)
+	if (row->type == SETTING_IDS || row->type == SETTING_CHANNELS || row->type == SETTING_WORDS)
 		return coerce_list(row, value, error);
 	autofree char *text = json_id(value);
 	if (row->type == SETTING_COUNT && !text)

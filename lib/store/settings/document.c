@@ -2,58 +2,20 @@
 
 #include "base/file/file.h"
 #include "base/text/text.h"
+#include "store/settings/manifest.h"
 
 #include <errno.h>
 
 #define FILE_LIMIT ((size_t)1 << 20)
 
-/* Every key that the schema allows, with its row's number. */
-static cJSON *known_keys(void)
-{
-	cJSON *known = cJSON_CreateObject();
-	for (int row = 0; schema[row].key; row++) {
-		autostrings struct strings keys = {0};
-		schema_keys(&schema[row], &keys);
-		for (size_t i = 0; i < keys.count; i++)
-			cJSON_AddNumberToObject(known, keys.items[i], row);
-	}
-	return known;
-}
-
-static const struct setting *row_in(const cJSON *known, const char *key)
-{
-	const cJSON *row = cJSON_GetObjectItemCaseSensitive(known, key);
-	return row ? &schema[row->valueint] : NULL;
-}
-
-static bool is_group_in(const cJSON *known, const char *key)
-{
-	json_each (row, known)
-		if (text_starts(row->string, key) && row->string[strlen(key)] == '.')
-			return true;
-	return false;
-}
-
-const struct setting *document_row(const char *key)
-{
-	autojson cJSON *known = known_keys();
-	return row_in(known, key);
-}
-
-bool document_is_group(const char *key)
-{
-	autojson cJSON *known = known_keys();
-	return is_group_in(known, key);
-}
-
-static char *unknown_key(const cJSON *known, const char *key)
+static char *unknown_key(const char *key)
 {
 	autofree char *nearest = NULL;
 	size_t least = 4;
-	json_each (row, known) {
-		for (const char *end = row->string; *end;) {
+	for (const struct setting *row = schema_first(); row; row = row->next) {
+		for (const char *end = row->key; *end;) {
 			end += 1 + strcspn(end + 1, ".");
-			autofree char *candidate = xstrndup(row->string, (size_t)(end - row->string));
+			autofree char *candidate = xstrndup(row->key, (size_t)(end - row->key));
 			size_t distance = strlen(key) < 100 ? text_distance(key, candidate) : least;
 			if (distance < least) {
 				least = distance;
@@ -77,34 +39,33 @@ void document_put(cJSON *document, const char *key, cJSON *value)
 	document_put(json_get(document, first), key + length + 1, value);
 }
 
-static void put_checked(cJSON *document, const struct setting *row, const char *key,
-                        const cJSON *value, const char *source, char **error)
+static void put_checked(cJSON *document, const struct setting *row, const cJSON *value,
+                        const char *source, char **error)
 {
 	if (cJSON_IsNull(value) || (cJSON_IsString(value) && text_blank(value->valuestring)))
 		return;
 	autofree char *reason = NULL;
 	cJSON *normal = schema_coerce(row, value, &reason);
 	if (normal)
-		document_put(document, key, normal);
+		document_put(document, row->key, normal);
 	else
 		*error = format("%s: %s", source, reason);
 }
 
-static void check_group(cJSON *document, const cJSON *known, const cJSON *group, const char *prefix,
-                        char **error)
+static void check_group(cJSON *document, const cJSON *group, const char *prefix, char **error)
 {
 	for (const cJSON *member = group->child; member && !*error; member = member->next) {
 		autofree char *key = text_lower(format("%s%s", prefix, member->string));
 		autofree char *deeper = format("%s.", key);
-		const struct setting *row = row_in(known, key);
+		const struct setting *row = schema_find(key);
 		if (row && json_get(document, key))
 			*error = format("%s: is given twice", key);
 		else if (row)
-			put_checked(document, row, key, member, key, error);
-		else if (!is_group_in(known, key))
-			*error = unknown_key(known, key);
+			put_checked(document, row, member, key, error);
+		else if (!schema_is_group(key))
+			*error = unknown_key(key);
 		else if (cJSON_IsObject(member))
-			check_group(document, known, member, deeper, error);
+			check_group(document, member, deeper, error);
 		else if (!cJSON_IsNull(member))
 			*error = format("%s: must be an object, in { }", key);
 	}
@@ -112,10 +73,9 @@ static void check_group(cJSON *document, const cJSON *known, const cJSON *group,
 
 cJSON *document_check(const cJSON *given, char **error)
 {
-	autojson cJSON *known = known_keys();
 	autojson cJSON *document = cJSON_CreateObject();
 	if (cJSON_IsObject(given))
-		check_group(document, known, given, "", error);
+		check_group(document, given, "", error);
 	else
 		*error = xstrdup("must be one object, in { }");
 	return *error ? NULL : json_copy(document);
@@ -139,6 +99,7 @@ cJSON *document_read(const char *path, char **error)
 {
 	autobuf struct buf content = {0};
 	cJSON *document = NULL;
+	schema_refresh();
 	if (file_read(path, &content, FILE_LIMIT) || errno == ENOENT)
 		document = document_parse(buf_text(&content), content.length, error);
 	else
@@ -148,42 +109,45 @@ cJSON *document_read(const char *path, char **error)
 	return document;
 }
 
-static void apply_variables(cJSON *document, const cJSON *known, char **error)
+static void apply_variable(cJSON *document, const struct setting *row, char **error)
 {
-	for (const struct override *row = overrides; row->variable && !*error; row++) {
-		autojson cJSON *value = json_make("%s", getenv(row->variable));
-		if (!value || text_blank(value->valuestring))
-			continue;
-		put_checked(document, row_in(known, row->key), row->key, value, row->variable, error);
-		if (row->divisor) {
-			long long scaled = (json_integer(document, row->key) + row->divisor - 1) / row->divisor;
-			document_put(document, row->key, json_make("%lld", scaled));
-		}
+	autojson cJSON *value = json_make("%s", getenv(row->variable));
+	if (!value || text_blank(value->valuestring))
+		return;
+	put_checked(document, row, value, row->variable, error);
+	int divisor = row->variable_divisor;
+	if (divisor) {
+		long long rounded_up = (json_integer(document, row->key) + divisor - 1) / divisor;
+		document_put(document, row->key, json_make("%lld", rounded_up));
 	}
 }
 
+/* While channels.enabled is unset, a channel is on if it has the setting that its manifest names.
+ */
 static void enable_configured_channels(cJSON *document)
 {
 	cJSON *enabled = cJSON_CreateArray();
-	json_each (channel, json_get(document, "channels"))
-		if (json_get(channel, "bot_token") || json_get(channel, "bridge_url"))
+	json_each (channel, json_get(document, "channels")) {
+		const cJSON *manifest = manifest_find(CHANNEL_MANIFESTS, channel->string);
+		const char *key = manifest_value(manifest, "enabled_by");
+		if (key && json_get(channel, key))
 			cJSON_AddItemToArray(enabled, cJSON_CreateString(channel->string));
+	}
 	document_put(document, "channels.enabled", enabled);
 }
 
 bool document_complete(cJSON *document, char **error)
 {
-	autojson cJSON *known = known_keys();
-	apply_variables(document, known, error);
-	json_each (entry, known) {
-		const struct setting *row = &schema[entry->valueint];
-		const cJSON *value = json_get(document, entry->string);
-		if (!value && row->fallback && !*error) {
-			autojson cJSON *fallback = cJSON_CreateString(row->fallback);
-			document_put(document, entry->string, schema_coerce(row, fallback, error));
+	for (const struct setting *row = schema_first(); row && !*error; row = row->next) {
+		if (row->variable)
+			apply_variable(document, row, error);
+		const cJSON *value = json_get(document, row->key);
+		if (!value && row->default_value && !*error) {
+			autojson cJSON *given = cJSON_CreateString(row->default_value);
+			document_put(document, row->key, schema_coerce(row, given, error));
 		} else if (value && row->type == SETTING_PATH) {
 			autofree char *path = path_expand(value->valuestring);
-			document_put(document, entry->string, cJSON_CreateString(path));
+			document_put(document, row->key, cJSON_CreateString(path));
 		}
 	}
 	if (!json_get(document, "channels.enabled"))

@@ -12,5 +12,3 @@ cJSON *document_check(const cJSON *given, char **error);
 bool document_complete(cJSON *document, char **error);
 
 void document_put(cJSON *document, const char *key, cJSON *value); /* takes `value` over */
-const struct setting *document_row(const char *key);
-bool document_is_group(const char *key);

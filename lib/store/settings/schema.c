@@ -1,103 +1,176 @@
-/* Every setting and every variable. claw-settings(5) explains them. */
+/* Every setting: those below, and those that the manifests declare. See claw-settings(5). */
 #include "store/settings/schema.h"
 
 #include "base/file/directory.h"
+#include "base/log.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
-#include "store/settings/settings.h"
+#include "store/settings/manifest.h"
 
-const struct setting schema[] = {
-    {"channels.enabled", SETTING_CHOICES, NULL, CHAT_CHANNELS},
-    {"channels.*.owners", SETTING_IDS, "", NULL},
-    {"channels.*.allow", SETTING_IDS, "", NULL},
-    {"channels.*.groups", SETTING_IDS, "", NULL},
-    {"channels.*.open_groups", SETTING_IDS, "", NULL},
-    {"channels.*.dm_policy", SETTING_CHOICE, "pairing", "pairing allowlist open disabled"},
-    {"channels.*.group_policy", SETTING_CHOICE, "allowlist", "allowlist open disabled"},
-    {"channels.telegram.bot_token", SETTING_SECRET, NULL, NULL},
-    {"channels.telegram.api_url", SETTING_URL, "https://api.telegram.org", NULL},
-    {"channels.telegram.poll_timeout", SETTING_COUNT, "50", NULL},
-    {"channels.telegram.chunk_limit", SETTING_COUNT, "4096", NULL},
-    {"channels.telegram.webhook_url", SETTING_URL, NULL, NULL},
-    {"channels.telegram.webhook_path", SETTING_TEXT, "telegram-webhook", NULL},
-    {"channels.telegram.webhook_listen", SETTING_TEXT, "127.0.0.1:8787", NULL},
-    {"channels.discord.bot_token", SETTING_SECRET, NULL, NULL},
-    {"channels.discord.api_url", SETTING_URL, "https://discord.com/api/v10", NULL},
-    {"channels.whatsapp.bridge_url", SETTING_URL, NULL, NULL},
-    {"models.provider", SETTING_PROVIDER, "anthropic", NULL},
-    {"models.*.model", SETTING_TEXT, NULL, NULL},
-    {"models.*.effort", SETTING_TEXT, NULL, NULL},
-    {"models.*.presets", SETTING_MAP, NULL, NULL},
-    {"models.*.path", SETTING_PATH, NULL, NULL},
-    {"models.*.args", SETTING_WORDS, "", NULL},
-    {"models.pi.session_dir", SETTING_PATH, NULL, NULL},
-    {"models.command.run", SETTING_TEXT, NULL, NULL},
-    {"models.env", SETTING_MAP, NULL, NULL},
-    {"models.guest_env", SETTING_MAP, NULL, NULL},
-    {"models.connectors", SETTING_CHOICE, "off", "off on"},
-    {"models.turn_timeout", SETTING_COUNT, "14400", NULL},
-    {"models.idle_timeout", SETTING_COUNT, "900", NULL},
-    {"models.idle_agents", SETTING_COUNT, "4", NULL},
-    {"models.start_timeout", SETTING_COUNT, "60", NULL},
-    {"models.retry_timeout", SETTING_COUNT, "45", NULL},
-    {"models.parallel", SETTING_COUNT, "4", NULL},
-    {"sandbox.runtime", SETTING_CHOICE, "auto", "auto bwrap podman docker container none"},
-    {"sandbox.image", SETTING_TEXT, "claw-agent", NULL},
-    {"approvals", SETTING_CHOICE, "auto", "auto ask never"},
-    {"approval_timeout", SETTING_COUNT, "600", NULL},
-    {"monitoring.heartbeat_interval", SETTING_COUNT, "3600", NULL},
-    {"monitoring.active_hours", SETTING_TEXT, NULL, NULL},
-    {"monitoring.daily_turns", SETTING_COUNT, "200", NULL},
-    {"timezone", SETTING_ZONE, NULL, NULL},
-    {"assistant_name", SETTING_TEXT, "Andy", NULL},
-    {"transcribe", SETTING_TEXT, NULL, NULL},
-    {"transcribe_timeout", SETTING_COUNT, "300", NULL},
-    {"inject_dir", SETTING_PATH, NULL, NULL},
-    {"upload_dir", SETTING_PATH, NULL, NULL},
-    {"log_level", SETTING_CHOICE, "info", "debug info warn error"},
+static const struct setting general[] = {
+    {"channels.enabled", .type = SETTING_CHANNELS},
+    {"models.provider", SETTING_PROVIDER, .default_value = "anthropic"},
+    {"models.env", .type = SETTING_MAP},
+    {"models.guest_env", .type = SETTING_MAP},
+    {"models.connectors", SETTING_CHOICE, "off", .choices = "off on"},
+    {"models.turn_timeout", SETTING_COUNT, "14400", .variable = "CONTAINER_TIMEOUT", 1000},
+    {"models.idle_timeout", SETTING_COUNT, .default_value = "900"},
+    {"models.idle_agents", SETTING_COUNT, .default_value = "4"},
+    {"models.start_timeout", SETTING_COUNT, .default_value = "60"},
+    {"models.retry_timeout", SETTING_COUNT, .default_value = "45"},
+    {"models.parallel", SETTING_COUNT, .default_value = "4"},
+    {"sandbox.runtime", SETTING_CHOICE, "auto",
+     .choices = "auto bwrap podman docker container none"},
+    {"sandbox.image", SETTING_TEXT, "claw-agent", .variable = "CONTAINER_IMAGE"},
+    {"approvals", SETTING_CHOICE, "auto", .choices = "auto ask never"},
+    {"approval_timeout", SETTING_COUNT, .default_value = "600"},
+    {"monitoring.heartbeat_interval", SETTING_COUNT, .default_value = "3600"},
+    {"monitoring.active_hours", .type = SETTING_TEXT},
+    {"monitoring.daily_turns", SETTING_COUNT, .default_value = "200"},
+    {"timezone", .type = SETTING_ZONE},
+    {"assistant_name", SETTING_TEXT, "Andy", .variable = "ASSISTANT_NAME"},
+    {"transcribe", .type = SETTING_TEXT},
+    {"transcribe_timeout", SETTING_COUNT, .default_value = "300"},
+    {"inject_dir", SETTING_PATH, .variable = "INJECT_DIR"},
+    {"upload_dir", SETTING_PATH, .variable = "UPLOAD_DIR"},
+    {"log_level", SETTING_CHOICE, "info", "debug info warn error", .variable = "LOG_LEVEL"},
     {0},
 };
 
-const struct override overrides[] = {
-    {"TELEGRAM_BOT_TOKEN", "channels.telegram.bot_token", 0},
-    {"TELEGRAM_ALLOWED_USER_ID", "channels.telegram.owners", 0},
-    {"TELEGRAM_DM_POLICY", "channels.telegram.dm_policy", 0},
-    {"TELEGRAM_GROUP_POLICY", "channels.telegram.group_policy", 0},
-    {"TELEGRAM_WHITELIST_GROUPS", "channels.telegram.groups", 0},
-    {"TELEGRAM_TEXT_CHUNK_LIMIT", "channels.telegram.chunk_limit", 0},
-    {"TELEGRAM_WEBHOOK_URL", "channels.telegram.webhook_url", 0},
-    {"TELEGRAM_WEBHOOK_PATH", "channels.telegram.webhook_path", 0},
-    {"DISCORD_BOT_TOKEN", "channels.discord.bot_token", 0},
-    {"WHATSAPP_MCP_URL", "channels.whatsapp.bridge_url", 0},
-    {"PI_PATH", "models.pi.path", 0},
-    {"PI_SESSION_DIR", "models.pi.session_dir", 0},
-    {"CONTAINER_TIMEOUT", "models.turn_timeout", 1000},
-    {"CONTAINER_IMAGE", "sandbox.image", 0},
-    {"ASSISTANT_NAME", "assistant_name", 0},
-    {"INJECT_DIR", "inject_dir", 0},
-    {"UPLOAD_DIR", "upload_dir", 0},
-    {"LOG_LEVEL", "log_level", 0},
+/* Under channels.NAME. */
+static const struct setting of_each_channel[] = {
+    {"owners", SETTING_IDS, .default_value = ""},
+    {"allow", SETTING_IDS, .default_value = ""},
+    {"groups", SETTING_IDS, .default_value = ""},
+    {"open_groups", SETTING_IDS, .default_value = ""},
+    {"dm_policy", SETTING_CHOICE, "pairing", .choices = "pairing allowlist open disabled"},
+    {"group_policy", SETTING_CHOICE, "allowlist", .choices = "allowlist open disabled"},
     {0},
 };
 
-void schema_providers(struct strings *names)
+/* Under models.NAME. */
+static const struct setting of_each_driver[] = {
+    {"model", .type = SETTING_TEXT},
+    {"effort", .type = SETTING_TEXT},
+    {"presets", .type = SETTING_MAP},
+    {"path", .type = SETTING_PATH},
+    {"args", SETTING_WORDS, .default_value = ""},
+    {0},
+};
+
+/* The types that a manifest may name, in the order of enum setting_type. */
+static const char *const type_names[] = {"text",  "path", "url",   "secret",
+                                         "count", "ids",  "words", "map"};
+
+static struct setting *first, **last = &first;
+
+static void add_row(const char *prefix, struct setting row)
 {
-	autofree char *own_drivers = home_path("drivers");
-	strings_add(names, "anthropic", "openai", "pi", "command");
-	directory_list(own_drivers, names);
+	row.key = format("%s%s", prefix, row.key);
+	*last = memcpy(xmalloc(sizeof row), &row, sizeof row);
+	last = &(*last)->next;
 }
 
-void schema_keys(const struct setting *row, struct strings *keys)
+static void add_rows(const char *prefix, const struct setting *rows)
 {
-	const char *star = strchr(row->key, '*');
+	while (rows->key)
+		add_row(prefix, *rows++);
+}
+
+static struct setting *find(const char *key)
+{
+	struct setting *row = first;
+	while (row && strcmp(row->key, key) != 0)
+		row = row->next;
+	return row;
+}
+
+/* A manifest's line `setting KEY TYPE [DEFAULT]`. */
+static void declare_setting(const char *prefix, const char *line)
+{
+	autostrings struct strings words = {0};
+	strings_split(&words, line, TEXT_SPACE);
+	size_t type = 0;
+	while (words.count > 1 && type < COUNT(type_names) &&
+	       !text_equal(words.items[1], type_names[type]))
+		type++;
+	if (words.count < 2 || words.count > 3 || type == COUNT(type_names))
+		die(EX_CONFIG, "a manifest's setting %s%s is not KEY TYPE [DEFAULT]", prefix, line);
+	add_row(prefix,
+	        (struct setting){words.items[0], type, .default_value = xstrdup(words.items[2])});
+}
+
+/* A manifest's line `override KEY VARIABLE`. */
+static void declare_override(const char *prefix, const char *line)
+{
+	size_t length = strcspn(line, TEXT_SPACE);
+	autofree char *key = format("%s%.*s", prefix, (int)length, line);
+	struct setting *row = find(key);
+	if (!row || !line[length])
+		die(EX_CONFIG, "a manifest's override %s%s is not SETTING VARIABLE", prefix, line);
+	row->variable = line + length + strspn(line + length, TEXT_SPACE);
+}
+
+static void add_manifests(enum manifest_kind kind, const char *group, const struct setting *shared)
+{
+	json_each (manifest, manifests(kind)) {
+		autofree char *prefix = format("%s.%s.", group, manifest->string);
+		add_rows(prefix, shared);
+		json_each (line, json_get(manifest, "setting"))
+			declare_setting(prefix, line->valuestring);
+		json_each (line, json_get(manifest, "override"))
+			declare_override(prefix, line->valuestring);
+	}
+}
+
+static void list_own_drivers(struct strings *names)
+{
+	autofree char *directory = home_path("drivers");
+	directory_list(directory, names);
+}
+
+void schema_refresh(void)
+{
+	if (!first) {
+		add_manifests(CHANNEL_MANIFESTS, "channels", of_each_channel);
+		add_manifests(DRIVER_MANIFESTS, "models", of_each_driver);
+		add_rows("", general);
+	}
 	autostrings struct strings names = {0};
-	if (!star)
-		strings_add(keys, row->key);
-	else if (text_starts(row->key, "channels."))
-		strings_split(&names, CHAT_CHANNELS, " ");
-	else
-		schema_providers(&names);
-	for (size_t i = 0; star && i < names.count; i++)
-		strings_take(
-		    keys, format("%.*s%s%s", (int)(star - row->key), row->key, names.items[i], star + 1));
+	list_own_drivers(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		autofree char *group = format("models.%s", names.items[i]);
+		autofree char *prefix = format("%s.", group);
+		if (!schema_is_group(group))
+			add_rows(prefix, of_each_driver);
+	}
+}
+
+const struct setting *schema_first(void)
+{
+	return first;
+}
+
+const struct setting *schema_find(const char *key)
+{
+	return find(key);
+}
+
+bool schema_is_group(const char *key)
+{
+	for (const struct setting *row = first; row; row = row->next)
+		if (text_starts(row->key, key) && row->key[strlen(key)] == '.')
+			return true;
+	return false;
+}
+
+char *schema_providers(void)
+{
+	autostrings struct strings own = {0};
+	list_own_drivers(&own);
+	autobuf struct buf names = {0};
+	buf_puts(&names, manifest_names(DRIVER_MANIFESTS));
+	for (size_t i = 0; i < own.count; i++)
+		buf_printf(&names, " %s", own.items[i]);
+	return buf_take(&names);
 }

@@ -1,4 +1,4 @@
-/* What a setting may hold. Private to this folder. */
+/* Which settings exist, and what each may hold. */
 #pragma once
 
 #include "base/text/buf.h"
@@ -9,33 +9,32 @@ enum setting_type {
 	SETTING_PATH,
 	SETTING_URL,
 	SETTING_SECRET,
+	SETTING_COUNT, /* a whole number, 0 or more */
+	SETTING_IDS,   /* a list; in a variable or a string, separated by commas */
+	SETTING_WORDS, /* a list; in a string, separated by spaces */
+	SETTING_MAP,   /* names to texts */
 	SETTING_CHOICE,
-	SETTING_PROVIDER,
 	SETTING_ZONE,
-	SETTING_COUNT,   /* a whole number, 0 or more */
-	SETTING_IDS,     /* a list; in a variable or a string, separated by commas */
-	SETTING_CHOICES, /* likewise */
-	SETTING_WORDS,   /* a list; in a string, separated by spaces */
-	SETTING_MAP,     /* names to texts */
+	SETTING_PROVIDER, /* the name of a driver */
+	SETTING_CHANNELS, /* a list of the names of channels, separated like ids */
 };
 
 struct setting {
-	const char *key; /* a * stands for each channel, or each provider */
+	const char *key;
 	enum setting_type type;
-	const char *fallback, *choices;
+	const char *default_value, *choices;
+	const char *variable; /* of the environment, which overrides the file */
+	int variable_divisor; /* for a variable in smaller units than the setting */
+	struct setting *next;
 };
 
-struct override {
-	const char *variable, *key;
-	int divisor; /* for a variable in other units */
-};
+/* Adds the settings of any driver that the user has added. Rows are never moved or removed. */
+void schema_refresh(void);
 
-extern const struct setting schema[];     /* ends with a NULL key */
-extern const struct override overrides[]; /* ends with a NULL variable */
-
-/* The keys that a row stands for. */
-void schema_keys(const struct setting *row, struct strings *keys);
-void schema_providers(struct strings *names);
+const struct setting *schema_first(void);
+const struct setting *schema_find(const char *key); /* or NULL */
+bool schema_is_group(const char *key);              /* other keys start with it and a dot */
+char *schema_providers(void); /* shipped and the user's own, separated by spaces; caller frees */
 
 /* `value` in its normal form, or NULL with *error. Caller frees both. */
 cJSON *schema_coerce(const struct setting *row, const cJSON *value, char **error);

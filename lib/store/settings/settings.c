@@ -143,16 +143,14 @@ bool settings_know(const char *key)
 	char *dot = strrchr(above, '.');
 	if (dot)
 		*dot = '\0';
-	const struct setting *parent = document_row(above);
-	return document_row(key) || document_is_group(key) || (parent && parent->type == SETTING_MAP);
+	const struct setting *parent = schema_find(above);
+	return schema_find(key) || schema_is_group(key) || (parent && parent->type == SETTING_MAP);
 }
 
 const char *settings_variable(const char *key)
 {
-	const struct override *row = overrides;
-	while (row->variable && !text_equal(row->key, key))
-		row++;
-	return row->variable;
+	const struct setting *row = schema_find(key);
+	return row ? row->variable : NULL;
 }
 
 bool settings_only_by_variable(const char *key)

@@ -1,0 +1,23 @@
+/*
+ * What each platform and each agent declares about itself, in libexec/claw/KIND/NAME/manifest.
+ * A line is a key, spaces and a value, or a comment that starts with #. A key may repeat.
+ * lib/sh/manifest.sh reads the same files.
+ *
+ * Here a manifest is a JSON object whose `string` is NAME, with an array of the values of each key.
+ * The files are read once, and everything returned is borrowed for the life of the process.
+ */
+#pragma once
+
+#include "base/text/json.h"
+
+enum manifest_kind {
+	CHANNEL_MANIFESTS,
+	DRIVER_MANIFESTS,
+};
+
+/* For json_each, sorted by the key `order` and then by name. Exits if one cannot be read. */
+const cJSON *manifests(enum manifest_kind kind);
+
+const char *manifest_names(enum manifest_kind kind);                   /* separated by spaces */
+const cJSON *manifest_find(enum manifest_kind kind, const char *name); /* or NULL */
+const char *manifest_value(const cJSON *manifest, const char *key);    /* the first, or NULL */
