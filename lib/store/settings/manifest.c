@@ -28,13 +28,15 @@ static unsigned long order_of(const cJSON *manifest)
 	return order ? strtoul(order, NULL, 10) : -1UL;
 }
 
+/* Not cJSON_InsertItemInArray, which some releases refuse in the middle of a list. */
 static void insert_in_order(cJSON *all, const char *name, cJSON *manifest)
 {
-	int position = 0;
-	json_each (other, all)
-		position += order_of(other) <= order_of(manifest);
-	manifest->string = xstrdup(name);
-	cJSON_InsertItemInArray(all, position, manifest);
+	cJSON_AddItemToObject(all, name, manifest);
+	for (cJSON *other = all->child, *next; other != manifest; other = next) {
+		next = other->next;
+		if (order_of(other) > order_of(manifest))
+			cJSON_AddItemToArray(all, cJSON_DetachItemViaPointer(all, other));
+	}
 }
 
 /* A failure is fatal: a channel whose manifest was skipped would not be checked for access. */
