@@ -1,4 +1,4 @@
-/* The chat command /workspace. */
+/* The chat command /workspace: shows or changes the workspace that a chat or a topic uses. */
 #include "access/chat.h"
 #include "access/policy.h"
 #include "base/file/file.h"
@@ -45,17 +45,17 @@ static char *bind_to(const cJSON *record, const char *name, bool group)
 	char *error = name ? workspace_add(name, group) : NULL;
 	if (error)
 		return error;
-	/* Or a group could take it over before this chat's first turn. */
-	autofree char *mark =
+	/* Without this marker, a group could make it shared before this chat's first turn. */
+	autofree char *marker =
 	    name && !workspace_is_shared(name) ? workspace_state(name, "private") : NULL;
-	if ((mark && !file_replace(mark, "", FILE_SYNCED)) ||
+	if ((marker && !file_replace(marker, "", FILE_SYNCED)) ||
 	    !chat_bind(record_channel(record), json_text(record, "chatId"),
 	               json_string(record, "threadId"), name))
 		return xstrdup(strerror(errno));
 	return NULL;
 }
 
-static int bind_chat(const char *name)
+static int run_command(const char *name)
 {
 	autobuf struct buf line = {0};
 	autofree char *error = NULL;
@@ -88,5 +88,5 @@ int main(int argc, char **argv)
 	if (argc - optind != 1)
 		program_misuse("give one name");
 	settings_open(NULL);
-	return bind_chat(text_lower(argv[optind]));
+	return run_command(text_lower(argv[optind]));
 }

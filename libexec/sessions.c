@@ -1,4 +1,4 @@
-/* The session commands, for a chat or a terminal. CLAW_WORKSPACE and CLAW_TOPIC say whose. */
+/* /new, /resume and the other session commands, for CLAW_WORKSPACE and CLAW_TOPIC. */
 #include "access/access.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
@@ -18,28 +18,28 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define OFFERED 10
+#define OFFERED_MAX 10
 #define LABEL_UNITS 40
 #define DATA_ID_BYTES 50 /* so that a button's data fits in 64 */
 
 static struct session session;
 
-static void must(bool worked)
+static void check_saved(bool worked)
 {
 	if (!worked)
 		die(EX_TEMPFAIL, "cannot save the session: %s", strerror(errno));
 }
 
-static const char *needed_id(void)
+static const char *require_id(void)
 {
 	if (!session_id(&session))
 		die(EX_NOINPUT, "there is no session yet; the next message starts one");
 	return session_id(&session);
 }
 
-static void start_afresh(const char *unused)
+static void start_new(const char *unused)
 {
-	must(session_switch(&session, NULL));
+	check_saved(session_switch(&session, NULL));
 	puts("The next message starts a new conversation.");
 }
 
@@ -58,7 +58,7 @@ static void offer(const cJSON *list, bool in_chat)
 	autojson cJSON *reply = json_make("{message: %s, buttons: []}", "Which session?");
 	int count = 0;
 	json_each (entry, list) {
-		if (count++ == OFFERED)
+		if (count++ == OFFERED_MAX)
 			break;
 		autofree char *title = label_of(entry);
 		autofree char *age = clock_span(clock_now() - json_integer(entry, "at"));
@@ -96,7 +96,7 @@ static void resume(const char *wanted)
 			found = entry;
 	if (!found)
 		die(EX_NOINPUT, "%s has no session called %s", session.provider, wanted);
-	must(session_switch(&session, json_text(found, "id")));
+	check_saved(session_switch(&session, json_text(found, "id")));
 	autofree char *label = label_of(found);
 	printf("Resumed: %s\n", label);
 }
@@ -105,9 +105,9 @@ static void adopt(const char *id)
 {
 	if (!text_is_name(id))
 		die(EX_DATAERR, "that is not a session's id");
-	must(session_switch(&session, id));
-	autojson cJSON *facts = session_info(&session);
-	session_save_info(&session, facts);
+	check_saved(session_switch(&session, id));
+	autojson cJSON *info = session_info(&session);
+	session_save_info(&session, info);
 	printf("Resumed: %s\n", id);
 }
 
@@ -117,15 +117,15 @@ static void name(const char *wanted)
 	autofree char *line = text_one_line(clipped);
 	if (!*line)
 		die(EX_USAGE, "give the session a name");
-	must(session_set_name(&session, line));
+	check_saved(session_set_name(&session, line));
 	printf("This session is now called %s.\n", line);
 }
 
 static void last(const char *unused)
 {
-	autojson cJSON *facts = session_info(&session);
-	const char *answer = json_string(facts, "last");
-	/* Printed bare, an answer that is JSON would pass for our own reply, buttons and all. */
+	autojson cJSON *info = session_info(&session);
+	const char *answer = json_string(info, "last");
+	/* Wrapped, or an answer that is itself JSON would be taken for a reply, with its buttons. */
 	autojson cJSON *reply =
 	    json_make("{message: %s}", answer ? answer : "This session has no answer yet.");
 	autofree char *safe =
@@ -135,32 +135,32 @@ static void last(const char *unused)
 
 static void show(const char *unused)
 {
-	autojson cJSON *facts = session_info(&session);
+	autojson cJSON *info = session_info(&session);
 	autofree char *called = session_get_name(&session);
 	printf("session: %s %s\n", session.provider, session_id(&session) ? session.ref : "(new)");
 	if (called)
 		printf("name: %s\n", called);
-	printf("turns: %lld\ntokens: %lld in, %lld out\n", json_integer(facts, "turns"),
-	       json_integer(facts, "input"), json_integer(facts, "output"));
-	if (json_number(facts, "cost") > 0)
-		printf("cost: $%.4f\n", json_number(facts, "cost"));
-	if (json_integer(facts, "window"))
-		printf("context: %lld of %lld tokens\n", json_integer(facts, "context"),
-		       json_integer(facts, "window"));
-	else if (json_integer(facts, "context"))
-		printf("context: %lld tokens\n", json_integer(facts, "context"));
+	printf("turns: %lld\ntokens: %lld in, %lld out\n", json_integer(info, "turns"),
+	       json_integer(info, "input"), json_integer(info, "output"));
+	if (json_number(info, "cost") > 0)
+		printf("cost: $%.4f\n", json_number(info, "cost"));
+	if (json_integer(info, "window"))
+		printf("context: %lld of %lld tokens\n", json_integer(info, "context"),
+		       json_integer(info, "window"));
+	else if (json_integer(info, "context"))
+		printf("context: %lld tokens\n", json_integer(info, "context"));
 }
 
-/* Keeps turns out until we exit, and has any warm agent let go of the session. */
-static void take_workspace(bool patient)
+/* Locks the workspace until we exit, and waits for any running agent to close the session. */
+static void take_workspace(bool may_wait)
 {
 	autofree char *path = workspace_state(session.workspace, "lock");
 	int lock = lock_open(path);
 	if (!lock_try(lock)) {
-		if (!patient)
+		if (!may_wait)
 			die(EX_TEMPFAIL, "a turn is running; wait for it, or /abort it first");
 		log_warn("waiting for the running turn to end");
-		must(flock(lock, LOCK_EX) == 0);
+		check_saved(flock(lock, LOCK_EX) == 0);
 	}
 	generation_advance(session.workspace);
 	if (!generation_await_older(session.workspace))
@@ -170,21 +170,21 @@ static void take_workspace(bool patient)
 static int run_driver(const char *option)
 {
 	autofree char *driver = provider_driver(session.provider);
-	const char *id = needed_id();
+	const char *id = require_id();
 	setenv("CLAW_WORKSPACE", session.workspace, 1);
 	pid_t pid = fork();
 	if (pid == 0) {
 		execl(driver, driver, option, id, (char *)NULL);
 		die(127, "cannot run %s: %s", driver, strerror(errno));
 	}
-	signal(SIGINT, SIG_IGN); /* it is the agent's, and we hold the lock */
+	signal(SIGINT, SIG_IGN); /* Ctrl-C is for the agent; we must keep the lock until it ends */
 	int status;
 	if (pid < 0 || waitpid(pid, &status, 0) < 0)
 		die(EX_OSERR, "cannot run %s: %s", driver, strerror(errno));
 	return child_status(status);
 }
 
-static void erase(const char *unused)
+static void delete_session(const char *unused)
 {
 	if (session_id(&session)) {
 		take_workspace(false);
@@ -195,12 +195,12 @@ static void erase(const char *unused)
 		      stdout);
 	}
 	session_forget(&session);
-	start_afresh(NULL);
+	start_new(NULL);
 }
 
 static void terminal(const char *unused)
 {
-	needed_id();
+	require_id();
 	take_workspace(true);
 	exit(run_driver("--terminal"));
 }
@@ -210,9 +210,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *verb;
 		void (*run)(const char *argument);
-	} verbs[] = {{"new", start_afresh}, {"list", list},    {"resume", resume},
-	             {"adopt", adopt},      {"name", name},    {"last", last},
-	             {"show", show},        {"delete", erase}, {"terminal", terminal}};
+	} verbs[] = {
+	    {"new", start_new},    {"list", list}, {"resume", resume}, {"adopt", adopt},
+	    {"name", name},        {"last", last}, {"show", show},     {"delete", delete_session},
+	    {"terminal", terminal}};
 	program_start_helper(
 	    argv, "usage: sessions new|list|resume|adopt|name|last|show|delete|terminal [TEXT]\n");
 	program_option(argc, argv, NULL);

@@ -99,11 +99,11 @@ static void show(struct view *view, struct buf *note, const char *path,
 		bound_files_keep_open(path);
 	for (size_t i = 0; i < verdict->hidden.count; i++) {
 		view_add(view, SIGHT_HIDDEN, verdict->hidden.items[i]);
-		bound_files_add_with_ctime(note, verdict->hidden.items[i]);
+		bound_files_add(note, verdict->hidden.items[i], true);
 	}
 	for (size_t i = 0; i < verdict->guarded.count; i++) {
 		view_add_contested(view, SIGHT_READ, verdict->guarded.items[i]);
-		bound_files_add_with_ctime(note, verdict->guarded.items[i]);
+		bound_files_add(note, verdict->guarded.items[i], true);
 	}
 }
 
@@ -113,10 +113,10 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 	autofree char *allowlist = home_path(ALLOWLIST_FILE);
 	autobuf struct buf shown = {0}, ignored = {0}, note = {0};
 	size_t places = 0;
-	bound_files_add_with_ctime(&note, allowlist);
+	bound_files_add(&note, allowlist, true);
 	json_each (mount, mounts) {
 		const char *path = json_text(mount, "path");
-		bound_files_add(&note, path);
+		bound_files_add(&note, path, false);
 		autoverdict struct verdict verdict = judge(sandbox->workspace, mounts, mount, &places);
 		if (verdict.refused) {
 			workspace_alert(sandbox->workspace, "the mount %s is left out: %s", path,

@@ -1,4 +1,4 @@
-/* Tells the owner of trouble in a workspace that no message's sender would hear of. */
+/* Tells the owner of trouble in a workspace when there is no message to answer with it. */
 #include "workspace/workspace.h"
 
 #include "access/alert.h"
@@ -17,11 +17,11 @@ void workspace_alert(const char *name, const char *template, ...)
 	va_end(values);
 	log_warn("in the workspace %s, %s", name, trouble);
 
-	/* The same trouble comes back at each turn, so a file for each remembers that it was told. */
-	autofree char *told = workspace_state(name, "alerts");
-	autofree char *mark = format("%s/%016llx", told, (unsigned long long)text_hash(trouble));
-	directory_prune(told, (struct quota){.age = DAY});
-	if (file_exists(mark))
+	/* The same trouble recurs at each turn, so a marker file records that it was sent. */
+	autofree char *sent = workspace_state(name, "alerts");
+	autofree char *marker = format("%s/%016llx", sent, (unsigned long long)text_hash(trouble));
+	directory_prune(sent, (struct quota){.age = DAY});
+	if (file_exists(marker))
 		return;
 	autofree char *valid = text_from_bytes(trouble, strlen(trouble));
 	autofree char *quote = text_code_block(valid); /* the agent may have chosen a name in it */
@@ -29,5 +29,5 @@ void workspace_alert(const char *name, const char *template, ...)
 	autojson cJSON *alert = alert_new(NULL, text);
 	autofree char *queue = alert ? queue_outgoing(alert) : NULL;
 	if (alert && queue_put(queue, alert))
-		file_create(mark, "", 0, FILE_FLEETING);
+		file_create(marker, "", 0, FILE_FLEETING);
 }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CAREFULLY (O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+#define SAFE_FLAGS (O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 
 static int fail(int error)
 {
@@ -24,7 +24,7 @@ static int open_directory(int directory, const char *name, bool make)
 	struct stat status;
 	if (make)
 		mkdirat(directory, name, 0700);
-	int fd = openat(directory, name, O_RDONLY | O_DIRECTORY | CAREFULLY), error = errno;
+	int fd = openat(directory, name, O_RDONLY | O_DIRECTORY | SAFE_FLAGS), error = errno;
 	if (fd >= 0)
 		return fd;
 	bool link = !fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) && S_ISLNK(status.st_mode);
@@ -32,13 +32,13 @@ static int open_directory(int directory, const char *name, bool make)
 }
 
 /*
- * A file with several hard links is taken, as backups make those. The agent cannot link to a file
+ * A file with several hard links is allowed, as backups make those. The agent cannot link to a file
  * outside: the sandbox shows each place as a mount of its own, and link(2) does not cross mounts.
  */
 static int open_file(int directory, const char *name, int flags)
 {
 	struct stat status;
-	int fd = openat(directory, name, flags | CAREFULLY, 0600);
+	int fd = openat(directory, name, flags | SAFE_FLAGS, 0600);
 	if (fd < 0)
 		return -1;
 	if (fstat(fd, &status) == 0) {
@@ -50,13 +50,13 @@ static int open_file(int directory, const char *name, int flags)
 	return -1;
 }
 
-int beneath_openat(int directory, const char *relative, int flags)
+int beneath_openat(int base, const char *relative, int flags)
 {
 	autostrings struct strings steps = {0};
 	strings_split(&steps, relative, "/");
 	if (*relative == '/' || strings_have(&steps, ".."))
 		return fail(EXDEV);
-	int fd = directory;
+	int fd = base;
 	for (size_t i = 0; i < steps.count && fd >= 0; i++) {
 		int above = fd;
 		fd = i + 1 < steps.count || (flags & O_DIRECTORY)
@@ -68,20 +68,10 @@ int beneath_openat(int directory, const char *relative, int flags)
 	return steps.count ? fd : fail(ENOENT);
 }
 
-int beneath_open(const char *directory, const char *relative, int flags)
+int beneath_open(const char *base, const char *relative, int flags)
 {
-	autoclose int top = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	autoclose int top = open(base, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	return top < 0 ? -1 : beneath_openat(top, relative, flags);
-}
-
-bool beneath_discard(const char *directory, const char *relative)
-{
-	int error = errno;
-	autofree char *parent = path_parent(relative);
-	autoclose int above = beneath_open(directory, parent, O_DIRECTORY);
-	unlinkat(above, path_base(relative), 0);
-	errno = error;
-	return false;
 }
 
 const char *beneath_error(int error)
@@ -93,32 +83,40 @@ const char *beneath_error(int error)
 	return error == ENXIO ? "it is not a regular file" : strerror(error);
 }
 
-static int enter(const char *base, const char *directory, bool making)
+static int open_or_make(const char *base, const char *directory, bool make)
 {
 	int fd = beneath_open(base, directory, O_DIRECTORY);
-	if (fd >= 0 || !making || text_equal(directory, "."))
+	if (fd >= 0 || !make || text_equal(directory, "."))
 		return fd;
 	autofree char *parent = path_parent(directory);
-	autoclose int above = enter(base, parent, true);
+	autoclose int above = open_or_make(base, parent, true);
 	unlinkat(above, path_base(directory), 0);
 	return beneath_openat(above, path_base(directory), O_DIRECTORY | O_CREAT);
 }
 
-static int enter_above(const char *base, const char *file, bool making)
+static int open_parent(const char *base, const char *file, bool make)
 {
 	autofree char *directory = path_parent(file);
-	return enter(base, directory, making);
+	return open_or_make(base, directory, make);
+}
+
+bool beneath_discard(const char *base, const char *file)
+{
+	int error = errno;
+	beneath_write(base, file, NULL);
+	errno = error;
+	return false;
 }
 
 bool beneath_make_directory(const char *base, const char *directory)
 {
-	autoclose int fd = enter(base, directory, true);
+	autoclose int fd = open_or_make(base, directory, true);
 	return fd >= 0;
 }
 
 bool beneath_is_empty(const char *base, const char *directory)
 {
-	DIR *listing = fdopendir(enter(base, directory, false));
+	DIR *listing = fdopendir(open_or_make(base, directory, false));
 	if (!listing)
 		return true;
 	const struct dirent *entry;
@@ -131,7 +129,7 @@ bool beneath_is_empty(const char *base, const char *directory)
 bool beneath_exists(const char *base, const char *file)
 {
 	struct stat status;
-	autoclose int above = enter_above(base, file, false);
+	autoclose int above = open_parent(base, file, false);
 	return fstatat(above, path_base(file), &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
@@ -146,19 +144,19 @@ char *beneath_read(const char *base, const char *file)
 
 bool beneath_write(const char *base, const char *file, const char *text)
 {
-	autoclose int above = enter_above(base, file, text != NULL);
+	autoclose int above = open_parent(base, file, text != NULL);
 	if (!text)
 		return above < 0 || unlinkat(above, path_base(file), 0) == 0 || errno == ENOENT;
 	if (above < 0)
 		return false;
-	autofree char *draft = format(".claw-draft.%ld", (long)getpid());
-	unlinkat(above, draft, 0);
-	autoclose int fd = openat(above, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	autofree char *temporary = format(".claw-draft.%ld", (long)getpid());
+	unlinkat(above, temporary, 0);
+	autoclose int fd = openat(above, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd >= 0 && fd_write(fd, text, strlen(text)) &&
-	    renameat(above, draft, above, path_base(file)) == 0)
+	    renameat(above, temporary, above, path_base(file)) == 0)
 		return true;
 	int error = errno;
-	unlinkat(above, draft, 0);
+	unlinkat(above, temporary, 0);
 	errno = error;
 	return false;
 }

@@ -14,73 +14,63 @@
 
 #define RESCUED_BYTES_MAX ((size_t)1 << 30)
 
-static struct held {
+static struct open_file {
 	char *path;
 	int fd;
 	long long modified;
-	struct held *next;
-} * held_files;
+	struct open_file *next;
+} * open_files;
 
-/* Without the time, it is a prefix of what it is with the time. Caller frees. */
-static char *identity_of(const char *path, bool with_time)
+/* Device and inode, and perhaps the ctime after them. Caller frees. */
+static char *identity_of(const char *path, bool with_ctime)
 {
 	struct stat status = {0};
 	lstat(path, &status);
 	char *identity =
 	    format("%llx %llx ", (unsigned long long)status.st_dev, (unsigned long long)status.st_ino);
-	if (with_time && !S_ISDIR(status.st_mode))
+	if (with_ctime && !S_ISDIR(status.st_mode))
 		replace(&identity, format("%s%llx", identity, platform_changed(&status)));
 	return identity;
 }
 
-/* A path may hold any byte but NUL, so NULs end the paths and identities of a note. */
-static void add(struct buf *note, const char *path, bool with_time)
+/* The list is a path and its identity, over and over, each ended by a NUL. */
+void bound_files_add(struct buf *list, const char *path, bool with_ctime)
 {
-	autofree char *identity = identity_of(path, with_time);
-	buf_add(note, path, strlen(path) + 1);
-	buf_add(note, identity, strlen(identity) + 1);
-}
-
-void bound_files_add(struct buf *note, const char *path)
-{
-	add(note, path, false);
-}
-
-void bound_files_add_with_ctime(struct buf *note, const char *path)
-{
-	add(note, path, true);
+	autofree char *identity = identity_of(path, with_ctime);
+	buf_add(list, path, strlen(path) + 1);
+	buf_add(list, identity, strlen(identity) + 1);
 }
 
 /* Caller frees. */
-static char *note_path(const char *workspace)
+static char *list_path(const char *workspace)
 {
-	autofree char *signature = generation_current(workspace);
-	autofree char *name = format("bound/%s", signature ? signature : "none");
+	autofree char *generation = generation_current(workspace);
+	autofree char *name = format("bound/%s", generation ? generation : "none");
 	return workspace_state(workspace, name);
 }
 
-void bound_files_save(const char *workspace, const struct buf *note)
+void bound_files_save(const char *workspace, const struct buf *list)
 {
-	autofree char *path = note_path(workspace), *directory = path_parent(path);
+	autofree char *path = list_path(workspace), *directory = path_parent(path);
 	if (file_exists(path))
 		return;
 	tree_remove(directory);
-	if (!file_create(path, note->data, note->length, FILE_FLEETING) && errno != EEXIST)
+	if (!file_create(path, list->data, list->length, FILE_FLEETING) && errno != EEXIST)
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 
 bool bound_files_changed(const char *workspace)
 {
-	autofree char *path = note_path(workspace);
-	autobuf struct buf note = {0};
-	file_read(path, &note, SIZE_MAX);
+	autofree char *path = list_path(workspace);
+	autobuf struct buf list = {0};
+	file_read(path, &list, SIZE_MAX);
 	bool stale = false;
-	for (size_t at = 0; at < note.length && !stale; at += strlen(note.data + at) + 1) {
-		autofree char *now = identity_of(note.data + at, true);
-		at += strlen(note.data + at) + 1;
-		if (at >= note.length)
+	for (size_t at = 0; at < list.length && !stale; at += strlen(list.data + at) + 1) {
+		autofree char *now = identity_of(list.data + at, true);
+		at += strlen(list.data + at) + 1;
+		if (at >= list.length)
 			return true;
-		stale = !text_starts(now, note.data + at);
+		stale = !text_starts(now, list.data + at);
 	}
 	return stale;
 }
@@ -91,36 +81,36 @@ void bound_files_keep_open(const char *path)
 	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0 || fstat(fd, &status))
 		return;
-	struct held *held = xmalloc(sizeof *held);
-	*held = (struct held){xstrdup(path), fd, platform_modified(&status), held_files};
-	held_files = held;
+	struct open_file *file = xmalloc(sizeof *file);
+	*file = (struct open_file){xstrdup(path), fd, platform_modified(&status), open_files};
+	open_files = file;
 }
 
-/* To lose its name changes a file's inode and not its content, so the two times then differ. */
-static bool was_written_too_late(const struct held *held)
+/* Unlinking sets only a file's ctime, so an mtime equal to that means a write came afterwards. */
+static bool written_after_replacement(const struct open_file *file)
 {
 	struct stat old, present = {0};
-	stat(held->path, &present);
-	return fstat(held->fd, &old) == 0 && old.st_ino != present.st_ino &&
-	       platform_modified(&old) != held->modified &&
+	stat(file->path, &present);
+	return fstat(file->fd, &old) == 0 && old.st_ino != present.st_ino &&
+	       platform_modified(&old) != file->modified &&
 	       platform_modified(&old) == platform_changed(&old);
 }
 
 void bound_files_rescue(const char *workspace)
 {
-	for (const struct held *held = held_files; held; held = held->next) {
-		if (!was_written_too_late(held))
+	for (const struct open_file *file = open_files; file; file = file->next) {
+		if (!written_after_replacement(file))
 			continue;
 		autofree char *copy =
-		    format("rescued/%lld-%.200s", clock_unique_us(), path_base(held->path));
+		    format("rescued/%lld-%.200s", clock_unique_us(), path_base(file->path));
 		autobuf struct buf content = {0};
 		autoclose int fd = workspace_open(workspace, copy, O_WRONLY | O_CREAT | O_EXCL);
-		bool kept = fd >= 0 && fd_read(held->fd, &content, RESCUED_BYTES_MAX) &&
+		bool kept = fd >= 0 && fd_read(file->fd, &content, RESCUED_BYTES_MAX) &&
 		            fd_write(fd, content.data, content.length) && platform_sync(fd);
 		workspace_alert(
 		    workspace,
 		    "the agent went on writing the old %s after it was replaced; its version %s %s",
-		    held->path,
+		    file->path,
 		    kept ? "is kept as" : "could not be kept:", kept ? copy : beneath_error(errno));
 	}
 }

@@ -1,24 +1,26 @@
 /*
- * A sandbox binds files, not names. When an editor saves by rename, a mounted file stays the old
- * one inside, and a hidden or guarded one loses its cover. So state/workspaces/NAME/bound/ notes
- * which file each path was when the warm agent started, and the runner checks that before a turn.
+ * A bind mount follows a file's inode, not its name. When an editor saves by renaming, the sandbox
+ * goes on seeing the old file, and a file that was hidden or read-only no longer is. So the sandbox
+ * lists its inodes in state/workspaces/NAME/bound/, and the runner restarts the agent if one
+ * differs.
  */
 #pragma once
 
 #include "base/text/buf.h"
 
-void bound_files_add(struct buf *note, const char *path);
+/*
+ * Adds a path and its inode to `list`. Give `with_ctime` for a file that the sandbox does not keep
+ * open, since a new file may then get the same inode number.
+ */
+void bound_files_add(struct buf *list, const char *path, bool with_ctime);
 
-/* For a file that the sandbox does not hold open, whose inode number may therefore be reused. */
-void bound_files_add_with_ctime(struct buf *note, const char *path);
-
-/* Only the first note under each signature of handover.h is saved: it is the agent's sandbox's. */
-void bound_files_save(const char *workspace, const struct buf *note);
+/* Keeps only the first list of each generation (generation.h): that of the agent's own sandbox. */
+void bound_files_save(const char *workspace, const struct buf *list);
 bool bound_files_changed(const char *workspace);
 
 /*
- * That leaves a save in the middle of a turn. So a writable mounted file is held open, and when the
- * sandbox ends, it is copied to the workspace if it was written after it had been replaced.
+ * If the owner replaces a mounted file during a turn, the agent writes to the old one. So each is
+ * kept open, and when the sandbox ends, one that was written that late is copied to the workspace.
  */
 void bound_files_keep_open(const char *path);
 void bound_files_rescue(const char *workspace);

@@ -1,3 +1,4 @@
+/* Which workspaces there are, and which names a new one may have. */
 #include "workspace/workspace.h"
 
 #include "access/access.h"
@@ -27,7 +28,7 @@ void workspace_require(const char *name)
 		die(EX_DATAERR, "there is no workspace '%s'; see 'claw workspace list'", name);
 }
 
-/* Any other state may mean that an agent has run there with the owner's login. */
+/* Any state but the templates' marker may mean that an agent has run with the owner's login. */
 static bool never_used(const char *name)
 {
 	autofree char *state = workspace_state(name, "");
@@ -43,13 +44,13 @@ char *workspace_add(const char *name, bool shared)
 		              NAME_BYTES_MAX);
 	if (!workspace_exists(name) && (chat_owns_name(name) || text_equal(name, "default")))
 		return format("the name %s is kept for claw's own use", name);
-	autofree char *mark = workspace_state(name, "shared");
+	autofree char *marker = workspace_state(name, "shared");
 	bool sharing = shared && !workspace_is_shared(name);
 	if (sharing && !never_used(name))
 		return format("%s is private: it may hold your agent login, so no group can use it. "
 		              "Choose a new name",
 		              name);
-	if ((sharing && !file_replace(mark, "", FILE_SYNCED)) || !workspace_make(name))
+	if ((sharing && !file_replace(marker, "", FILE_SYNCED)) || !workspace_make(name))
 		return format("cannot make %s: %s", name, strerror(errno));
 	return NULL;
 }

@@ -9,15 +9,15 @@
 
 #include <sys/file.h>
 
-#define PATIENCE (10 * SECOND)
+#define EXIT_TIMEOUT (10 * SECOND)
 
-static void (*tell)(void);
+static void (*on_advance)(void);
 
 void generation_advance(const char *workspace)
 {
 	autofree char *path = home_path("state/signatures/%s", workspace);
-	autofree char *signature = record_new_id();
-	file_replace(path, signature, FILE_FLEETING);
+	autofree char *id = record_new_id();
+	file_replace(path, id, FILE_FLEETING);
 }
 
 char *generation_current(const char *workspace)
@@ -29,20 +29,20 @@ char *generation_current(const char *workspace)
 static void changed(void *context, const char *name, bool finished)
 {
 	if (!name || *name != '.')
-		tell();
+		on_advance();
 }
 
-void generation_watch(void (*signed_for)(void))
+void generation_watch(void (*advanced)(void))
 {
-	if (tell)
+	if (on_advance)
 		return;
-	tell = signed_for;
+	on_advance = advanced;
 	autofree char *directory = home_path("state/signatures");
 	watch_directory(directory, changed, NULL);
-	tell();
+	on_advance();
 }
 
-static int open_presence(const char *workspace)
+static int open_agent_lock(const char *workspace)
 {
 	autofree char *path = workspace_state(workspace, "agent");
 	return lock_open(path);
@@ -50,15 +50,15 @@ static int open_presence(const char *workspace)
 
 int generation_hold(const char *workspace)
 {
-	int fd = open_presence(workspace);
+	int fd = open_agent_lock(workspace);
 	lock_peek(fd);
 	return fd;
 }
 
 bool generation_await_older(const char *workspace)
 {
-	autoclose int fd = open_presence(workspace);
-	for (long long end = clock_steady() + PATIENCE; clock_steady() < end; poll(NULL, 0, 10))
+	autoclose int fd = open_agent_lock(workspace);
+	for (long long end = clock_steady() + EXIT_TIMEOUT; clock_steady() < end; poll(NULL, 0, 10))
 		if (flock(fd, LOCK_EX | LOCK_NB) == 0)
 			return true;
 	return false;

@@ -1,6 +1,7 @@
 /*
- * Whoever starts an agent in a workspace signs for it in state/signatures, holding the workspace's
- * lock. A warm agent under an older signature has missed a turn, and its runner ends it.
+ * Only the newest agent of a workspace knows its latest turns. So whoever starts one, holding the
+ * workspace's lock, writes a new generation id to state/signatures/NAME. A runner that sees the id
+ * change ends its own, older agent.
  */
 #pragma once
 
@@ -8,7 +9,10 @@
 
 void generation_advance(const char *workspace);
 char *generation_current(const char *workspace); /* or NULL; caller frees */
-void generation_watch(void (*signed_for)(void));  /* of any workspace; a second call does nothing */
+void generation_watch(void (*advanced)(void));   /* in any workspace; a second call does nothing */
 
-int generation_hold(const char *workspace); /* a descriptor to hold while the agent lives, or -1 */
-bool generation_await_older(const char *workspace); /* for the others to end; false if one does not */
+/* Returns a descriptor, or -1, to keep open for as long as our agent lives. */
+int generation_hold(const char *workspace);
+
+/* Waits until nobody holds such a descriptor. False after 10 seconds. */
+bool generation_await_older(const char *workspace);

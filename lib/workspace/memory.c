@@ -1,4 +1,4 @@
-/* What outlasts a session: the voice, the memory and the history. */
+/* The files that outlast a session: SOUL.md, MEMORY.md and history.txt. */
 #include "workspace/workspace.h"
 
 #include "base/file/file.h"
@@ -13,32 +13,32 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PERSONA_FILE_BYTES 32768
+#define MEMORY_FILE_BYTES 32768
 #define HISTORY "history.txt"
 #define HISTORY_BYTES (8 << 20)
 #define ENTRY_UNITS 50000
 
-static void add_file(struct buf *persona, const char *name, const char *file, const char *purpose)
+static void add_file(struct buf *memory, const char *name, const char *file, const char *purpose)
 {
-	autofree char *bytes = xmalloc(PERSONA_FILE_BYTES + 1);
+	autofree char *bytes = xmalloc(MEMORY_FILE_BYTES + 1);
 	autoclose int fd = workspace_open_or_alert(name, file, O_RDONLY);
-	ssize_t length = fd < 0 ? -1 : read(fd, bytes, PERSONA_FILE_BYTES + 1);
+	ssize_t length = fd < 0 ? -1 : read(fd, bytes, MEMORY_FILE_BYTES + 1);
 	autofree char *text = text_trim(text_from_bytes(bytes, length < 0 ? 0 : (size_t)length));
 	if (!*text)
 		return;
 	autofree char *heading = format("%s (%s):", file, purpose);
-	buf_paragraph(persona, heading);
-	buf_paragraph(persona, text);
-	if (length > PERSONA_FILE_BYTES)
-		buf_paragraph(persona, "[Cut at 32 KiB. Read the rest, and move details to notes/.]");
+	buf_paragraph(memory, heading);
+	buf_paragraph(memory, text);
+	if (length > MEMORY_FILE_BYTES)
+		buf_paragraph(memory, "[Cut at 32 KiB. Read the rest, and move details to notes/.]");
 }
 
 char *workspace_memory(const char *name)
 {
-	autobuf struct buf persona = {0};
-	add_file(&persona, name, "SOUL.md", "your voice");
-	add_file(&persona, name, "MEMORY.md", "what you have chosen to remember");
-	return xstrdup(buf_text(&persona));
+	autobuf struct buf memory = {0};
+	add_file(&memory, name, "SOUL.md", "your voice");
+	add_file(&memory, name, "MEMORY.md", "what you have chosen to remember");
+	return xstrdup(buf_text(&memory));
 }
 
 /* Further lines are indented, so that no text can pass for another entry. */

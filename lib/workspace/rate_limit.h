@@ -1,14 +1,14 @@
-/* What a sandbox may use of the host. */
+/* Limits on the requests, files and messages that a sandbox can make the host handle. */
 #pragma once
 
 #include "store/record/record.h"
 
 /*
- * Spends from an allowance that outlasts the process. False if that would make more than `most` in
- * this window of time, or cannot be counted.
+ * Counts `amount` against the limit called `what`, on disk. False if the total in this `window` of
+ * time would pass `most`, or if it cannot be saved.
  */
 bool rate_limit_take(const char *workspace, const char *what, long long amount, long long most,
                      long long window);
 
-/* Exits unless `record` may be queued: however long a channel is down, no more piles up. */
+/* Exits if `record` must not be queued, as its channel's backlog or the disk is too full. */
 void rate_limit_require_room(const char *workspace, const cJSON *record, bool with_files);

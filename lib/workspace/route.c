@@ -1,4 +1,4 @@
-/* Which chat a workspace speaks to. */
+/* Finds the chat to which a workspace's own messages go. */
 #include "workspace/workspace.h"
 
 #include "access/chat.h"
@@ -8,8 +8,8 @@
 #include "base/log.h"
 #include "base/text/text.h"
 
-/* Only if a message from there would reach the workspace now: a revoked guest hears no more. */
-static cJSON *route_through(const cJSON *chat, const char *topic, const char *name)
+/* NULL unless a message from that chat would reach the workspace now: access may be revoked. */
+static cJSON *route_to_chat(const cJSON *chat, const char *topic, const char *name)
 {
 	cJSON *record = record_new(record_channel(chat), "");
 	json_set_string(record, "chatId", json_string(chat, "chatId"));
@@ -17,8 +17,8 @@ static cJSON *route_through(const cJSON *chat, const char *topic, const char *na
 		json_set(record, field->string, json_copy(field));
 	json_set_string(record, "threadId", text_equal(topic, WHOLE_CHAT) ? NULL : topic);
 	autoruling struct ruling ruling = judge(record);
-	bool over = json_get(chat, "now") || json_is(chat, "channel", CHANNEL_CLI);
-	if (!over && text_equal(ruling.grant.workspace, name))
+	bool abandoned = json_get(chat, "now") || json_is(chat, "channel", CHANNEL_CLI);
+	if (!abandoned && text_equal(ruling.grant.workspace, name))
 		return record;
 	cJSON_Delete(record);
 	return NULL;
@@ -30,10 +30,10 @@ static cJSON *own_route(const char *name)
 	cJSON *route = NULL;
 	json_each (chat, chats) {
 		if (!route)
-			route = route_through(chat, NULL, name);
+			route = route_to_chat(chat, NULL, name);
 		json_each (topic, json_get(chat, "bound"))
 			if (!route)
-				route = route_through(chat, topic->string, name);
+				route = route_to_chat(chat, topic->string, name);
 	}
 	return route;
 }
@@ -64,7 +64,8 @@ const char *workspace_of_request(void)
 		return NULL;
 	if (!name || !text_is_name(name))
 		die(EX_NOPERM, "CLAW_CONFINED needs CLAW_WORKSPACE");
-	/* Or it would speak to the owner, and a question would take the owner's next message. */
+	/* Otherwise its messages would go to the owner, and a question would take the owner's answer.
+	 */
 	autojson cJSON *route = own_route(name);
 	if (!route && chat_owns_name(name))
 		die(EX_NOPERM, "this workspace's guest or group no longer has access to it");

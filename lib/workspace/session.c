@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#define SESSIONS_LISTED 200 /* a named one can be resumed for ever */
+#define SESSIONS_LISTED 200 /* older ones are forgotten, unless they have a name */
 
 char *session_topic(const cJSON *record)
 {
@@ -21,24 +21,24 @@ char *session_topic(const cJSON *record)
 	return format("%016llx", (unsigned long long)text_hash(thread));
 }
 
-static char *mark_path(const struct session *session)
+static char *ref_path(const struct session *session)
 {
 	autofree char *file = format("sessions/%s%s%s", session->provider, session->topic ? "." : "",
 	                             session->topic ? session->topic : "");
 	return workspace_state(session->workspace, file);
 }
 
-static char *read_mark(const struct session *session)
+static char *read_ref(const struct session *session)
 {
-	autofree char *path = mark_path(session);
-	char *mark = file_text(path);
-	return mark ? mark : format("new %s", session->topic ? session->topic : "");
+	autofree char *path = ref_path(session);
+	char *ref = file_text(path);
+	return ref ? ref : format("new %s", session->topic ? session->topic : "");
 }
 
 struct session session_current(const char *workspace, const char *provider, const char *topic)
 {
 	struct session session = {xstrdup(workspace), xstrdup(provider), xstrdup(topic), NULL};
-	session.ref = read_mark(&session);
+	session.ref = read_ref(&session);
 	return session;
 }
 
@@ -53,13 +53,13 @@ void session_free(struct session *session)
 
 const char *session_id(const struct session *session)
 {
-	/* It came from the sandbox, and goes into an argv and a path. */
+	/* The agent chose it, and it will go into an argv and a path. */
 	return text_is_name(session->ref) ? session->ref : NULL;
 }
 
 bool session_switch(struct session *session, const char *id)
 {
-	autofree char *path = mark_path(session);
+	autofree char *path = ref_path(session);
 	autofree char *unique = record_new_id();
 	replace(&session->ref, id ? xstrdup(id) : format("new %s", unique));
 	autofree char *line = format("%s\n", session->ref);
@@ -74,7 +74,7 @@ static char *provider_file(const struct session *session, const char *name)
 
 bool session_started(struct session *session, const char *id)
 {
-	autofree char *now = read_mark(session);
+	autofree char *now = read_ref(session);
 	if (!text_equal(now, session->ref) || text_equal(now, id))
 		return true;
 	autofree char *name = session_id(session) ? NULL : session_get_name(session);
@@ -83,13 +83,13 @@ bool session_started(struct session *session, const char *id)
 	return session_switch(session, id) && (!name || session_set_name(session, name));
 }
 
-static char *facts_path(const struct session *session, const char *id)
+static char *info_path(const struct session *session, const char *id)
 {
 	autofree char *name = format("/%s", id);
 	return provider_file(session, name);
 }
 
-static cJSON *object_in(const char *path)
+static cJSON *read_object(const char *path)
 {
 	autojson cJSON *object = path ? file_json(path) : NULL;
 	return cJSON_IsObject(object) ? json_copy(object) : cJSON_CreateObject();
@@ -97,32 +97,32 @@ static cJSON *object_in(const char *path)
 
 cJSON *session_info(const struct session *session)
 {
-	autofree char *path = session_id(session) ? facts_path(session, session_id(session)) : NULL;
-	return object_in(path);
+	autofree char *path = session_id(session) ? info_path(session, session_id(session)) : NULL;
+	return read_object(path);
 }
 
-void session_save_info(const struct session *session, const cJSON *facts)
+void session_save_info(const struct session *session, const cJSON *info)
 {
 	if (!session_id(session))
 		return;
-	autofree char *path = facts_path(session, session_id(session));
-	autofree char *text = secret_mask(json_print(facts));
+	autofree char *path = info_path(session, session_id(session));
+	autofree char *text = secret_mask(json_print(info));
 	file_update_json(path, text);
 }
 
 void session_forget(const struct session *session)
 {
-	autofree char *path = session_id(session) ? facts_path(session, session_id(session)) : NULL;
+	autofree char *path = session_id(session) ? info_path(session, session_id(session)) : NULL;
 	if (path)
 		unlink(path);
 	session_set_name(session, NULL);
 }
 
-/* Marks to names. */
+/* The sessions' names, by ref. */
 static cJSON *read_names(const struct session *session)
 {
 	autofree char *path = provider_file(session, ".names");
-	return object_in(path);
+	return read_object(path);
 }
 
 bool session_set_name(const struct session *session, const char *name)
@@ -141,9 +141,9 @@ bool session_set_name(const struct session *session, const char *name)
 	return file_replace(path, text, FILE_SYNCED);
 }
 
-static const char *name_of(const cJSON *names, const char *mark)
+static const char *name_of(const cJSON *names, const char *ref)
 {
-	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(names, mark));
+	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(names, ref));
 }
 
 char *session_get_name(const struct session *session)
@@ -163,7 +163,7 @@ cJSON *session_list(const struct session *session)
 		if (text_is_name(entry->string) && !strings_have(&ids, entry->string))
 			strings_add(&ids, entry->string);
 	for (size_t i = 0; i < ids.count; i++) {
-		autofree char *path = facts_path(session, ids.items[i]);
+		autofree char *path = info_path(session, ids.items[i]);
 		struct stat status = {0};
 		stat(path, &status);
 		strings_take(&by_time, format("%016lld %s", platform_modified(&status), ids.items[i]));
@@ -174,10 +174,10 @@ cJSON *session_list(const struct session *session)
 	for (size_t i = by_time.count; i-- > 0;) {
 		char *id;
 		long long at = strtoll(by_time.items[i], &id, 10) / 1000;
-		autofree char *path = facts_path(session, ++id);
-		autojson cJSON *facts = file_json(path);
+		autofree char *path = info_path(session, ++id);
+		autojson cJSON *info = file_json(path);
 		cJSON_AddItemToArray(list, json_make("{id: %s, name: %s, opening: %s, at: %lld}", id,
-		                                     name_of(names, id), json_text(facts, "opening"), at));
+		                                     name_of(names, id), json_text(info, "opening"), at));
 	}
 	return list;
 }

@@ -1,7 +1,7 @@
 /*
- * A workspace's conversations with each provider, under state/workspaces/NAME. sessions/KEY holds
- * the id of the current one. To start afresh is to write "new" and something unique there, so that
- * a turn under way can tell, and does not undo it. Failure is false, with errno.
+ * A workspace's sessions with each provider. state/workspaces/NAME/sessions/KEY holds the `ref` of
+ * the current one: its id, or "new" and a unique word until the agent has given it an id. The word
+ * lets a running turn notice a /new, and not undo it. Failure is false, with errno.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 struct session {
 	char *workspace, *provider;
 	char *topic; /* NULL, unless the chat has threads with a session each */
-	char *ref;   /* the file's text when we last read or wrote it */
+	char *ref;   /* as it was when we last read or wrote it */
 };
 
 char *session_topic(const cJSON *record); /* or NULL; caller frees */
@@ -20,11 +20,11 @@ void session_free(struct session *session);
 
 const char *session_id(const struct session *session); /* borrowed, or NULL if it is to be new */
 bool session_switch(struct session *session, const char *id); /* NULL starts afresh */
-bool session_started(struct session *session,
-                     const char *id); /* unless it was switched meanwhile */
+/* Saves the id that the agent gave, unless the user has switched sessions meanwhile. */
+bool session_started(struct session *session, const char *id);
 
-/* {opening, last, turns, input, output, cost, context, window, failures, persona}. Caller frees. */
-cJSON *session_info(const struct session *session);
+/* Its info is {opening, last, turns, input, output, cost, context, window, failures, persona}. */
+cJSON *session_info(const struct session *session); /* caller frees */
 void session_save_info(const struct session *session, const cJSON *facts);
 void session_forget(const struct session *session);
 

@@ -52,7 +52,7 @@ int workspace_open_or_alert(const char *name, const char *relative, int flags)
 	return fd;
 }
 
-/* A part of a template would stay for good, so the file goes again if it cannot be filled. */
+/* A half-written file would never be repaired, so it is removed if the write fails. */
 static bool write_new(const char *name, const char *file, const struct buf *content)
 {
 	autoclose int fd = workspace_open(name, file, O_WRONLY | O_CREAT | O_EXCL);
@@ -63,7 +63,7 @@ static bool write_new(const char *name, const char *file, const struct buf *cont
 }
 
 /* Copies a file or a tree. Whatever is already there, or in the way, stays. */
-static bool furnish(const char *name, const char *source, const char *target)
+static bool copy_templates(const char *name, const char *source, const char *target)
 {
 	autobuf struct buf content = {0};
 	if (file_read(source, &content, TEMPLATE_MAX))
@@ -73,7 +73,7 @@ static bool furnish(const char *name, const char *source, const char *target)
 	for (size_t i = 0; i < names.count && done; i++) {
 		autofree char *from = format("%s/%s", source, names.items[i]);
 		autofree char *to = format("%s/%s", target, names.items[i]);
-		done = furnish(name, from, to);
+		done = copy_templates(name, from, to);
 	}
 	return done;
 }
@@ -81,15 +81,16 @@ static bool furnish(const char *name, const char *source, const char *target)
 bool workspace_make(const char *name)
 {
 	autofree char *directory = workspace_directory(name);
-	autofree char *mark = workspace_state(name, "furnished");
-	if (file_exists(mark) && file_exists(directory))
+	autofree char *marker = workspace_state(name, "furnished");
+	if (file_exists(marker) && file_exists(directory))
 		return true;
 	autofree char *templates = program_path("share/claw/workspace");
 	autofree char *skills = program_path("share/claw/skills/agent");
 	/* Claude Code seeks skills in the one place, and Codex and Pi in the other. */
-	return directory_make(directory) && furnish(name, templates, ".") &&
-	       furnish(name, skills, ".claude/skills") && furnish(name, skills, ".agents/skills") &&
-	       file_replace(mark, "", FILE_FLEETING);
+	return directory_make(directory) && copy_templates(name, templates, ".") &&
+	       copy_templates(name, skills, ".claude/skills") &&
+	       copy_templates(name, skills, ".agents/skills") &&
+	       file_replace(marker, "", FILE_FLEETING);
 }
 
 bool sandbox_enabled(void)

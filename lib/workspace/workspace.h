@@ -1,6 +1,6 @@
 /*
- * The agent may write workspaces/NAME, so nothing there is trusted. What the host relies on is in
- * state/workspaces/NAME, out of its reach. The caller frees what these return.
+ * A workspace is two directories. The agent may write workspaces/NAME, so nothing there is trusted.
+ * What the host relies on is in state/workspaces/NAME. The caller frees what these return.
  */
 #pragma once
 
@@ -12,43 +12,37 @@ char *workspace_state(const char *name, const char *file);
 
 bool workspace_exists(const char *name); /* main always does */
 
-/* With the templates, if it is new; cheap if it is not. False, with errno. */
+/* Creates it from the templates if it is new, and is cheap otherwise. False, with errno. */
 bool workspace_make(const char *name);
 
-/* Someone other than an owner can write to it, or once could. Every group's is shared. */
+/* Whether someone other than an owner can write to it, or once could. Every group's is shared. */
 bool workspace_is_shared(const char *name);
 
 bool sandbox_enabled(void); /* sandbox.runtime is other than none */
 
-cJSON *workspace_turn(const char *name); /* the record whose turn is running, or NULL */
-/* A record with an empty message, addressed to its chat; else to the owner; else to cli. */
-cJSON *workspace_route(const char *name);
-
-/* Likewise, but while a turn runs it is addressed to the chat of that turn. */
-cJSON *workspace_route_now(const char *name);
-
-/* The one whose sandbox sent this request, borrowed; or NULL. Exits if its guest was revoked. */
-const char *workspace_of_request(void);
-
-/*
- * open(2) beneath the workspace, for regular files only, following no symbolic link. O_CREAT makes
- * the directories too. -1, with errno: EXDEV for a path that leads out, ELOOP for a link.
- */
+/* beneath_open in the workspace. The second alerts the owner unless the file is just missing. */
 int workspace_open(const char *name, const char *relative, int flags);
-
-/* Likewise, and the owner is told if the file is there but cannot be opened. */
 int workspace_open_or_alert(const char *name, const char *relative, int flags);
 
-/* Logs a warning and sends it to the owner, who gets the same words at most once a day. */
+/* alert.c: logs a warning and sends it to the owner, who gets the same words once a day at most. */
 void workspace_alert(const char *name, const char *template, ...) PRINTF(2);
 
-char *workspace_memory(const char *name); /* SOUL.md and MEMORY.md, capped; "" with neither */
+/* catalog.c */
+void workspace_list(struct strings *names);         /* main first, even before it is made */
+void workspace_require(const char *name);           /* exits unless it exists */
+char *workspace_add(const char *name, bool shared); /* unless it exists; returns NULL, or why not */
 
-/* Adds to history.txt. The owner is told of a failure. */
+/* memory.c */
+char *workspace_memory(const char *name); /* SOUL.md and MEMORY.md, capped; "" with neither */
 void workspace_add_history(const char *name, const char *who, const char *text);
 
-void workspace_list(struct strings *names); /* main first, even before it is made */
-void workspace_require(const char *name);   /* exits unless there is one of that name */
+/* route.c. A route is a record with an empty message, which serves as an address. */
+cJSON *workspace_route(const char *name);     /* to its chat, or else the owner, or else cli */
+cJSON *workspace_route_now(const char *name); /* to the running turn's chat, or else the same */
+cJSON *workspace_turn(const char *name);      /* the record whose turn is running, or NULL */
 
-/* Makes it if need be, and makes it shared if asked. Returns NULL, or why not; caller frees. */
-char *workspace_add(const char *name, bool shared);
+/*
+ * The workspace whose sandbox asked for this program to be run (borrowed), or NULL if none did.
+ * Exits if that workspace's guest has lost access.
+ */
+const char *workspace_of_request(void);

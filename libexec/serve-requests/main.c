@@ -7,24 +7,24 @@
 #include "workspace/rate_limit.h"
 
 #define REQUESTS_A_MINUTE 120
-#define AT_ONCE 16
-#define TICK 100
-#define TICKS_OF_SILENCE 50 /* counted, not timed, as a machine may sleep */
+#define JOBS_MAX 16
+#define HEARTBEAT_INTERVAL 100
+#define MISSED_HEARTBEATS_MAX 50 /* counted, not timed, as a machine may sleep */
 
 static const char usage[] = "usage: serve-requests WORKSPACE\n";
 
 static struct job {
 	struct request *request;
 	struct child *child;
-	long long pulse;
-	int silent_ticks;
-} jobs[AT_ONCE];
+	long long heartbeat;
+	int missed;
+} jobs[JOBS_MAX];
 
 static const char *workspace;
-static struct timer looking, ticking;
+static struct timer take_timer, heartbeat_timer;
 static bool stopping;
 
-static void look(void *context);
+static void take_requests(void *context);
 
 static void refuse(struct request *request, int status, const char *template, ...) PRINTF(3);
 static void refuse(struct request *request, int status, const char *template, ...)
@@ -45,7 +45,7 @@ static void finished(void *context, struct child *child)
 		buf_puts(&child->errors, "claw: the host ended this request before it was done\n");
 	request_answer(job->request, child->status, &child->output, &child->errors);
 	*job = (struct job){0};
-	timer_start(&looking, 0, look, NULL);
+	timer_start(&take_timer, 0, take_requests, NULL);
 }
 
 static void start(struct job *job, struct request *request, const char *handler)
@@ -75,45 +75,45 @@ static void start(struct job *job, struct request *request, const char *handler)
 
 static void serve(struct request *request)
 {
-	const char *verb = request->flaw ? "" : request->words.items[0];
+	const char *verb = request->error ? "" : request->words.items[0];
 	autofree char *path = program_path("libexec/claw/requests/%s", verb);
 	autofree char *handler = text_is_name(verb) ? program_find(path, NULL) : NULL;
 	struct job *job = jobs;
-	while (job < jobs + AT_ONCE && job->request)
+	while (job < jobs + JOBS_MAX && job->request)
 		job++;
-	if (request->flaw)
-		refuse(request, EX_DATAERR, "%s", request->flaw);
+	if (request->error)
+		refuse(request, EX_DATAERR, "%s", request->error);
 	else if (!handler)
 		refuse(request, EX_USAGE, "there is no command '%.50s' in a sandbox; try 'claw help'",
 		       verb);
-	else if (job == jobs + AT_ONCE)
-		refuse(request, EX_TEMPFAIL, "at most %d requests can be under way at once", AT_ONCE);
+	else if (job == jobs + JOBS_MAX)
+		refuse(request, EX_TEMPFAIL, "at most %d requests can be under way at once", JOBS_MAX);
 	else if (!rate_limit_take(workspace, "requests", 1, REQUESTS_A_MINUTE, MINUTE))
 		refuse(request, EX_TEMPFAIL, "past the limit of %d requests a minute", REQUESTS_A_MINUTE);
 	else
 		start(job, request, handler);
 }
 
-/* A question must not outlive the agent that asked it. */
-static void tick(void *context)
+/* Ends each job whose client has gone, so that a question does not outlive the agent. */
+static void check_clients(void *context)
 {
-	for (struct job *job = jobs; job < jobs + AT_ONCE; job++) {
-		long long pulse = job->request ? request_pulse(job->request) : 0;
-		job->silent_ticks = job->request && pulse == job->pulse ? job->silent_ticks + 1 : 0;
-		job->pulse = pulse;
-		if (job->request && (pulse < 0 || job->silent_ticks >= TICKS_OF_SILENCE))
+	for (struct job *job = jobs; job < jobs + JOBS_MAX; job++) {
+		long long heartbeat = job->request ? request_heartbeat(job->request) : 0;
+		job->missed = job->request && heartbeat == job->heartbeat ? job->missed + 1 : 0;
+		job->heartbeat = heartbeat;
+		if (job->request && (heartbeat < 0 || job->missed >= MISSED_HEARTBEATS_MAX))
 			child_end(job->child);
 	}
-	timer_start(&ticking, TICK, tick, NULL);
-	look(NULL);
+	timer_start(&heartbeat_timer, HEARTBEAT_INTERVAL, check_clients, NULL);
+	take_requests(NULL);
 }
 
-static void look(void *context)
+static void take_requests(void *context)
 {
 	bool busy = !stopping && requests_take(serve);
 	if (busy)
-		timer_start(&looking, 1, look, NULL);
-	for (size_t i = 0; i < AT_ONCE; i++)
+		timer_start(&take_timer, 1, take_requests, NULL);
+	for (size_t i = 0; i < JOBS_MAX; i++)
 		busy |= jobs[i].request != NULL;
 	if (!busy)
 		loop_exit(EX_OK);
@@ -122,10 +122,10 @@ static void look(void *context)
 static void stop(void)
 {
 	stopping = true;
-	for (size_t i = 0; i < AT_ONCE; i++)
+	for (size_t i = 0; i < JOBS_MAX; i++)
 		if (jobs[i].request)
 			child_end(jobs[i].child);
-	look(NULL);
+	take_requests(NULL);
 }
 
 int main(int argc, char **argv)
@@ -138,6 +138,6 @@ int main(int argc, char **argv)
 	if (!requests_open(workspace))
 		die(EX_TEMPFAIL, "cannot open the requests of %s: %s", workspace, strerror(errno));
 	loop_on_stop(stop);
-	timer_start(&ticking, 0, tick, NULL);
+	timer_start(&heartbeat_timer, 0, check_clients, NULL);
 	return loop_run();
 }

@@ -47,7 +47,8 @@ static char *parse(struct request *request)
 	return NULL;
 }
 
-/* Whoever removes an entry has it. To walk a tree that the agent can change is not safe. */
+/* Claims an entry by removing it. A directory is only moved: the agent could change it in a walk.
+ */
 static bool claim(int arrivals, const char *name)
 {
 	autofree char *unique = record_new_id();
@@ -60,32 +61,35 @@ static struct request *load(int fd, const char *name)
 	struct request *request = xcalloc(sizeof *request);
 	autofree char *waiting = format("waiting/%s", name);
 	request->waiting = beneath_openat(queue, waiting, O_DIRECTORY);
-	request->flaw = fd < 0 ? xstrdup("the host cannot open the request")
-	                : fd_read(fd, &request->input, REQUEST_BYTES_MAX)
-	                    ? parse(request)
-	                    : format("cannot read the request, of at most %zu MiB: %s",
-	                             REQUEST_BYTES_MAX >> 20, strerror(errno));
+	request->error = fd < 0 ? xstrdup("the host cannot open the request")
+	                 : fd_read(fd, &request->input, REQUEST_BYTES_MAX)
+	                     ? parse(request)
+	                     : format("cannot read the request, of at most %zu MiB: %s",
+	                              REQUEST_BYTES_MAX >> 20, strerror(errno));
 	return request;
 }
 
-/* A sandbox waits for its server, so a gate must not take up the question of a turn. */
-static bool is_anothers(const char *name)
+/*
+ * A sandbox does not exit until its server has. So a short one, such as a task's gate, must not
+ * serve the long request of another, such as a turn's question.
+ */
+static bool is_for_another_sandbox(const char *name)
 {
-	const char *mark = strrchr(name, '@');
-	pid_t keeper = mark ? (pid_t)strtol(mark + 1, NULL, 10) : 0;
-	return keeper > 0 && keeper != getppid() && kill(keeper, 0) == 0;
+	const char *at_sign = strrchr(name, '@');
+	pid_t sandbox = at_sign ? (pid_t)strtol(at_sign + 1, NULL, 10) : 0;
+	return sandbox > 0 && sandbox != getppid() && kill(sandbox, 0) == 0;
 }
 
 bool requests_take(void (*take)(struct request *request))
 {
 	int arrivals = beneath_openat(queue, "new", O_DIRECTORY | O_CREAT);
-	if (arrivals < 0) /* something else has its name */
+	if (arrivals < 0) /* the agent has put something else there */
 		return claim(queue, "new") && mkdirat(queue, "new", 0700) == 0;
 	DIR *listing = fdopendir(arrivals);
 	autostrings struct strings names = {0};
 	for (const struct dirent *entry; listing && names.count < BATCH && (entry = readdir(listing));)
 		if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") &&
-		    !is_anothers(entry->d_name))
+		    !is_for_another_sandbox(entry->d_name))
 			strings_add(&names, entry->d_name);
 	strings_sort(&names);
 	bool taken = false;
@@ -101,7 +105,7 @@ bool requests_take(void (*take)(struct request *request))
 	return taken;
 }
 
-long long request_pulse(const struct request *request)
+long long request_heartbeat(const struct request *request)
 {
 	struct stat status;
 	mkdirat(request->waiting, "served", 0700);
@@ -110,7 +114,8 @@ long long request_pulse(const struct request *request)
 	return fstat(request->waiting, &status) == 0 && !status.st_nlink ? -1 : 0;
 }
 
-static void leave(const struct request *request, const char *name, const char *bytes, size_t length)
+static void write_answer_file(const struct request *request, const char *name, const char *bytes,
+                              size_t length)
 {
 	autoclose int fd = length && request->waiting >= 0
 	                       ? beneath_openat(request->waiting, name, O_WRONLY | O_CREAT | O_EXCL)
@@ -123,11 +128,11 @@ void request_answer(struct request *request, int status, const struct buf *outpu
                     const struct buf *errors)
 {
 	autofree char *line = format("%d\n", status);
-	leave(request, "stdout", output->data, output->length);
-	leave(request, "stderr", errors->data, errors->length);
-	leave(request, "status", line, strlen(line));
+	write_answer_file(request, "stdout", output->data, output->length);
+	write_answer_file(request, "stderr", errors->data, errors->length);
+	write_answer_file(request, "status", line, strlen(line));
 	close_indirect(&request->waiting);
-	free(request->flaw);
+	free(request->error);
 	free(request->directory);
 	strings_free(&request->words);
 	buf_free(&request->input);

@@ -33,7 +33,7 @@ void fuzz(const char *bytes, size_t length)
 	}
 	assert(file_create(path, bytes, length, FILE_FLEETING));
 	assert(requests_take(take) && !file_exists(path));
-	if (!taken->flaw)
+	if (!taken->error)
 		expect_whole(taken, bytes, length);
 	request_answer(taken, 0, &(struct buf){0}, &(struct buf){0});
 }
