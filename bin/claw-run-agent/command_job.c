@@ -3,9 +3,9 @@
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "chat_command.h"
 #include "lane.h"
 #include "outcome.h"
+#include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "workspace/session.h"
 
@@ -16,7 +16,7 @@
 struct job {
 	struct item *item;
 	struct grant grant;
-	struct order order;
+	struct chat_command order;
 	char *path;
 	struct child *child;
 	bool holding, overdue;
@@ -74,7 +74,7 @@ static cJSON *reply_from(const struct job *job, const struct child *child)
 static void exited(void *context, struct child *child)
 {
 	struct job *job = context;
-	if (job->order.unsure && (child->status == ONLY_A_SENTENCE || (closing && child->status))) {
+	if (job->order.ambiguous && (child->status == ONLY_A_SENTENCE || (closing && child->status))) {
 		item_unclaim(job->item);
 		lane_add(job->grant.workspace, job->item);
 	} else {
@@ -102,7 +102,7 @@ static void stop_holding(void *context)
 
 static bool is_shell(const struct job *job)
 {
-	return text_starts(job->order.name, ORDER_SHELL);
+	return text_starts(job->order.name, COMMAND_SHELL);
 }
 
 /* Ours change what the next message meets, and end soon. The owner's own may run for hours. */
@@ -127,7 +127,7 @@ static void describe(const struct job *job, struct strings *variables)
 	    {"THREAD", json_text(record, "threadId")},
 	    {"TOPIC", topic ? topic : ""},
 	    {"ROLE", job->grant.role == ROLE_OWNER ? "owner" : "guest"},
-	    {"UNSURE", job->order.unsure ? "yes" : ""},
+	    {"UNSURE", job->order.ambiguous ? "yes" : ""},
 	};
 	for (size_t i = 0; i < COUNT(pairs); i++)
 		strings_take(variables, format("CLAW_%s=%s", pairs[i][0], pairs[i][1]));
@@ -194,7 +194,7 @@ void command_run(struct item *item, const struct grant *grant, const char *path)
 {
 	struct job *job = xcalloc(sizeof *job);
 	*job = (struct job){.item = item, .grant = *grant, .path = xstrdup(path), .holding = true};
-	order_read(item->record, &job->order);
+	chat_command_read(item->record, &job->order);
 	TAILQ_INSERT_TAIL(&jobs, job, link);
 	changed();
 }

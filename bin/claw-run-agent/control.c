@@ -2,13 +2,13 @@
 
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "chat_command.h"
 #include "command_job.h"
 #include "lane.h"
 #include "outcome.h"
 #include "store/question.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
+#include "store/record/chat_command.h"
 #include "store/record/menu.h"
 #include "store/stage/stage.h"
 #include "store/stage/supervisor.h"
@@ -20,8 +20,8 @@ typedef void handler(struct item *item, const struct grant *grant);
 
 static const char *text_of(const struct item *item)
 {
-	struct order order;
-	order_read(item->record, &order);
+	struct chat_command order;
+	chat_command_read(item->record, &order);
 	return order.text;
 }
 
@@ -127,11 +127,20 @@ static void run_shell(struct item *item, const struct grant *grant)
 	command_run(item, grant, path);
 }
 
+static cJSON *find_command_file(const char *name)
+{
+	static const char *const aliases[][2] = {{"start", "help"}, {"clear reset", "new"}};
+	for (size_t i = 0; i < COUNT(aliases); i++)
+		if (text_in(name, aliases[i][0]))
+			name = aliases[i][1];
+	return command_find(name);
+}
+
 static void run_file(struct item *item, const struct grant *grant)
 {
-	struct order order;
-	order_read(item->record, &order);
-	autojson cJSON *command = command_find(order.name);
+	struct chat_command order;
+	chat_command_read(item->record, &order);
+	autojson cJSON *command = find_command_file(order.name);
 	command_run(item, grant, json_text(command, "path"));
 }
 
@@ -152,21 +161,21 @@ static const struct {
     {"quit", quit},
     {"retry", retry},
     {"steer", steer},
-    {ORDER_SHELL, run_shell},
-    {ORDER_HIDDEN_SHELL, run_shell},
+    {COMMAND_SHELL, run_shell},
+    {COMMAND_HIDDEN_SHELL, run_shell},
 };
 
 static handler *handler_for(const struct item *item, bool owner)
 {
-	struct order order;
-	if (!order_read(item->record, &order))
+	struct chat_command order;
+	if (!chat_command_read(item->record, &order))
 		return owner && question_takes(item->record) ? reply_to_question : NULL;
-	autojson cJSON *command = command_find(order.name);
+	autojson cJSON *command = find_command_file(order.name);
 	bool allowed = owner || json_true(command, "guests");
 	for (size_t i = 0; i < COUNT(built_in); i++)
 		if (text_equal(order.name, built_in[i].name))
 			return allowed ? built_in[i].handle : refuse;
-	if (!command || (order.unsure && !allowed))
+	if (!command || (order.ambiguous && !allowed))
 		return NULL;
 	return allowed ? run_file : refuse;
 }

@@ -4,8 +4,8 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "chat_command.h"
 #include "prompt.h"
+#include "store/record/chat_command.h"
 #include "task/unattended.h"
 #include "workspace/workspace.h"
 
@@ -31,8 +31,8 @@ static void release(void *context)
 
 void ending_missed_by(struct item *steer)
 {
-	struct order order;
-	order_read(steer->record, &order);
+	struct chat_command order;
+	chat_command_read(steer->record, &order);
 	cJSON *message = json_copy(steer->record);
 	json_set_string(message, "message", order.text);
 	json_set_string(message, "kind", "prompt");

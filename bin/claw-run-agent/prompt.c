@@ -3,8 +3,8 @@
 #include "base/file/file.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
-#include "chat_command.h"
 #include "model.h"
+#include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "upload.h"
 #include "workspace/beneath.h"
@@ -65,8 +65,9 @@ cJSON *prompt_make(const cJSON *record, const struct grant *grant, const char *m
 	const char *approvals = setting_text("approvals");
 	if (text_equal(approvals, "auto"))
 		approvals = sandbox_enabled() ? "never" : "ask";
-	struct order order;
-	bool ordered = grant->role == ROLE_OWNER && order_read(record, &order) && !order.unsure;
+	struct chat_command order;
+	bool ordered =
+	    grant->role == ROLE_OWNER && chat_command_read(record, &order) && !order.ambiguous;
 	bool compacts = ordered && text_equal(order.name, "compact");
 	cJSON *prompt =
 	    json_make("{type: %s, approvals: %s}", compacts ? "compact" : "prompt", approvals);

@@ -3,9 +3,9 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "chat_command.h"
 #include "ending.h"
 #include "prompt.h"
+#include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "task/unattended.h"
 #include "workspace/workspace.h"
@@ -43,8 +43,8 @@ void turn_steer(struct turn *turn, struct item *command)
 		ending_missed_by(command);
 		return;
 	}
-	struct order order;
-	order_read(command->record, &order);
+	struct chat_command order;
+	chat_command_read(command->record, &order);
 	STAILQ_INSERT_TAIL(&turn->steers, command, link);
 	warm_tell(&turn->seat->warm, json_make("{type: steer, text: %s}", order.text));
 }

@@ -7,6 +7,7 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "store/record/chat_command.h"
 #include "store/settings/home.h"
 
 #include <ctype.h>
@@ -98,9 +99,9 @@ cJSON *pairing_pending(void)
 static bool read_code(const char *text, char code[CODE_LENGTH + 1])
 {
 	size_t length = 0;
-	text += strspn(text, TEXT_SPACE);
-	if (!strncasecmp(text, "/start", 6) || !strncasecmp(text, "/pair", 5))
-		text += strcspn(text, TEXT_SPACE);
+	struct chat_command command;
+	if (chat_command_parse(text, &command) && text_in(command.name, "start pair"))
+		text = command.text;
 	for (; *text; text++) {
 		char c = (char)toupper((unsigned char)*text);
 		if (strchr(TEXT_SPACE "-.`", c))

@@ -8,10 +8,9 @@
 #include "net/http.h"
 #include "store/queue/orphans.h"
 #include "store/queue/seen.h"
+#include "store/record/chat_command.h"
 #include "store/stage/outbox.h"
 #include "store/stage/stage.h"
-
-#include <strings.h>
 
 #define UNCLAIMED_KEPT 10
 
@@ -30,22 +29,21 @@ void intake_open(const struct receiver *receiver)
 	http_shed_soon();
 }
 
-/* A path such as /etc/hosts is none, nor is the rest of a paste that happens to start like one. */
-static bool is_command(const cJSON *record, bool continued)
+/* A slash command does not wait, unless it is the rest of a paste that only starts like one. */
+static bool overtakes(const cJSON *record, bool continued, struct chat_command *command)
 {
-	const char *text = record_message(record);
-	return *text == '/' && text[1 + strcspn(text + 1, "/" TEXT_SPACE)] != '/' &&
-	       !json_true(record, "forwarded") && !json_is(record, "kind", "prompt") &&
-	       !(continued && strchr(text, '\n'));
+	return chat_command_read(record, command) && command->slash &&
+	       !(continued && strchr(record_message(record), '\n'));
 }
 
 static bool must_wait(const cJSON *record, bool continued)
 {
 	if (json_is(record, "kind", "notice") || json_is(record, "kind", "button"))
 		return false;
+	struct chat_command command;
 	return json_first(json_get(record, "fetch")) || json_string(record, "album") ||
 	       json_true(record, "unfinished") ||
-	       (held_blocks(record) && !is_command(record, continued));
+	       (held_blocks(record) && !overtakes(record, continued, &command));
 }
 
 static bool pass_on(const cJSON *record)
@@ -98,8 +96,9 @@ enum intake intake_offer(cJSON *record)
 	if (must_wait(record, continued) ? !claim_earlier_parts(record) || !held_add(record)
 	                                 : !pass_on(record))
 		return INTAKE_FAILED;
+	struct chat_command command;
 	/* A button is for the turn that showed it. */
-	if (!strcasecmp(record_message(record), "/abort") && is_command(record, continued) &&
+	if (overtakes(record, continued, &command) && text_equal(command.name, "abort") &&
 	    !json_get(record, "kind") && !json_get(record, "fetch"))
 		held_abort(record);
 	log_info("%s: received", record_id(record));

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "channel/content.h"
 #include "store/record/attachment.h"
+#include "store/record/chat_command.h"
 
 #define NAME_UNITS 100
 
@@ -110,8 +111,10 @@ static cJSON *record_of(const cJSON *first, struct draft *draft)
 	join_unmark(record);
 	json_set_string(record, "message", buf_text(&draft->words));
 	json_set(record, "files", draft->files->child ? json_copy(draft->files) : NULL);
+	struct chat_command command;
 	/* A command would drop the file, and a transcript may be misheard. */
-	if (json_first(json_get(first, "fetch")) && *record_message(record) == '/')
+	if (json_first(json_get(first, "fetch")) &&
+	    chat_command_parse(record_message(record), &command))
 		json_set_string(record, "kind", "prompt");
 	return record;
 }

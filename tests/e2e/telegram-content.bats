@@ -153,6 +153,13 @@ setup() {
 	got '.[1] | [.kind, .message]' '["prompt","/delete\n36"]'
 }
 
+@test "a transcript is no shell command either" {
+	configure '.transcribe = "echo !date; :"'
+	voice
+	receive
+	got '.[1] | [.kind, .message]' '["prompt","!date"]'
+}
+
 @test "with no transcript the sender hears why, and the agent gets the file" {
 	receive
 	voice

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "channel/content.h"
+#include "store/record/chat_command.h"
 #include "store/record/menu.h"
 
 #include <strings.h>
@@ -137,11 +138,11 @@ static void read_media(cJSON *record, const cJSON *message)
 /* Other bots in the group hear a bare command too, so only one that claw knows is for claw. */
 static bool is_own_command(const char *text)
 {
-	if (*text != '/')
+	struct chat_command command;
+	if (!chat_command_parse(text, &command) || !command.slash)
 		return false;
-	autofree char *name = text_lower(xstrndup(text + 1, strcspn(text + 1, TEXT_SPACE)));
-	autojson cJSON *command = command_find(name);
-	return command;
+	autojson cJSON *file = command_find(command.name);
+	return file;
 }
 
 /* Most are named for what happened, as forum_topic_closed is. */
