@@ -58,7 +58,7 @@ static void ledger_save(const struct ledger *ledger)
 	autofree char *text = json_print(ledger->day);
 	if (!file_exists(ledger->path))
 		directory_prune(directory, (struct quota){.count = DAYS_KEPT - 1});
-	if (!file_update_json(ledger->path, text))
+	if (!file_replace(ledger->path, text, FILE_FLEETING))
 		log_warn("cannot write %s: %s", ledger->path, strerror(errno));
 }
 

@@ -107,7 +107,7 @@ void session_save_info(const struct session *session, const cJSON *info)
 		return;
 	autofree char *path = info_path(session, session_id(session));
 	autofree char *text = secret_mask(json_print(info));
-	file_update_json(path, text);
+	file_replace(path, text, FILE_FLEETING);
 }
 
 void session_forget(const struct session *session)

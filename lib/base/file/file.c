@@ -10,8 +10,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define PAGE_BYTES 4096
-
 bool file_error_may_pass(int error)
 {
 	return error == EIO || error == ENOSPC || error == EDQUOT || error == EMFILE ||
@@ -86,14 +84,4 @@ bool file_replace(const char *path, const char *text, enum durability durability
 	if (rename(draft, path))
 		return file_discard(draft);
 	return durability == FILE_FLEETING || directory_sync(parent);
-}
-
-bool file_update_json(const char *path, const char *json)
-{
-	struct stat status;
-	autoclose int fd = strlen(json) <= PAGE_BYTES ? open(path, O_WRONLY | O_CLOEXEC) : -1;
-	if (fd < 0 || fstat(fd, &status) || status.st_size > PAGE_BYTES)
-		return file_replace(path, json, FILE_FLEETING);
-	autofree char *padded = format("%-*s", (int)status.st_size, json); /* one write does it all */
-	return fd_write(fd, padded, strlen(padded));
 }

@@ -24,9 +24,3 @@ bool file_discard(const char *path); /* undoes a step that failed: false, and ke
 
 /* Readers see the old content or the new, never a mixture. */
 bool file_replace(const char *path, const char *text, enum durability durability);
-
-/*
- * For JSON that changes at every turn and that a power loss may take. What fits in a page is
- * written in place, since to replace a file costs the file system as much as to sync it.
- */
-bool file_update_json(const char *path, const char *json);
