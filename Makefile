@@ -6,11 +6,12 @@ B = build
 all:
 
 # A packager's CPPFLAGS, CFLAGS and LDFLAGS come after ours, so they add to the hardening.
-CFLAGS ?= -O2 -g
+# -O2 is part of that, as FORTIFY does nothing without it.
+CFLAGS ?= -g
 FEATURES = -std=c11 -Ilib -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DCLAW_VERSION='"$(VERSION)"'
 WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 FORTIFY = $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
-HARDENING = -fPIE -fstack-protector-strong $(FORTIFY)
+HARDENING = -O2 -fPIE -fstack-protector-strong $(FORTIFY)
 LIBRARIES = -lcjson -lcurl -lmd4c -lwslay -pthread
 
 # A program loads only the libraries that it calls: libcurl alone takes 5 ms.
@@ -23,6 +24,7 @@ LINKING = -pie -Wl,--as-needed -Wl,-z,relro,-z,now
 STRIP = strip
 endif
 LINK = $(CC) $(CFLAGS) $(LINKING) $(LDFLAGS) -o $@ $(filter %.o,$^) $(ARCHIVE) $(LIBRARIES) $(LDLIBS)
+ARCHIVE = $(B)/obj/libclaw.a
 
 # A platform may need a library of its own, and name in LEFT_OUT what cannot be built without it.
 -include $(wildcard lib/channels/*/rules.mk)
@@ -36,7 +38,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 define program
 PROGRAMS += $(1)
 PROGRAM_SOURCES += $(2)
-$(B)/$(1): $(call objects,$(2)) $(B)/obj/libclaw.a
+$(B)/$(1): $(call objects,$(2)) $(ARCHIVE)
 	@mkdir -p $$(@D)
 	$$(LINK)
 endef
@@ -54,7 +56,6 @@ $(foreach folder,$(patsubst %/driver.c,%,$(wildcard libexec/drivers/*/driver.c))
 	$(eval $(call program,$(folder:libexec/%=libexec/claw/%)/driver,$(wildcard $(folder)/*.c))))
 $(B)/bin/claw-jsonl-extract: $(call objects,$(wildcard libexec/drivers/*/parser.c))
 
-ARCHIVE = $(B)/obj/libclaw.a
 $(ARCHIVE): $(call objects,$(filter-out $(PROGRAM_SOURCES),$(SOURCES)))
 	@rm -f $@
 	$(AR) qcs $@ $^
