@@ -118,6 +118,19 @@ main_job() {
 	[ -e "$PREFIX/bin/claw-mine" ]
 }
 
+@test "an upgrade leaves no folder of the old version, and turns its file into a folder" {
+	install_sh
+	fresh=$(find "$PREFIX" | sort)
+	rm -r "$PREFIX/libexec/claw/drivers/pi"
+	mkdir -p "$PREFIX/libexec/claw/old/deep"
+	for old in libexec/claw/{drivers/pi,old/deep/file}; do
+		touch "$PREFIX/$old"
+		echo "$old" >>"$PREFIX/lib/claw/manifest"
+	done
+	install_sh
+	same "$(find "$PREFIX" | sort)" "$fresh"
+}
+
 @test "uninstalling stops claw, clears its crontab lines, and keeps the data" {
 	mkdir bin
 	# shellcheck disable=SC2016
