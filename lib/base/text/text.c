@@ -70,6 +70,15 @@ uint64_t text_hash(const char *text)
 	return hash;
 }
 
+char *text_digest(const char *template, ...)
+{
+	va_list values;
+	va_start(values, template);
+	autofree char *text = vformat(template, values);
+	va_end(values);
+	return format("%016llx", (unsigned long long)text_hash(text));
+}
+
 char *text_trim(char *text)
 {
 	const char *start = text + strspn(text, TEXT_SPACE);

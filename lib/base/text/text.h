@@ -27,6 +27,7 @@ char *text_trim(char *text);  /* in place */
 char *text_lower(char *text); /* in place, ASCII only */
 
 /* The caller frees what these return. */
+char *text_digest(const char *template, ...) PRINTF(1);  /* text_hash of it, as 16 hex digits */
 char *text_from_bytes(const char *bytes, size_t length); /* valid UTF-8 with no BOM */
 char *text_clip(const char *text, size_t units);         /* ends in an ellipsis if cut */
 char *text_for_terminal(const char *text);               /* no controls but newline and tab */
