@@ -5,7 +5,6 @@
 #include "channel/health.h"
 #include "channel/held.h"
 #include "channel/join.h"
-#include "net/http.h"
 #include "store/queue/orphans.h"
 #include "store/queue/seen.h"
 #include "store/record/chat_command.h"
@@ -26,7 +25,6 @@ void intake_open(const struct receiver *receiver)
 	outbox_reoffer();
 	held_open(receiver);
 	orphans_sweep_soon();
-	http_shed_soon();
 }
 
 /* A slash command does not wait, unless it is the rest of a paste that only starts like one. */

@@ -2,18 +2,16 @@
 
 #include "base/file/file.h"
 #include "base/log.h"
-#include "base/platform/platform.h"
 #include "base/process/stream.h"
 #include "base/text/text.h"
 
 #include <curl/curl.h>
 #include <sys/queue.h>
 
-#define USUAL_TIMEOUT (30 * SECOND)
+#define DEFAULT_TIMEOUT (30 * SECOND)
 #define CONNECT_TIMEOUT (15 * SECOND)
 #define CONNECTIONS_KEPT 8L
 #define CALLS_AT_ONCE 64 /* each takes up to four descriptors */
-#define SETTLED_IN 250
 
 struct http_call {
 	CURL *easy;
@@ -22,7 +20,7 @@ struct http_call {
 	http_done *done;
 	void *context;
 
-	bool begun, connects_only, skips_bundle;
+	bool started, connects_only;
 	int save_to, save_error, attempts;
 	size_t limit, received;
 	struct buf body;
@@ -32,10 +30,9 @@ struct http_call {
 };
 
 static TAILQ_HEAD(, http_call) waiting = TAILQ_HEAD_INITIALIZER(waiting);
-static int under_way;
+static int running;
 static CURLM *multi;
 static struct timer curl_timer;
-static bool needs_bundle;
 
 static long status_of(const struct http_call *call)
 {
@@ -68,30 +65,30 @@ static size_t receive_header(char *bytes, size_t one, size_t length, void *conte
 	return length;
 }
 
-/* libcurl sends again by itself when a kept connection dies unanswered, and that may post twice. */
+/* libcurl resends a request when a reused connection dies, which could post a message twice. */
 static int allow_one_attempt(void *context, char *remote, char *local, int port, int local_port)
 {
 	struct http_call *call = context;
 	return call->attempts++ ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
-/* libcurl's own limit would count the wait against a call's timeout. */
-static void begin_waiting(void)
+/* We queue calls ourselves, because libcurl would count the wait against their timeouts. */
+static void start_waiting(void)
 {
-	for (struct http_call *call; under_way < CALLS_AT_ONCE && (call = TAILQ_FIRST(&waiting));) {
+	for (struct http_call *call; running < CALLS_AT_ONCE && (call = TAILQ_FIRST(&waiting));) {
 		TAILQ_REMOVE(&waiting, call, link);
-		call->begun = true;
-		under_way++;
+		call->started = true;
+		running++;
 		curl_multi_add_handle(multi, call->easy);
 	}
 }
 
 void http_cancel(struct http_call *call)
 {
-	if (call->begun) {
+	if (call->started) {
 		curl_multi_remove_handle(multi, call->easy);
-		under_way--;
-		begin_waiting();
+		running--;
+		start_waiting();
 	} else {
 		TAILQ_REMOVE(&waiting, call, link);
 	}
@@ -103,33 +100,14 @@ void http_cancel(struct http_call *call)
 	free(call);
 }
 
-/*
- * The system's bundle of certificates takes 2 MiB once parsed, and its directory is read only for
- * the one that is needed. So the bundle is left until the directory has failed.
- */
-static void set_trust(struct http_call *call)
-{
-	const curl_version_info_data *built = curl_version_info(CURLVERSION_NOW);
-	const char *own = getenv("SSL_CERT_FILE");
-	call->skips_bundle = !own && built->capath && !needs_bundle;
-	curl_easy_setopt(call->easy, CURLOPT_CAINFO, own || call->skips_bundle ? own : built->cainfo);
-}
-
 static void finish(struct http_call *call, CURLcode result)
 {
-	if (result == CURLE_PEER_FAILED_VERIFICATION && call->skips_bundle) { /* nothing was sent */
-		needs_bundle = true;
-		curl_multi_remove_handle(multi, call->easy);
-		set_trust(call);
-		curl_multi_add_handle(multi, call->easy);
-		return;
-	}
 	autojson cJSON *json = json_parse(buf_text(&call->body), call->body.length, NULL);
 	const char *error = call->attempts > 1 ? "the connection closed before an answer came"
 	                    : call->save_error ? strerror(call->save_error)
 	                    : *call->error     ? call->error
 	                                       : curl_easy_strerror(result);
-	bool lasts = call->connects_only && !result;
+	bool stays_open = call->connects_only && !result;
 	call->done(call->context, &(struct http_response){
 	                              .status = result ? 0 : status_of(call),
 	                              .error = result ? error : NULL,
@@ -138,7 +116,7 @@ static void finish(struct http_call *call, CURLcode result)
 	                              .headers = call->headers,
 	                              .json = json,
 	                          });
-	if (!lasts)
+	if (!stays_open)
 		http_cancel(call);
 }
 
@@ -169,7 +147,7 @@ static int watch_socket(CURL *easy, curl_socket_t fd, int what, void *context, v
 	return 0;
 }
 
-static void time_is_up(void *context)
+static void on_curl_timer(void *context)
 {
 	drive(CURL_SOCKET_TIMEOUT, 0);
 }
@@ -179,19 +157,8 @@ static int set_timer(CURLM *unused, long delay, void *context)
 	if (delay < 0)
 		timer_stop(&curl_timer);
 	else
-		timer_start(&curl_timer, delay, time_is_up, NULL);
+		timer_start(&curl_timer, delay, on_curl_timer, NULL);
 	return 0;
-}
-
-static void shed(void *context)
-{
-	platform_shed_start();
-}
-
-void http_shed_soon(void)
-{
-	static struct timer settled;
-	timer_start(&settled, SETTLED_IN, shed, NULL);
 }
 
 static void start_curl(void)
@@ -201,7 +168,6 @@ static void start_curl(void)
 	curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
 	curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
 	curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, CONNECTIONS_KEPT);
-	http_shed_soon();
 }
 
 static void add_header(struct http_call *call, const char *header)
@@ -251,7 +217,7 @@ struct http_call *http_start(const struct http_request *request, http_done *done
 		add_header(call, *header);
 	set_body(call, request);
 
-	long timeout = (long)(request->timeout ? request->timeout : USUAL_TIMEOUT);
+	long timeout = (long)(request->timeout ? request->timeout : DEFAULT_TIMEOUT);
 	curl_easy_setopt(easy, CURLOPT_URL, request->url);
 	curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
 	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, call->sent_headers);
@@ -261,7 +227,8 @@ struct http_call *http_start(const struct http_request *request, http_done *done
 	/* Under HTTP/2 a call that timed out would leave its dead connection for the next. */
 	curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-	set_trust(call);
+	if (getenv("SSL_CERT_FILE"))
+		curl_easy_setopt(easy, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
 	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, call->error);
 	curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive_body);
@@ -271,7 +238,7 @@ struct http_call *http_start(const struct http_request *request, http_done *done
 	curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, allow_one_attempt);
 	curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
 	TAILQ_INSERT_TAIL(&waiting, call, link);
-	begin_waiting();
+	start_waiting();
 	return call;
 }
 

@@ -1,4 +1,4 @@
-/* HTTP through libcurl, in the loop, over connections that are kept between calls. */
+/* HTTP calls through libcurl, driven by the event loop. Connections are reused between calls. */
 #pragma once
 
 #include "base/process/loop.h"
@@ -20,15 +20,16 @@ struct http_request {
 	const cJSON *json;             /* a body */
 	const struct http_field *form; /* or this, ending with a NULL name */
 	const char *unix_socket;
-	long long timeout; /* for the whole call; 0 for the usual 30 seconds */
-	size_t limit;      /* on the response; 0 for the usual 16 MiB */
+	long long timeout; /* for the whole call; 0 for the default of 30 seconds */
+	size_t limit;      /* on the response; 0 for the default of 16 MiB */
 	int save_to;       /* if not 0, a 2xx body goes to this descriptor */
 };
 
 struct http_response {
-	long status;       /* 0 if no whole response came */
-	const char *error; /* why not; it never holds the URL */
-	bool may_have_arrived, too_large;
+	long status;           /* 0 if no whole response came */
+	const char *error;     /* why not; it never holds the URL */
+	bool may_have_arrived; /* the request was sent, so the server may have acted on it */
+	bool too_large;
 	const cJSON *headers; /* by lower-case name */
 	const cJSON *json;    /* the body, if it is JSON */
 };
@@ -37,15 +38,15 @@ struct http_call;
 typedef void http_done(void *context, const struct http_response *response);
 
 /*
- * `done` runs later, from the loop. No request is ever repeated behind the caller's back. When many
- * calls are under way it waits its turn, which does not count towards its timeout.
+ * `done` runs later, from the loop. A request is never resent automatically. When many calls are
+ * running a new one is queued, and that wait does not count towards its timeout.
  */
 struct http_call *http_start(const struct http_request *request, http_done *done, void *context);
 void http_cancel(struct http_call *call); /* before `done`, which then never runs */
 
 /*
- * Only connects, through any proxy and TLS, for a protocol of the caller's. Unless `done` is given
- * an error, the call then lasts until http_cancel.
+ * Only connects, through any proxy and TLS, so that the caller can speak its own protocol. If
+ * `done` gets no error, the connection stays open until http_cancel.
  */
 struct http_call *http_connect(const char *url, http_done *done, void *context);
 int http_socket(const struct http_call *call); /* to poll, but only after EAGAIN */
@@ -53,6 +54,3 @@ int http_socket(const struct http_call *call); /* to poll, but only after EAGAIN
 /* Like send(2) and recv(2) on a socket that never blocks. */
 ssize_t http_send(struct http_call *call, const void *bytes, size_t length);
 ssize_t http_receive(struct http_call *call, void *bytes, size_t length);
-
-/* Gives back the memory that loading libcurl took. The first call to the network does it too. */
-void http_shed_soon(void);

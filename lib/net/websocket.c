@@ -8,21 +8,21 @@
 #include <unistd.h>
 #include <wslay/wslay.h>
 
-#define HEAD_MAX 16384
+#define HEADER_MAX 16384
 
 struct websocket {
 	struct websocket_plan plan;
 	struct http_call *connection;
 	int fd;
-	struct buf request, response;   /* what is unsent of the one, and read of the other */
+	struct buf request, response;   /* of the handshake: still to send, and read so far */
 	wslay_event_context_ptr frames; /* once upgraded */
-	bool serving, dropped;
+	bool in_wslay, dropped;
 };
 
 void websocket_drop(struct websocket *socket)
 {
 	socket->dropped = true;
-	if (socket->serving) { /* wslay is on the stack */
+	if (socket->in_wslay) { /* called from inside wslay, so on_ready frees it afterwards */
 		wslay_event_shutdown_read(socket->frames);
 		return;
 	}
@@ -78,17 +78,17 @@ static void deliver(wslay_event_context_ptr frames, const struct wslay_event_on_
 		socket->plan.message((const char *)whole->msg, whole->msg_length);
 }
 
-static void serve(void *context, short events);
+static void on_ready(void *context, short events);
 
 static void watch(struct websocket *socket)
 {
 	bool writing =
 	    socket->frames ? wslay_event_want_write(socket->frames) : socket->request.length > 0;
-	loop_watch(socket->fd, POLLIN | (writing ? POLLOUT : 0), serve, socket);
+	loop_watch(socket->fd, POLLIN | (writing ? POLLOUT : 0), on_ready, socket);
 }
 
-/* True when the server's answer is whole, and else false with errno. */
-static bool exchange_heads(struct websocket *socket)
+/* Continues the HTTP handshake. True once the response's header is complete; else sets errno. */
+static bool handshake(struct websocket *socket)
 {
 	while (socket->request.length) {
 		ssize_t sent = http_send(socket->connection, socket->request.data, socket->request.length);
@@ -96,10 +96,10 @@ static bool exchange_heads(struct websocket *socket)
 			return false;
 		buf_shift(&socket->request, (size_t)sent);
 	}
-	/* By the byte, because the first frame may come right behind it. */
+	/* Read byte by byte, because the first frame may follow the header at once. */
 	while (!text_ends(buf_text(&socket->response), "\r\n\r\n")) {
 		char byte;
-		if (socket->response.length > HEAD_MAX || http_receive(socket->connection, &byte, 1) < 1)
+		if (socket->response.length > HEADER_MAX || http_receive(socket->connection, &byte, 1) < 1)
 			return false;
 		buf_add(&socket->response, &byte, 1);
 	}
@@ -112,7 +112,7 @@ static bool upgrade(struct websocket *socket)
 	                                                       .send_callback = transmit,
 	                                                       .genmask_callback = make_mask,
 	                                                       .on_msg_recv_callback = deliver};
-	bool whole = exchange_heads(socket);
+	bool whole = handshake(socket);
 	if (!whole && errno == EAGAIN) {
 		watch(socket);
 		return false;
@@ -130,14 +130,14 @@ static bool upgrade(struct websocket *socket)
 	return true;
 }
 
-static void serve(void *context, short events)
+static void on_ready(void *context, short events)
 {
 	struct websocket *socket = context;
 	if (!socket->frames && !upgrade(socket))
 		return;
-	socket->serving = true;
+	socket->in_wslay = true;
 	bool broken = wslay_event_recv(socket->frames) || wslay_event_send(socket->frames);
-	socket->serving = false;
+	socket->in_wslay = false;
 	if (socket->dropped)
 		websocket_drop(socket);
 	else if (wslay_event_get_close_received(socket->frames))
@@ -157,7 +157,7 @@ void websocket_send(struct websocket *socket, const char *text)
 	watch(socket);
 }
 
-static void connected(void *context, const struct http_response *response)
+static void on_connected(void *context, const struct http_response *response)
 {
 	static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	struct websocket *socket = context;
@@ -173,7 +173,7 @@ static void connected(void *context, const struct http_response *response)
 		key[i] = base64[key[i] % 64];
 	buf_printf(&socket->request, "Sec-WebSocket-Key: %sA==\r\n\r\n", key);
 	socket->fd = http_socket(socket->connection);
-	serve(socket, POLLOUT);
+	on_ready(socket, POLLOUT);
 }
 
 struct websocket *websocket_open(const char *url, const struct websocket_plan *plan)
@@ -187,6 +187,6 @@ struct websocket *websocket_open(const char *url, const struct websocket_plan *p
 	           "GET %s%s HTTP/1.1\r\nHost: %.*s\r\nUser-Agent: %s\r\nConnection: Upgrade\r\n"
 	           "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n",
 	           *target == '/' ? "" : "/", target, (int)(target - host), host, plan->user_agent);
-	socket->connection = http_connect(address, connected, socket);
+	socket->connection = http_connect(address, on_connected, socket);
 	return socket;
 }

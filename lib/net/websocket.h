@@ -7,7 +7,7 @@
 
 struct websocket;
 
-/* Both run from the loop. */
+/* The callbacks run from the loop. */
 struct websocket_plan {
 	void (*message)(const char *text, size_t length); /* may drop the socket */
 	/* `code` is the server's close code, or 0. The socket is gone. */
@@ -15,9 +15,10 @@ struct websocket_plan {
 	const char *user_agent;
 };
 
-/* `url` is ws: or wss:. A server that falls silent is the caller's to time out. */
+/* `url` is ws: or wss:. There is no timeout: the caller must notice a silent server. */
 struct websocket *websocket_open(const char *url, const struct websocket_plan *plan);
-void websocket_send(struct websocket *socket, const char *text); /* once a message has come */
+void websocket_send(struct websocket *socket,
+                    const char *text); /* only after the first message has arrived */
 
-/* Hangs up with no closing handshake, which a dead link could not carry. `closed` does not run. */
+/* Disconnects without the closing handshake, so it works on a dead link. `closed` does not run. */
 void websocket_drop(struct websocket *socket);

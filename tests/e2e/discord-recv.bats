@@ -92,6 +92,7 @@ edit() {
 	start_with_tls
 	mkdir directory bundle
 	cp cert.pem "directory/$(openssl x509 -hash -noout -in cert.pem).0"
+	cp /etc/ssl/certs/ca-certificates.crt directory
 	cp cert.pem bundle/ca-certificates.crt
 	for store in directory bundle; do
 		record discord $store |

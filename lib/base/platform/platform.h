@@ -9,12 +9,6 @@ long long platform_modified(const struct stat *status); /* in microseconds since
 long long platform_changed(const struct stat *status);  /* the inode, likewise */
 void platform_end_with_parent(void);                    /* SIGTERM, where the system offers it */
 
-/*
- * Unmaps the read-only pages of code that we have touched so far. Most were needed only to link and
- * start libcurl's thirty libraries; the system maps any other again when it is next used.
- */
-void platform_shed_start(void);
-
 enum writers {
 	WRITERS_NONE,
 	WRITERS_SOME,
