@@ -50,13 +50,26 @@ programs = $(foreach path,$(patsubst %/main.c,%,$(filter $(SOURCES),$(wildcard $
 
 $(call programs,bin,bin/*)
 $(call programs,bin,lib/channels/*/claw-*)
+$(foreach folder,$(wildcard lib/channels/*),$(call programs,$(folder:lib/%=libexec/claw/%),$(folder)/probe))
 $(call programs,libexec/claw,libexec/*)
 $(call programs,libexec/claw,libexec/subcommands/*)
 $(foreach folder,$(patsubst %/driver.c,%,$(wildcard libexec/drivers/*/driver.c)), \
 	$(eval $(call program,$(folder:libexec/%=libexec/claw/%)/driver,$(wildcard $(folder)/*.c))))
 $(B)/bin/claw-jsonl-extract: $(call objects,$(wildcard libexec/drivers/*/parser.c))
 
-$(ARCHIVE): $(call objects,$(filter-out $(PROGRAM_SOURCES),$(SOURCES)))
+# For each of these types, an array TYPEs lists every `const struct TYPE` that a platform defines.
+# Each array is an object of its own, so a program links only the code that it looks up.
+TABLES = $(patsubst %,$(B)/obj/tables/%.o,address_format channel dialect)
+PLATFORM_SOURCES = $(wildcard lib/channels/*/*.c)
+$(TABLES): $(B)/obj/tables/%.o: lib/channels $(PLATFORM_SOURCES) Makefile
+	@mkdir -p $(@D)
+	@awk -v type=$* '$$0 ~ "^const struct " type " [a-z0-9_]+ =" { \
+			print "extern const struct", type, $$4 ";"; items = items "&" $$4 ", " } \
+		END { print "const struct", type, "*const", type "s[] = {" items "0};" }' \
+		$(PLATFORM_SOURCES) >$(@:.o=.c)
+	$(CC) $(HARDENING) $(CFLAGS) -c -o $@ $(@:.o=.c)
+
+$(ARCHIVE): $(call objects,$(filter-out $(PROGRAM_SOURCES),$(SOURCES))) $(TABLES)
 	@rm -f $@
 	$(AR) qcs $@ $^
 

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "markup/markup.h"
 #include "store/record/record.h"
+#include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 
 #include <unistd.h>
@@ -10,7 +11,7 @@
 static const char usage[] =
     "usage: claw-format [--channel NAME] [--literal]\n"
     "Print the Markdown on stdin as a platform's messages, one JSON line each.\n\n"
-    "  -c, --channel NAME  telegram (the default), discord or whatsapp\n"
+    "  -c, --channel NAME  the platform; the default is telegram\n"
     "  -l, --literal       the input is plain text, not Markdown\n";
 
 int main(int argc, char **argv)
@@ -26,8 +27,9 @@ int main(int argc, char **argv)
 	}
 	if (optind < argc)
 		program_misuse("unexpected argument %s", argv[optind]);
-	if (!markup_knows(markup.channel))
-		program_misuse("no channel %s: choose from " CHAT_CHANNELS, markup.channel);
+	if (!manifest_find(CHANNEL_MANIFESTS, markup.channel))
+		program_misuse("no channel %s: choose from %s", markup.channel,
+		               manifest_names(CHANNEL_MANIFESTS));
 	settings_open("queue");
 	markup.limit = (size_t)setting_count("channels.%s.chunk_limit", markup.channel);
 

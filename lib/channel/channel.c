@@ -2,10 +2,6 @@
 
 #include "base/text/text.h"
 
-extern const struct channel telegram, discord, whatsapp;
-
-const struct channel *const channels[] = {&telegram, &discord, &whatsapp, NULL};
-
 const struct channel *channel_named(const char *name)
 {
 	for (size_t i = 0; channels[i]; i++)

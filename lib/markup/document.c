@@ -1,13 +1,13 @@
 #include "markup/document.h"
 
 void document_add(struct document *document, const char *text, size_t length, unsigned styles,
-                  const char *note)
+                  const char *attribute)
 {
 	if (!length)
 		return;
 	buf_add(&document->text, text, length);
 	struct run *last = document->runs ? &document->runs[document->count - 1] : NULL;
-	if (last && last->styles == styles && last->note == note) {
+	if (last && last->styles == styles && last->attribute == attribute) {
 		last->end = document->text.length;
 		return;
 	}
@@ -15,13 +15,13 @@ void document_add(struct document *document, const char *text, size_t length, un
 		document->capacity = 2 * document->capacity + 8;
 		document->runs = xrealloc(document->runs, document->capacity * sizeof *document->runs);
 	}
-	document->runs[document->count++] = (struct run){document->text.length, styles, note};
+	document->runs[document->count++] = (struct run){document->text.length, styles, attribute};
 }
 
-char *document_note(struct document *document, const char *note)
+char *document_keep_attribute(struct document *document, const char *attribute)
 {
-	strings_add(&document->notes, note);
-	return document->notes.items[document->notes.count - 1];
+	strings_add(&document->attributes, attribute);
+	return document->attributes.items[document->attributes.count - 1];
 }
 
 const struct run *document_run_at(const struct document *document, size_t offset)
@@ -40,7 +40,7 @@ const struct run *document_run_at(const struct document *document, size_t offset
 void document_free(struct document *document)
 {
 	buf_free(&document->text);
-	strings_free(&document->notes);
+	strings_free(&document->attributes);
 	free(document->runs);
 	*document = (struct document){0};
 }

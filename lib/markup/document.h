@@ -1,4 +1,4 @@
-/* Styled text, which every platform's parts are made from. Private to this folder. */
+/* Styled text, which every platform's parts are made from. */
 #pragma once
 
 #include "base/text/buf.h"
@@ -14,12 +14,13 @@ enum style {
 	STYLE_CODE = 1 << 6,
 };
 
-#define STYLES 7
+#define STYLE_COUNT 7
 
+/* A stretch of text with the same styles throughout. */
 struct run {
 	size_t end; /* it starts where the one before it ends */
 	unsigned styles;
-	const char *note; /* a link's address or a block's language, else NULL */
+	const char *attribute; /* a link's URL or a block's language, else NULL */
 };
 
 /* Starts as {0}. */
@@ -27,19 +28,19 @@ struct document {
 	struct buf text;
 	struct run *runs;
 	size_t count, capacity;
-	struct strings notes;
+	struct strings attributes;
 };
 
 void document_add(struct document *document, const char *text, size_t length, unsigned styles,
-                  const char *note);
-char *document_note(struct document *document, const char *note); /* a copy that it owns */
+                  const char *attribute);
+char *document_keep_attribute(struct document *document, const char *attribute); /* copies it */
 const struct run *document_run_at(const struct document *document, size_t offset);
 void document_free(struct document *document);
 
-struct habits {
+struct layout {
 	const char *bullet;
-	bool keeps_tabs; /* in the indentation of code; or each becomes four spaces */
+	bool keeps_tabs; /* in the indentation of code; otherwise each becomes four spaces */
 };
 
 /* Fills an empty document. `markdown` has no controls but newline and tab. */
-void document_from_markdown(struct document *document, const char *markdown, struct habits habits);
+void document_from_markdown(struct document *document, const char *markdown, struct layout layout);

@@ -3,15 +3,15 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 
-#define MOST_NESTING 12 /* quote and list marks on one line */
-#define MOST_INDENT 100 /* before such a mark */
-#define MOST_MARKS 600  /* in one paragraph, item or row, where md4c is quadratic */
+#define MAX_NESTING 12     /* quote and list markers on one line */
+#define MAX_INDENT 100     /* before such a marker */
+#define MAX_DELIMITERS 600 /* in one paragraph, item or row, where md4c is quadratic */
 
-struct shield {
+struct escaper {
 	const char *source;
 	char *copy;
-	size_t marks, columns;
-	bool listing, in_table;
+	size_t delimiters, columns;
+	bool in_list, in_table;
 };
 
 static bool is_in(char c, const char *set)
@@ -25,21 +25,21 @@ static const char *next_line(const char *line)
 	return line + !!*line;
 }
 
-static char before(const struct shield *shield, const char *at)
+static char before(const struct escaper *escaper, const char *at)
 {
-	return at > shield->source ? at[-1] : '\n';
+	return at > escaper->source ? at[-1] : '\n';
 }
 
-static void hide(struct shield *shield, const char *at, size_t length)
+static void hide(struct escaper *escaper, const char *at, size_t length)
 {
-	memset(shield->copy + (at - shield->source), SHIELD, length);
+	memset(escaper->copy + (at - escaper->source), PLACEHOLDER, length);
 }
 
-static void hide_each(struct shield *shield, const char *at, size_t length, const char *set)
+static void hide_each(struct escaper *escaper, const char *at, size_t length, const char *set)
 {
 	for (size_t i = 0; i < length; i++)
 		if (is_in(at[i], set))
-			hide(shield, at + i, 1);
+			hide(escaper, at + i, 1);
 }
 
 /* The length of a line's run of three or more backticks or tildes, or 0. */
@@ -51,8 +51,8 @@ static size_t fence_length(const char *line)
 	           : 0;
 }
 
-/* How many columns the line under a table's head gives it, or 0 for any other line. */
-static size_t columns_ruled(const char *line)
+/* The number of columns in a ruler, the |---|---| line of a table, or 0 for any other line. */
+static size_t ruler_columns(const char *line)
 {
 	size_t columns = 0;
 	bool piped = *line == '|';
@@ -72,7 +72,7 @@ static size_t columns_ruled(const char *line)
 }
 
 /* md4c 0.4 wants three dashes to a column. */
-static void add_rule(struct buf *source, const char *at, const char *end)
+static void add_ruler(struct buf *source, const char *at, const char *end)
 {
 	for (size_t dashes = 0; at < end; at++) {
 		dashes = *at == '-' ? dashes + 1 : 0;
@@ -82,7 +82,7 @@ static void add_rule(struct buf *source, const char *at, const char *end)
 	}
 }
 
-char *shield_source(const char *markdown)
+char *markdown_normalize(const char *markdown)
 {
 	struct buf source = {0};
 	const char *fence = NULL, *above = "\n";
@@ -95,11 +95,11 @@ char *shield_source(const char *markdown)
 			fence = fence ? NULL : start;
 			fence_size = run;
 		}
-		if (!fence && *line == '|' && !is_in(*above, "|\n") && columns_ruled(next))
+		if (!fence && *line == '|' && !is_in(*above, "|\n") && ruler_columns(next))
 			buf_puts(&source, "\n");
-		if (!fence && start - line < 4 && columns_ruled(start) &&
+		if (!fence && start - line < 4 && ruler_columns(start) &&
 		    memchr(above, '|', strcspn(above, "\n")))
-			add_rule(&source, line, next);
+			add_ruler(&source, line, next);
 		else
 			buf_add(&source, line, (size_t)(next - line));
 	}
@@ -107,72 +107,73 @@ char *shield_source(const char *markdown)
 	return buf_take(&source);
 }
 
-static size_t item_mark_length(const char *at)
+static size_t list_marker_length(const char *at)
 {
 	size_t digits = strspn(at, TEXT_DIGITS);
-	bool marked = digits ? digits <= 9 && is_in(at[digits], ".)") : is_in(*at, "-+*");
-	return marked && is_in(at[digits + 1], " \t\n") ? digits + 1 : 0;
+	bool is_marker = digits ? digits <= 9 && is_in(at[digits], ".)") : is_in(*at, "-+*");
+	return is_marker && is_in(at[digits + 1], " \t\n") ? digits + 1 : 0;
 }
 
-/* Returns where the line's own text starts, after its quote and list marks. */
-static const char *shield_nesting(struct shield *shield, const char *line)
+/* Returns where the line's own text starts, after its quote and list markers. */
+static const char *escape_nesting(struct escaper *escaper, const char *line)
 {
 	const char *at = line;
 	for (size_t depth = 0, length;; depth++, at += length) {
 		at += strspn(at, " \t");
-		length = *at == '>' ? 1 : item_mark_length(at);
+		length = *at == '>' ? 1 : list_marker_length(at);
 		if (!length)
 			return at;
 		bool is_text = text_starts(at, ">=") || text_starts(at, ">>> ");
-		if (is_text || depth == MOST_NESTING || at - line > MOST_INDENT) {
-			hide(shield, at, length);
+		if (is_text || depth == MAX_NESTING || at - line > MAX_INDENT) {
+			hide(escaper, at, length);
 			return at + length;
 		}
 	}
 }
 
 /* md4c would drop the cells that a row has beyond its table's columns. */
-static void shield_row(struct shield *shield, const char *row)
+static void escape_row(struct escaper *escaper, const char *row)
 {
 	size_t cells = 1;
 	for (const char *at = row + (*row == '|'); *at != '\n'; at++) {
 		const char *closing = *at == '`' ? at + 1 + strcspn(at + 1, "`\n") : "";
 		if (*closing == '`')
 			at = closing;
-		else if (*at == '|' && at[-1] != '\\' && cells++ >= shield->columns &&
+		else if (*at == '|' && at[-1] != '\\' && cells++ >= escaper->columns &&
 		         at[1 + strspn(at + 1, " \t")] != '\n')
-			hide(shield, at, 1);
+			hide(escaper, at, 1);
 	}
 }
 
 /* As in **bold**text. */
-static bool closes_a_word(const struct shield *shield, const char *stars)
+static bool closes_a_word(const struct escaper *escaper, const char *stars)
 {
 	const char *word = stars;
-	while (text_is_alnum(before(shield, word)))
+	while (text_is_alnum(before(escaper, word)))
 		word--;
-	return word < stars && word - shield->source >= 2 && text_starts(word - 2, "**") &&
-	       is_in(before(shield, word - 2), " \t\n");
+	return word < stars && word - escaper->source >= 2 && text_starts(word - 2, "**") &&
+	       is_in(before(escaper, word - 2), " \t\n");
 }
 
 /*
- * Markdown takes no ** between punctuation and a letter, and Chinese and Japanese put no space
- * there. So a neighbour that is not ASCII passes for one of the same kind as the other neighbour.
+ * Markdown ignores a ** between punctuation and a letter, which is common in Chinese and Japanese,
+ * as they have no spaces. So replace each non-ASCII neighbour of the ** with ASCII: with a digit if
+ * the other neighbour is a letter or digit, and otherwise with punctuation.
  */
-static void even_neighbours(struct shield *shield, const char *stars)
+static void mask_non_ascii_neighbours(struct escaper *escaper, const char *stars)
 {
-	char *copy = shield->copy + (stars - shield->source);
-	unsigned char previous = (unsigned char)before(shield, stars);
+	char *copy = escaper->copy + (stars - escaper->source);
+	unsigned char previous = (unsigned char)before(escaper, stars);
 	char letter[5] = "";
 	uint32_t next = 0;
 	size_t size = utf8_decode(stars + 2, strnlen(stars + 2, 4), &next);
-	/* Before these a closing mark works as it is, and any other masks a name. */
+	/* Before this punctuation a closing ** already works, and any other ** is meant as text. */
 	if (strstr("，。、；：！？）」", memcpy(letter, stars + 2, size)))
 		return;
-	char guise = text_is_alnum((char)previous) || text_is_alnum(stars[2]) ? '0' : SHIELD;
+	char substitute = text_is_alnum((char)previous) || text_is_alnum(stars[2]) ? '0' : PLACEHOLDER;
 	if (next >= 128)
-		memset(copy + 2, guise, size);
-	for (bool more = previous >= 128; more; *--copy = guise)
+		memset(copy + 2, substitute, size);
+	for (bool more = previous >= 128; more; *--copy = substitute)
 		more = (*--stars & 0xC0) == 0x80;
 }
 
@@ -192,61 +193,61 @@ static bool stars_are_text(char previous, const char *stars, size_t count)
 }
 
 /* As in __init__, self._x_ or _name_.py. Returns the length of the name. */
-static size_t shield_name(struct shield *shield, const char *name)
+static size_t escape_identifier(struct escaper *escaper, const char *name)
 {
 	size_t length = 0;
 	while (name[length] == '_' || text_is_alnum(name[length]))
 		length++;
 	const char *next = name + length;
-	bool lettered = strspn(name, "_") < length;
-	bool doubled = lettered && text_starts(name, "__") && text_starts(next - 2, "__");
-	bool attached = is_in(before(shield, name), "/.\\") || is_in(*next, "(/") ||
+	bool has_letters = strspn(name, "_") < length;
+	bool doubled = has_letters && text_starts(name, "__") && text_starts(next - 2, "__");
+	bool attached = is_in(before(escaper, name), "/.\\") || is_in(*next, "(/") ||
 	                (*next == '.' && text_is_alnum(next[1]));
-	if (doubled || (lettered && attached))
-		hide_each(shield, name, length, "_");
+	if (doubled || (has_letters && attached))
+		hide_each(escaper, name, length, "_");
 	return length;
 }
 
 /* An odd run of backslashes before a letter is no escape, so the word is a path or a pattern. */
-static void shield_word(struct shield *shield, const char *word, size_t length)
+static void escape_word(struct escaper *escaper, const char *word, size_t length)
 {
-	const char *address = NULL;
+	const char *url = NULL;
 	bool verbatim = false;
 	for (size_t i = 0, slashes = 0; i < length; i++) {
 		verbatim |= slashes % 2 && text_is_alnum(word[i]);
 		slashes = word[i] == '\\' ? slashes + 1 : 0;
-		if (!address && word[i] == ':' && text_starts(word + i, "://"))
-			address = word + i;
+		if (!url && word[i] == ':' && text_starts(word + i, "://"))
+			url = word + i;
 	}
-	if (verbatim || address)
-		hide_each(shield, word, length, "\\");
-	if (address) /* but for a last one, which may end an emphasis */
-		hide_each(shield, address, (size_t)(word + length - 1 - address), "_");
+	if (verbatim || url)
+		hide_each(escaper, word, length, "\\");
+	if (url) /* except a final _, which may close an emphasis */
+		hide_each(escaper, url, (size_t)(word + length - 1 - url), "_");
 }
 
-/* Returns how many bytes it has dealt with. */
-static size_t shield_mark(struct shield *shield, const char *at)
+/* Hides the *, _, [ or the like at `at` if it is meant as text. Returns the bytes to skip. */
+static size_t escape_delimiter(struct escaper *escaper, const char *at)
 {
-	char previous = before(shield, at);
+	char previous = before(escaper, at);
 	size_t length = 1;
 	bool is_text = false;
 	switch (*at) {
 	case '<': /* HTML, and <std::vector> as a link */
 	case '&':
-		hide(shield, at, 1);
+		hide(escaper, at, 1);
 		return 1;
-	case ':': /* a link's definition would vanish */
-		hide(shield, at, previous == ']');
+	case ':': /* md4c would drop [name]: as a link definition */
+		hide(escaper, at, previous == ']');
 		return 1;
 	case '\\':
-		hide(shield, at, at[1] == '\n');
+		hide(escaper, at, at[1] == '\n');
 		return 1 + is_in(at[1], "\\*_~[]");
 	case '*':
 		length = strspn(at, "*");
 		is_text =
-		    stars_are_text(previous, at, length) && !(length == 2 && closes_a_word(shield, at));
+		    stars_are_text(previous, at, length) && !(length == 2 && closes_a_word(escaper, at));
 		if (length == 2)
-			even_neighbours(shield, at);
+			mask_non_ascii_neighbours(escaper, at);
 		break;
 	case '~':
 		length = strspn(at, "~");
@@ -263,69 +264,69 @@ static size_t shield_mark(struct shield *shield, const char *at)
 	default:
 		return 1;
 	}
-	bool is_block_mark = (*at == '~' && length > 2) ||
-	                     (is_in(previous, " \t\n") && is_in(at[length], " \t\n") && *at != '[');
-	if (is_text || (!is_block_mark && ++shield->marks > MOST_MARKS))
-		hide(shield, at, length);
+	bool is_block_marker = (*at == '~' && length > 2) ||
+	                       (is_in(previous, " \t\n") && is_in(at[length], " \t\n") && *at != '[');
+	if (is_text || (!is_block_marker && ++escaper->delimiters > MAX_DELIMITERS))
+		hide(escaper, at, length);
 	return length;
 }
 
-static void shield_text(struct shield *shield, const char *text)
+static void escape_text(struct escaper *escaper, const char *text)
 {
 	for (const char *at = text; *at != '\n';) {
 		size_t length = strcspn(at, " \t\n");
-		shield_word(shield, at, length);
+		escape_word(escaper, at, length);
 		at += length + strspn(at + length, " \t");
 	}
 	for (const char *at = text; *(at += strcspn(at, "_\n")) == '_';)
-		at += text_is_alnum(before(shield, at)) ? strspn(at, "_") : shield_name(shield, at);
+		at += text_is_alnum(before(escaper, at)) ? strspn(at, "_") : escape_identifier(escaper, at);
 	for (const char *at = text; *(at += strcspn(at, "<&:\\*~_[]\n")) != '\n';)
-		at += shield_mark(shield, at);
+		at += escape_delimiter(escaper, at);
 }
 
-/* Only where no paragraph can go on. True too for each row of what is surely a table. */
-static bool begins_block(struct shield *shield, const char *line, const char *text)
+/* True if this line cannot continue a paragraph, so that the count of delimiters restarts. */
+static bool begins_block(struct escaper *escaper, const char *line, const char *text)
 {
-	size_t mark = item_mark_length(line), hashes = strspn(line, "#");
-	bool interrupts = mark == 1 || (mark == 2 && *line == '1') || shield->listing;
-	if (mark && interrupts && *text != '\n')
-		return shield->listing = true;
-	if (shield->in_table && *line == '|')
+	size_t marker = list_marker_length(line), hashes = strspn(line, "#");
+	bool interrupts = marker == 1 || (marker == 2 && *line == '1') || escaper->in_list;
+	if (marker && interrupts && *text != '\n')
+		return escaper->in_list = true;
+	if (escaper->in_table && *line == '|')
 		return true;
-	shield->in_table = false;
+	escaper->in_table = false;
 	if (line[strspn(line, " \t")] != '\n' && !fence_length(line) &&
 	    !(hashes && hashes <= 6 && line[hashes] == ' '))
 		return false;
-	shield->listing = false;
+	escaper->in_list = false;
 	return true;
 }
 
-char *shield_copy(const char *source)
+char *markdown_escape(const char *source)
 {
-	struct shield shield = {.source = source, .copy = xstrdup(source)};
+	struct escaper escaper = {.source = source, .copy = xstrdup(source)};
 	const char *above = "\n";
 	bool above_is_first = false, is_first = true;
 	for (const char *line = source; *line; line = next_line(line)) {
-		const char *text = shield_nesting(&shield, line);
-		size_t columns = shield.columns ? 0 : columns_ruled(text);
-		bool begins = begins_block(&shield, line, text);
+		const char *text = escape_nesting(&escaper, line);
+		size_t columns = escaper.columns ? 0 : ruler_columns(text);
+		bool begins = begins_block(&escaper, line, text);
 		if (begins)
-			shield.marks = 0;
-		if (columns_ruled(text) > MOST_COLUMNS) {
-			hide_each(&shield, text, strcspn(text, "\n"), "|");
+			escaper.delimiters = 0;
+		if (ruler_columns(text) > MAX_COLUMNS) {
+			hide_each(&escaper, text, strcspn(text, "\n"), "|");
 		} else if (columns) {
-			shield.columns = columns;
-			shield.in_table = above_is_first && *above == '|' && *line == '|';
-			shield_row(&shield, above);
+			escaper.columns = columns;
+			escaper.in_table = above_is_first && *above == '|' && *line == '|';
+			escape_row(&escaper, above);
 		} else if (*text == '\n') {
-			shield.columns = 0;
-		} else if (shield.columns) {
-			shield_row(&shield, text);
+			escaper.columns = 0;
+		} else if (escaper.columns) {
+			escape_row(&escaper, text);
 		}
-		shield_text(&shield, text);
+		escape_text(&escaper, text);
 		above = text;
 		above_is_first = is_first;
 		is_first = *line == '\n' || (begins && *line == '#');
 	}
-	return shield.copy;
+	return escaper.copy;
 }

@@ -1,14 +1,14 @@
 /*
- * What md4c is allowed to see. A character that it would take for markup, but a writer meant as
- * text, is hidden from it; so is whatever makes md4c 0.4 slow or unsafe. Private to this folder.
+ * Prepares Markdown for md4c. A character that md4c would read as markup, but that the writer meant
+ * as text, is hidden behind a placeholder. So is whatever makes md4c 0.4 slow or unsafe.
  */
 #pragma once
 
-#define SHIELD '^' /* punctuation that means nothing in Markdown */
-#define MOST_COLUMNS 24
+#define PLACEHOLDER '^' /* punctuation that means nothing in Markdown */
+#define MAX_COLUMNS 24
 
-/* Ends in a newline, and has its tables as md4c needs them. Caller frees. */
-char *shield_source(const char *markdown);
+/* Adds a final newline, and rewrites tables as md4c needs them. Caller frees. */
+char *markdown_normalize(const char *markdown);
 
-/* A copy of that, byte for byte, with SHIELD in the place of what is hidden. Caller frees. */
-char *shield_copy(const char *source);
+/* A copy of normalized Markdown, of the same length, with the placeholders in. Caller frees. */
+char *markdown_escape(const char *source);

@@ -1,24 +1,18 @@
 #include "markup/markup.h"
 
+#include "base/log.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "markup/part.h"
 
-#define JOINER 0x200D
+#define ZERO_WIDTH_JOINER 0x200D
 
 static const struct dialect *dialect_of(const char *channel)
 {
-	static const struct dialect *const dialects[] = {&telegram_dialect, &discord_dialect,
-	                                                 &whatsapp_dialect, NULL};
 	for (size_t i = 0; dialects[i]; i++)
 		if (text_equal(dialects[i]->name, channel))
 			return dialects[i];
-	return NULL;
-}
-
-bool markup_knows(const char *channel)
-{
-	return dialect_of(channel);
+	die(EX_SOFTWARE, "the channel %s has no dialect", channel);
 }
 
 static bool is_continuation(char byte)
@@ -27,15 +21,15 @@ static bool is_continuation(char byte)
 }
 
 /* An accent, a joiner, a variation or a skin tone belongs with what comes before it. */
-static bool clings(const char *text)
+static bool joins_previous(const char *text)
 {
 	uint32_t c = 0;
 	utf8_decode(text, 4, &c);
-	return (c >= 0x300 && c <= 0x36F) || c == JOINER || (c >= 0xFE00 && c <= 0xFE0F) ||
+	return (c >= 0x300 && c <= 0x36F) || c == ZERO_WIDTH_JOINER || (c >= 0xFE00 && c <= 0xFE0F) ||
 	       (c >= 0x1F3FB && c <= 0x1F3FF);
 }
 
-/* After the last paragraph, line, word or character that ends in the second half of what fits. */
+/* Prefers the end of a paragraph, a line, a word, then a character, in the last half of `fits`. */
 static size_t best_cut(const char *text, size_t fits)
 {
 	static const char *const boundaries[] = {"\n\n", "\n", " "};
@@ -45,7 +39,7 @@ static size_t best_cut(const char *text, size_t fits)
 			if (text[cut - 1] == *boundaries[i] && text[cut - size] == *boundaries[i])
 				return cut;
 	for (size_t cut = fits; cut >= least; cut--)
-		if (!is_continuation(text[cut]) && !clings(text + cut) &&
+		if (!is_continuation(text[cut]) && !joins_previous(text + cut) &&
 		    !text_starts(text + cut - 3, "\xE2\x80\x8D"))
 			return cut;
 	return fits;
@@ -58,29 +52,30 @@ static bool is_blank(const char *text, size_t length)
 	return !length;
 }
 
-static cJSON *paginate(const struct markup *markup, const struct document *document, size_t start)
+static cJSON *split_into_parts(const struct markup *markup, const struct document *document,
+                               size_t start)
 {
 	const struct dialect *dialect = dialect_of(markup->channel);
 	bool lowered = markup->limit && markup->limit < dialect->limit;
-	const struct page fresh = {.dialect = dialect,
+	const struct part fresh = {.dialect = dialect,
 	                           .document = document,
 	                           .limit = lowered ? markup->limit : dialect->limit};
 	const char *text = document->text.data;
 	cJSON *parts = cJSON_CreateArray();
 	for (size_t end; start < document->text.length; start = end) {
-		struct page page = fresh;
-		end = page_fill(&page, start, document->text.length);
-		if (end < document->text.length) { /* that was only to measure */
-			cJSON_Delete(page_finish(&page));
-			page = fresh;
+		struct part part = fresh;
+		end = part_fill(&part, start, document->text.length);
+		if (end < document->text.length) { /* too long: write it again, up to a good cut */
+			cJSON_Delete(part_finish(&part));
+			part = fresh;
 			end = start + best_cut(text + start, end - start);
-			page_fill(&page, start, end);
+			part_fill(&part, start, end);
 		}
-		cJSON *part = page_finish(&page);
-		if (part && !is_blank(text + start, end - start))
-			cJSON_AddItemToArray(parts, part);
+		cJSON *finished = part_finish(&part);
+		if (finished && !is_blank(text + start, end - start))
+			cJSON_AddItemToArray(parts, finished);
 		else
-			cJSON_Delete(part);
+			cJSON_Delete(finished);
 	}
 	return parts;
 }
@@ -92,7 +87,7 @@ static void compose(struct document *document, const struct markup *markup, unsi
 	if (markup->literal)
 		document_add(document, text, strlen(text), 0, NULL);
 	else
-		document_from_markdown(document, text, dialect_of(markup->channel)->habits);
+		document_from_markdown(document, text, dialect_of(markup->channel)->layout);
 	document_add(document, "\n\n", *footer ? 2 : 0, 0, NULL);
 	document_add(document, footer, strlen(footer), footer_styles, NULL);
 }
@@ -101,12 +96,12 @@ cJSON *markup_parts(const struct markup *markup)
 {
 	struct document document = {0};
 	compose(&document, markup, 0);
-	cJSON *parts = paginate(markup, &document, 0);
+	cJSON *parts = split_into_parts(markup, &document, 0);
 	document_free(&document);
 	return parts;
 }
 
-/* The first line that starts at or after `offset` if one is near, or else a character. */
+/* Moves `offset` on to the end of its line if that is near, or else to a whole character. */
 static size_t start_near(const char *text, size_t offset)
 {
 	size_t to_line = strcspn(text + offset, "\n");
@@ -125,8 +120,8 @@ cJSON *markup_preview(const struct markup *markup)
 	for (size_t tail = document.text.length; !parts || cJSON_GetArraySize(parts) > 1;
 	     tail = tail * 3 / 4) {
 		cJSON_Delete(parts);
-		parts = paginate(markup, &document,
-		                 start_near(buf_text(&document.text), document.text.length - tail));
+		parts = split_into_parts(markup, &document,
+		                         start_near(buf_text(&document.text), document.text.length - tail));
 	}
 	cJSON *part = cJSON_DetachItemFromArray(parts, 0);
 	cJSON_Delete(parts);

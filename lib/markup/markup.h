@@ -4,19 +4,17 @@
 #include "base/text/json.h"
 
 struct markup {
-	const char *channel; /* one that markup_knows */
+	const char *channel; /* one that has a manifest */
 	const char *markdown;
 	const char *footer; /* optional: a last paragraph, shown as it is */
 	size_t limit;       /* on a part, if it is to be lower than the platform's own */
 	bool literal;       /* `markdown` too is shown as it is */
 };
 
-bool markup_knows(const char *channel);
-
 /*
- * An array of parts, each within the limit and none blank. A part has "text", in the platform's own
- * marks. Telegram's has "entities" instead, if any, and "plain" if the text alone would lack the
- * address of a link. Caller frees.
+ * An array of parts, each within the limit and none blank. A part has "text". Where styles are not
+ * written into that, it may also have "entities", which lists them, and "plain", which is the text
+ * with each link's URL written out. Caller frees.
  */
 cJSON *markup_parts(const struct markup *markup);
 

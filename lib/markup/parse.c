@@ -1,4 +1,4 @@
-/* Markdown to a document. md4c reads a shielded copy, and the text is taken from the source. */
+/* Markdown to a document. md4c parses an escaped copy, and the text is taken from the source. */
 #include "base/text/text.h"
 #include "markup/document.h"
 #include "markup/markdown_escape.h"
@@ -6,34 +6,35 @@
 
 #include <md4c.h>
 
-#define DEEPEST 8 /* lists and quotes below this are indented no further */
-#define LONGEST_ADDRESS 500
-#define LONGEST_LANGUAGE 24
+#define MAX_DEPTH 8 /* lists and quotes below this are indented no further */
+#define MAX_URL 500
+#define MAX_LANGUAGE 24
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 struct list {
 	bool tight;
-	char mark;
+	char marker;
 	unsigned long first, count;
 };
 
 struct parser {
-	struct document *document, *sink, cell;
-	const char *source, *shielded;
-	struct habits habits;
+	struct document *document, *target, cell; /* text goes to `target`: one of the others */
+	const char *source, *escaped;
+	struct layout layout;
 	size_t size, cursor; /* the end of the last text in the source */
-	size_t letters;      /* that md4c has handed back */
-	bool garbled;
+	size_t letters;      /* counted in md4c's output, to notice if it drops any text */
+	bool failed;
 
+	/* How many of each are open, and where the current link's label starts. */
 	size_t quotes, bold, italic, strike, code, links, link_start;
 	char *link, *language;
-	struct buf block;
-	struct list lists[DEEPEST + 1];
+	struct buf block; /* the code block or table so far */
+	struct list lists[MAX_DEPTH + 1];
 	size_t depth;
-	size_t gap; /* newlines owed before the next text */
-	bool gap_in_quote, after_bullet;
+	size_t pending_newlines; /* to write before the next text */
+	bool newlines_in_quote, after_bullet;
 	size_t columns;
-	char aligns[MOST_COLUMNS];
+	char aligns[MAX_COLUMNS];
 };
 
 static size_t count_letters(const char *text, size_t length)
@@ -46,15 +47,15 @@ static size_t count_letters(const char *text, size_t length)
 
 static bool is_in_source(const struct parser *parser, const char *text)
 {
-	return (uintptr_t)text - (uintptr_t)parser->shielded < parser->size;
+	return (uintptr_t)text - (uintptr_t)parser->escaped < parser->size;
 }
 
-static const char *unshield(struct parser *parser, const char *text, size_t length)
+static const char *unescape(struct parser *parser, const char *text, size_t length)
 {
 	if (is_in_source(parser, text))
-		text = parser->source + (text - parser->shielded);
+		text = parser->source + (text - parser->escaped);
 	else
-		parser->garbled |= length && memchr(text, SHIELD, length);
+		parser->failed |= length && memchr(text, PLACEHOLDER, length);
 	parser->letters += count_letters(text, length);
 	return text;
 }
@@ -62,13 +63,13 @@ static const char *unshield(struct parser *parser, const char *text, size_t leng
 /* Caller frees. */
 static char *attribute_text(struct parser *parser, const MD_ATTRIBUTE *attribute)
 {
-	return xstrndup(attribute->size ? unshield(parser, attribute->text, attribute->size) : "",
+	return xstrndup(attribute->size ? unescape(parser, attribute->text, attribute->size) : "",
 	                attribute->size);
 }
 
 static size_t capped(size_t depth)
 {
-	return depth < DEEPEST ? depth : DEEPEST;
+	return depth < MAX_DEPTH ? depth : MAX_DEPTH;
 }
 
 static unsigned quote_style(const struct parser *parser)
@@ -76,37 +77,38 @@ static unsigned quote_style(const struct parser *parser)
 	return parser->quotes ? STYLE_QUOTE : 0;
 }
 
-static void owe_gap(struct parser *parser, size_t newlines)
+static void request_newlines(struct parser *parser, size_t newlines)
 {
-	if (!parser->gap)
-		parser->gap_in_quote = parser->quotes;
-	parser->gap_in_quote &= parser->quotes > 0;
-	parser->gap = newlines > parser->gap ? newlines : parser->gap;
+	if (!parser->pending_newlines)
+		parser->newlines_in_quote = parser->quotes;
+	parser->newlines_in_quote &= parser->quotes > 0;
+	parser->pending_newlines =
+	    newlines > parser->pending_newlines ? newlines : parser->pending_newlines;
 }
 
 static void end_paragraph(struct parser *parser)
 {
 	if (!parser->after_bullet)
-		owe_gap(parser, parser->lists[capped(parser->depth)].tight ? 1 : 2);
+		request_newlines(parser, parser->lists[capped(parser->depth)].tight ? 1 : 2);
 }
 
-static void pay_gap(struct parser *parser, size_t indent)
+static void flush_newlines(struct parser *parser, size_t indent)
 {
 	struct document *document = parser->document;
 	parser->after_bullet = false;
-	if (!parser->gap)
+	if (!parser->pending_newlines)
 		return;
-	document_add(document, "\n\n", document->count ? parser->gap : 0,
-	             parser->gap_in_quote ? STYLE_QUOTE : 0, NULL);
+	document_add(document, "\n\n", document->count ? parser->pending_newlines : 0,
+	             parser->newlines_in_quote ? STYLE_QUOTE : 0, NULL);
 	for (size_t i = 0; i < capped(indent); i++)
-		document_add(document, "   ", 3, parser->gap_in_quote ? STYLE_QUOTE : 0, NULL);
-	parser->gap = 0;
+		document_add(document, "   ", 3, parser->newlines_in_quote ? STYLE_QUOTE : 0, NULL);
+	parser->pending_newlines = 0;
 }
 
 static void start_line(struct parser *parser, size_t indent)
 {
-	bool starting = parser->gap;
-	pay_gap(parser, indent);
+	bool starting = parser->pending_newlines;
+	flush_newlines(parser, indent);
 	for (size_t i = 1; starting && i < capped(parser->quotes); i++)
 		document_add(parser->document, "» ", strlen("» "), STYLE_QUOTE, NULL);
 }
@@ -116,9 +118,9 @@ static void add(struct parser *parser, const char *text, size_t length)
 	unsigned styles = quote_style(parser) | (parser->link ? STYLE_LINK : 0) |
 	                  (parser->bold ? STYLE_BOLD : 0) | (parser->italic ? STYLE_ITALIC : 0) |
 	                  (parser->strike ? STYLE_STRIKE : 0) | (parser->code ? STYLE_CODE : 0);
-	if (parser->sink == parser->document)
+	if (parser->target == parser->document)
 		start_line(parser, parser->depth);
-	document_add(parser->sink, text, length, styles, parser->link);
+	document_add(parser->target, text, length, styles, parser->link);
 }
 
 static void add_string(struct parser *parser, const char *text)
@@ -126,14 +128,14 @@ static void add_string(struct parser *parser, const char *text)
 	add(parser, text, strlen(text));
 }
 
-/* md4c tells only a list's first number, and a writer who goes from 2 to 5 means it. */
+/* md4c reports only a list's first number. Read the others from the source, as they may skip. */
 static unsigned long next_number(struct parser *parser, struct list *list)
 {
 	const char *at = parser->source + parser->cursor;
 	for (size_t digits; *(at += strcspn(at, TEXT_DIGITS)); at += digits) {
 		digits = strspn(at, TEXT_DIGITS);
 		bool alone = at == parser->source || strchr(" \t\n>", at[-1]);
-		if (alone && digits <= 9 && at[digits] == list->mark && strchr(" \t\n", at[digits + 1]))
+		if (alone && digits <= 9 && at[digits] == list->marker && strchr(" \t\n", at[digits + 1]))
 			break;
 	}
 	unsigned long written = strtoul(at, NULL, 10), place = list->count++;
@@ -146,11 +148,11 @@ static void enter_item(struct parser *parser, const MD_BLOCK_LI_DETAIL *item)
 	struct list *list = &parser->lists[capped(parser->depth)];
 	autobuf struct buf bullet = {0};
 	bool ticked = item->is_task && item->task_mark != ' ';
-	if (list->mark == '.' || list->mark == ')')
-		buf_printf(&bullet, "%lu%c ", next_number(parser, list), list->mark);
+	if (list->marker == '.' || list->marker == ')')
+		buf_printf(&bullet, "%lu%c ", next_number(parser, list), list->marker);
 	else if (!item->is_task)
-		buf_puts(&bullet, list->mark == '+'   ? "+ "
-		                  : parser->depth % 2 ? parser->habits.bullet
+		buf_puts(&bullet, list->marker == '+' ? "+ "
+		                  : parser->depth % 2 ? parser->layout.bullet
 		                                      : "◦ ");
 	if (item->is_task)
 		buf_puts(&bullet, ticked ? "☑ " : "☐ ");
@@ -160,19 +162,19 @@ static void enter_item(struct parser *parser, const MD_BLOCK_LI_DETAIL *item)
 	parser->after_bullet = true;
 }
 
-/* Whatever follows the fence and is no language is shown above the block. */
+/* Any text after the opening fence, other than a language's name, is shown above the block. */
 static void enter_code(struct parser *parser, const MD_BLOCK_CODE_DETAIL *code)
 {
 	autofree char *info = attribute_text(parser, &code->info);
 	size_t length = strspn(info, LETTERS TEXT_DIGITS "+#._-");
-	if (length > LONGEST_LANGUAGE || !strchr(" \t", info[length]))
+	if (length > MAX_LANGUAGE || !strchr(" \t", info[length]))
 		length = 0;
 	const char *rest = info + length + strspn(info + length, " \t");
 	if (*rest)
 		add_string(parser, rest);
 	info[length] = '\0';
-	parser->language = document_note(parser->document, info);
-	owe_gap(parser, 1);
+	parser->language = document_keep_attribute(parser->document, info);
+	request_newlines(parser, 1);
 }
 
 static void leave_code(struct parser *parser)
@@ -184,7 +186,7 @@ static void leave_code(struct parser *parser)
 	if (end == start && *parser->language)
 		add_string(parser, parser->language); /* ```word on a line of its own */
 	if (end > start)
-		pay_gap(parser, 0);
+		flush_newlines(parser, 0);
 	document_add(parser->document, code + start, end - start, STYLE_BLOCK | quote_style(parser),
 	             parser->language);
 	parser->language = NULL;
@@ -193,17 +195,17 @@ static void leave_code(struct parser *parser)
 
 static void enter_cell(struct parser *parser, MD_BLOCKTYPE type, const MD_BLOCK_TD_DETAIL *cell)
 {
-	parser->sink = &parser->cell;
+	parser->target = &parser->cell;
 	if (type == MD_BLOCK_TD)
 		return;
-	parser->garbled |= parser->columns == MOST_COLUMNS;
-	if (!parser->garbled)
+	parser->failed |= parser->columns == MAX_COLUMNS;
+	if (!parser->failed)
 		parser->aligns[parser->columns++] = "llcr"[cell->align];
 }
 
 static void leave_cell(struct parser *parser)
 {
-	parser->sink = parser->document;
+	parser->target = parser->document;
 	buf_puts(&parser->block, buf_text(&parser->cell.text));
 	buf_puts(&parser->block, CELL_END);
 	document_free(&parser->cell);
@@ -211,8 +213,8 @@ static void leave_cell(struct parser *parser)
 
 static void leave_table(struct parser *parser)
 {
-	owe_gap(parser, 1);
-	pay_gap(parser, 0);
+	request_newlines(parser, 1);
+	flush_newlines(parser, 0);
 	if (parser->columns)
 		table_add(parser->document, buf_text(&parser->block), parser->columns, parser->aligns);
 	parser->columns = 0;
@@ -231,11 +233,11 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *context)
 		break;
 	case MD_BLOCK_UL:
 		parser->lists[capped(++parser->depth)] =
-		    (struct list){.tight = bulleted->is_tight, .mark = bulleted->mark};
+		    (struct list){.tight = bulleted->is_tight, .marker = bulleted->mark};
 		break;
 	case MD_BLOCK_OL:
 		parser->lists[capped(++parser->depth)] = (struct list){.tight = numbered->is_tight,
-		                                                       .mark = numbered->mark_delimiter,
+		                                                       .marker = numbered->mark_delimiter,
 		                                                       .first = numbered->start};
 		break;
 	case MD_BLOCK_LI:
@@ -257,7 +259,7 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *context)
 	default:
 		break;
 	}
-	return parser->garbled;
+	return parser->failed;
 }
 
 static int leave_block(MD_BLOCKTYPE type, void *detail, void *context)
@@ -274,49 +276,49 @@ static int leave_block(MD_BLOCKTYPE type, void *detail, void *context)
 		leave_table(parser);
 	parser->after_bullet = false;
 	end_paragraph(parser);
-	return parser->garbled;
+	return parser->failed;
 }
 
-/* Telegram refuses a whole message over one address that it dislikes. */
-static bool is_web_address(const char *address)
+/* Only plain web URLs become links: a platform may refuse a whole message over an odd one. */
+static bool is_safe_url(const char *url)
 {
-	if (!text_starts(address, "https://") && !text_starts(address, "http://"))
+	if (!text_starts(url, "https://") && !text_starts(url, "http://"))
 		return false;
-	const char *host = strchr(address, '/') + 2;
+	const char *host = strchr(url, '/') + 2;
 	size_t length = strspn(host, LETTERS TEXT_DIGITS ".-");
 	return length && memchr(host, '.', length) && *host != '.' && host[length - 1] != '.' &&
-	       strchr("/?#:", host[length]) && strlen(address) <= LONGEST_ADDRESS &&
-	       !strpbrk(address, " \t<>\\`");
+	       strchr("/?#:", host[length]) && strlen(url) <= MAX_URL && !strpbrk(url, " \t<>\\`");
 }
 
-/* An image's detail begins like a link's. */
+/* For images too: md4c's struct for them starts with the same fields. */
 static void enter_link(struct parser *parser, const MD_SPAN_A_DETAIL *link)
 {
 	size_t letters = parser->letters;
-	autofree char *address = attribute_text(parser, &link->href);
+	autofree char *url = attribute_text(parser, &link->href);
 	parser->letters = letters;
 	add_string(parser, "");
-	parser->link_start = parser->sink->text.length;
-	if (!parser->links++ && parser->sink == parser->document && is_web_address(address))
-		parser->link = document_note(parser->document, address);
+	parser->link_start = parser->target->text.length;
+	if (!parser->links++ && parser->target == parser->document && is_safe_url(url))
+		parser->link = document_keep_attribute(parser->document, url);
 }
 
-/* An address that cannot hide behind its text is shown after it. */
+/* Where the label cannot be made a link, the URL is written after it. */
 static void leave_link(struct parser *parser, const MD_SPAN_A_DETAIL *link)
 {
-	autofree char *address = attribute_text(parser, &link->href);
+	autofree char *url = attribute_text(parser, &link->href);
 	autofree char *title = attribute_text(parser, &link->title);
-	const char *label = buf_text(&parser->sink->text) + parser->link_start;
-	bool bare = !label[strspn(label, TEXT_SPACE)], same = text_equal(label, address);
-	bool hidden = !--parser->links && parser->link && !bare && !same && !strchr(label, '\n');
+	const char *label = buf_text(&parser->target->text) + parser->link_start;
+	bool no_label = !label[strspn(label, TEXT_SPACE)], same = text_equal(label, url);
+	bool shown_as_link =
+	    !--parser->links && parser->link && !no_label && !same && !strchr(label, '\n');
 	if (!parser->links && parser->link) {
-		if (!hidden)
+		if (!shown_as_link)
 			*parser->link = '\0';
 		parser->link = NULL;
 	}
 	autobuf struct buf rest = {0};
-	if (!hidden && !same && *address)
-		buf_printf(&rest, bare ? "%s" : " (%s)", address);
+	if (!shown_as_link && !same && *url)
+		buf_printf(&rest, no_label ? "%s" : " (%s)", url);
 	if (*title)
 		buf_printf(&rest, " \"%s\"", title);
 	add_string(parser, buf_text(&rest));
@@ -347,14 +349,14 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context)
 	else if (type != MD_SPAN_A && type != MD_SPAN_IMG && *counter_of(parser, type))
 		--*counter_of(parser, type);
 	else
-		parser->garbled = true;
+		parser->failed = true;
 	return 0;
 }
 
 /* A chat shows lines as they were typed, with their indentation. */
 static void break_line(struct parser *parser)
 {
-	owe_gap(parser, 1);
+	request_newlines(parser, 1);
 	if (parser->depth || parser->quotes)
 		return;
 	const char *line = parser->source + parser->cursor;
@@ -364,7 +366,7 @@ static void break_line(struct parser *parser)
 	add(parser, line, strspn(line, " \t"));
 }
 
-/* md4c has just given the indentation before `line` as spaces, which would break a makefile. */
+/* md4c turns the tabs that indent `line` into spaces, which would break a makefile. */
 static void restore_tabs(struct parser *parser, const char *line)
 {
 	struct buf *block = &parser->block;
@@ -383,10 +385,10 @@ static void restore_tabs(struct parser *parser, const char *line)
 static int add_text(MD_TEXTTYPE type, const MD_CHAR *given, MD_SIZE length, void *context)
 {
 	struct parser *parser = context;
-	const char *text = unshield(parser, given, length);
+	const char *text = unescape(parser, given, length);
 	if (text != given)
 		parser->cursor = (size_t)(text - parser->source) + length;
-	if (text != given && parser->language && parser->habits.keeps_tabs)
+	if (text != given && parser->language && parser->layout.keeps_tabs)
 		restore_tabs(parser, text);
 	if (parser->language)
 		buf_add(&parser->block, text, length);
@@ -397,7 +399,7 @@ static int add_text(MD_TEXTTYPE type, const MD_CHAR *given, MD_SIZE length, void
 	return 0;
 }
 
-void document_from_markdown(struct document *document, const char *markdown, struct habits habits)
+void document_from_markdown(struct document *document, const char *markdown, struct layout layout)
 {
 	static const MD_PARSER callbacks = {
 	    .flags = MD_FLAG_NOHTML | MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS,
@@ -407,19 +409,19 @@ void document_from_markdown(struct document *document, const char *markdown, str
 	    .leave_span = leave_span,
 	    .text = add_text,
 	};
-	autofree char *source = shield_source(markdown);
-	autofree char *shielded = shield_copy(source);
+	autofree char *source = markdown_normalize(markdown);
+	autofree char *escaped = markdown_escape(source);
 	struct parser parser = {.document = document,
-	                        .sink = document,
+	                        .target = document,
 	                        .source = source,
-	                        .shielded = shielded,
-	                        .habits = habits,
+	                        .escaped = escaped,
+	                        .layout = layout,
 	                        .size = strlen(source)};
-	bool failed = md_parse(shielded, (MD_SIZE)parser.size, &callbacks, &parser) || parser.garbled;
+	bool failed = md_parse(escaped, (MD_SIZE)parser.size, &callbacks, &parser) || parser.failed;
 	buf_free(&parser.block);
 	document_free(&parser.cell);
 
-	/* Better the marks as they were typed than a word gone. */
+	/* If parsing failed or lost a letter, show the Markdown as it was typed. */
 	if (failed || parser.letters != count_letters(source, parser.size) ||
 	    text_blank(buf_text(&document->text))) {
 		document_free(document);

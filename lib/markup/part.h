@@ -1,51 +1,57 @@
-/* One part while it is being written, in one platform's dialect. Private to this folder. */
+/* A long text is sent as several messages, its parts. This writes one, in a platform's dialect. */
 #pragma once
 
 #include "base/text/json.h"
 #include "markup/document.h"
 
-struct mark {
+/* A style that has been opened and not yet closed. */
+struct span {
 	enum style style;
-	const char *note;
+	const char *attribute;
 	size_t start; /* in units */
-	char *closer; /* what ends it, if anything; the page frees it */
+	char *closer; /* optional: the text that closes it, which the part frees */
 	cJSON *entity;
 };
 
-struct page {
+/* A unit is what the platform counts towards its limit. */
+struct part {
 	const struct dialect *dialect;
 	const struct document *document;
 	size_t limit;
 	struct buf text;
-	size_t units, owed; /* `owed` is for the closers */
-	struct mark marks[STYLES];
-	size_t depth;
-	bool full; /* for a reason of the dialect's own */
+	size_t units, closer_units;     /* written, and reserved for closing the open spans */
+	struct span spans[STYLE_COUNT]; /* outermost first */
+	size_t depth;                   /* how many are open */
 
-	cJSON *entities;
+	/* The rest is for the dialect to set. */
+	bool full;                  /* ends the part before the limit */
+	const char *verbatim_until; /* the end of a word that must be shown exactly as it is */
+	cJSON *entities;            /* styles, where they are sent beside the text */
 	size_t entity_count;
-	struct buf plain;
-	size_t plain_from, plain_extra;
-	const char *verbatim_until;
+	struct buf plain;               /* the text with each link's URL written out */
+	size_t plain_copied, url_bytes; /* how much of `text` is in it, and what the URLs add */
 };
 
-/* `at` points into the document, at the character that is about to be written. */
+/* How a platform shows styles. `at` is the document's character that is about to be written. */
 struct dialect {
 	const char *name;
-	struct habits habits;
+	struct layout layout;
 	size_t limit;
 	bool counts_code_points; /* and not UTF-16 units */
-	bool marks_in_text;      /* so quotes are marked on each line, and other styles end with it */
-	unsigned (*adapt)(struct page *page, const char *at, const struct run *run); /* its styles */
-	void (*open)(struct page *page, struct mark *mark, const char *at);
-	void (*close)(struct page *page, const struct mark *mark);         /* optional */
-	void (*guard)(struct page *page, const char *at, unsigned styles); /* optional: escapes */
+	bool uses_markers; /* each quoted line then starts with "> ", and inline styles end at a newline
+	                    */
+	unsigned (*styles_at)(struct part *part, const char *at, const struct run *run);
+	void (*open)(struct part *part, struct span *span, const char *at);
+	void (*close)(struct part *part, const struct span *span);                    /* optional */
+	void (*before_character)(struct part *part, const char *at, unsigned styles); /* optional */
 };
 
-extern const struct dialect telegram_dialect, discord_dialect, whatsapp_dialect;
+extern const struct dialect *const dialects[]; /* made by the Makefile; ends with NULL */
 
-void page_put(struct page *page, const char *text);
+void part_put(struct part *part, const char *text);
 
-/* Writes the document from `start`, up to `end` or the first character too many, and says which. */
-size_t page_fill(struct page *page, size_t start, size_t end);
-cJSON *page_finish(struct page *page); /* NULL if blank; caller frees; the page is spent */
+/* Writes the document from `start`. Returns `end`, or the first offset that does not fit. */
+size_t part_fill(struct part *part, size_t start, size_t end);
+
+/* Frees the part's contents and returns them as JSON, or NULL if blank. Caller frees. */
+cJSON *part_finish(struct part *part);

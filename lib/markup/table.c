@@ -10,8 +10,8 @@
 #include <xlocale.h>
 #endif
 
-#define WIDEST_GRID 72 /* a wider one would wrap past reading on a phone */
-#define LONGEST_LABEL 80
+#define MAX_GRID_WIDTH 72 /* a wider one is unreadable once a phone wraps it */
+#define MAX_LABEL 80
 #define GUTTER " | "
 
 static size_t cell_length(const char *cell)
@@ -42,12 +42,12 @@ static const char *add_row(struct buf *grid, const char *cell, size_t columns,
                            const size_t widths[], const char *aligns)
 {
 	for (size_t i = 0; i < columns; i++, cell += cell_length(cell) + 1) {
-		size_t slack = widths[i] - cell_width(cell);
-		size_t left = aligns[i] == 'r' ? slack : aligns[i] == 'c' ? slack / 2 : 0;
+		size_t padding = widths[i] - cell_width(cell);
+		size_t left = aligns[i] == 'r' ? padding : aligns[i] == 'c' ? padding / 2 : 0;
 		buf_puts(grid, i ? GUTTER : "");
 		repeat(grid, ' ', left);
 		buf_add(grid, cell, cell_length(cell));
-		repeat(grid, ' ', i + 1 < columns ? slack - left : 0);
+		repeat(grid, ' ', i + 1 < columns ? padding - left : 0);
 	}
 	return cell;
 }
@@ -65,14 +65,15 @@ static void add_grid(struct document *document, const char *cells, size_t column
 		buf_puts(&grid, "\n");
 		cells = add_row(&grid, cells, columns, widths, aligns);
 	}
-	document_add(document, grid.data, grid.length, STYLE_BLOCK, document_note(document, ""));
+	document_add(document, grid.data, grid.length, STYLE_BLOCK,
+	             document_keep_attribute(document, ""));
 }
 
-/* Each row becomes a paragraph, with a line of "head: cell" for each cell. */
-static void add_cards(struct document *document, const char *cell, size_t columns)
+/* Each row becomes a paragraph, with a line of "header: cell" for each cell. */
+static void add_paragraphs(struct document *document, const char *cell, size_t columns)
 {
-	const char *labels[MOST_COLUMNS], *gap = "";
-	bool used[MOST_COLUMNS] = {0};
+	const char *labels[MAX_COLUMNS], *gap = "";
+	bool used[MAX_COLUMNS] = {0};
 	for (size_t i = 0; i < columns; i++, cell += cell_length(cell) + 1)
 		labels[i] = cell;
 	for (size_t i = 0; *cell; i = (i + 1) % columns, cell += cell_length(cell) + 1) {
@@ -80,7 +81,7 @@ static void add_cards(struct document *document, const char *cell, size_t column
 		if (!cell_length(cell))
 			continue;
 		document_add(document, gap, strlen(gap), 0, NULL);
-		const char *end = memchr(labels[i], *CELL_END, strnlen(labels[i], LONGEST_LABEL));
+		const char *end = memchr(labels[i], *CELL_END, strnlen(labels[i], MAX_LABEL));
 		size_t label = end || !used[i] ? cell_length(labels[i]) : 0; /* a long one, only once */
 		document_add(document, labels[i], label, STYLE_BOLD, NULL);
 		document_add(document, ": ", label ? 2 : 0, 0, NULL);
@@ -104,15 +105,15 @@ void table_add(struct document *document, const char *cells, size_t columns, con
 		unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 	locale_t before = uselocale(unicode);
 
-	size_t widths[MOST_COLUMNS] = {0}, total = (columns - 1) * strlen(GUTTER), i = 0;
+	size_t widths[MAX_COLUMNS] = {0}, total = (columns - 1) * strlen(GUTTER), i = 0;
 	for (const char *cell = cells; *cell; cell += cell_length(cell) + 1, i = (i + 1) % columns) {
 		size_t width = cell_width(cell), more = width > widths[i] ? width - widths[i] : 0;
 		widths[i] += more;
 		total += more;
 	}
-	if (total <= WIDEST_GRID)
+	if (total <= MAX_GRID_WIDTH)
 		add_grid(document, cells, columns, widths, aligns);
 	else
-		add_cards(document, cells, columns);
+		add_paragraphs(document, cells, columns);
 	uselocale(before);
 }

@@ -5,5 +5,5 @@
 
 #define CELL_END "\x1f"
 
-/* `cells` has each of its rows, the head first, as `columns` texts that end in CELL_END. */
+/* `cells` holds every cell, the header row first, each ended by CELL_END. */
 void table_add(struct document *document, const char *cells, size_t columns, const char *aligns);

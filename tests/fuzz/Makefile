@@ -3,7 +3,7 @@ FUZZ_SECONDS = 600
 SANITIZE = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
 override CFLAGS = $(SANITIZE) -fsanitize=fuzzer-no-link
 
-FUZZED = $(filter-out %/main.c,$(filter lib/% libexec/serve-requests/% %/parser.c,$(SOURCES)))
+FUZZED = $(filter-out %/main.c %/probe.c,$(filter lib/% libexec/serve-requests/% %/parser.c,$(SOURCES)))
 HARNESS = $(wildcard tests/fuzz/*.c)
 TARGETS = $(wildcard tests/fuzz/targets/*.c)
 
@@ -14,7 +14,7 @@ WRAPPED = intake_offer access_follow_chat account_bot telegram_call
 fuzzing: $(TARGETS:tests/fuzz/targets/%.c=$(B)/targets/%) $(addprefix $(B)/,$(filter libexec/%,$(COPIES)))
 	tests/fuzz/run $(B) $(FUZZ_SECONDS) $(FUZZ)
 
-$(B)/obj/fuzzed.a: $(FUZZED:%.c=$(B)/obj/%.o)
+$(B)/obj/fuzzed.a: $(FUZZED:%.c=$(B)/obj/%.o) $(TABLES)
 	@rm -f $@
 	$(AR) qcs $@ $^
 

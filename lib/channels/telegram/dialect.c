@@ -3,56 +3,57 @@
 
 #include "base/text/text.h"
 
-#define MOST_UNITS 4096
-#define MOST_ENTITIES 100 /* Telegram ignores the rest */
+#define MAX_UNITS 4096
+#define MAX_ENTITIES 100 /* Telegram ignores the rest */
 
-/* Code may be inside a quote and nothing else. */
-static unsigned adapt(struct page *page, const char *at, const struct run *run)
+/* Telegram allows code inside a quote, but inside no other style. */
+static unsigned styles_at(struct part *part, const char *at, const struct run *run)
 {
 	if (!(run->styles & STYLE_CODE))
 		return run->styles;
-	bool linked = run->styles & STYLE_LINK && *run->note;
+	bool linked = run->styles & STYLE_LINK && *run->attribute;
 	return run->styles & (linked ? ~(unsigned)STYLE_CODE : STYLE_QUOTE | STYLE_CODE);
 }
 
-static void open_entity(struct page *page, struct mark *mark, const char *at)
+static void open_entity(struct part *part, struct span *span, const char *at)
 {
-	static const char *const types[STYLES] = {"blockquote", "pre",           "text_link", "bold",
-	                                          "italic",     "strikethrough", "code"};
-	mark->entity = cJSON_CreateObject();
-	cJSON_AddStringToObject(mark->entity, "type", types[__builtin_ctz(mark->style)]);
-	cJSON_AddNumberToObject(mark->entity, "offset", (double)mark->start);
-	if (mark->note && *mark->note)
-		json_set_string(mark->entity, mark->style == STYLE_LINK ? "url" : "language", mark->note);
-	if (!page->entities)
-		page->entities = cJSON_CreateArray();
-	cJSON_AddItemToArray(page->entities, mark->entity);
-	page->full |= ++page->entity_count > MOST_ENTITIES;
-	if (mark->note && mark->style == STYLE_LINK)
-		page->plain_extra += strlen(mark->note) + strlen(" ()");
+	static const char *const types[STYLE_COUNT] = {
+	    "blockquote", "pre", "text_link", "bold", "italic", "strikethrough", "code"};
+	span->entity = cJSON_CreateObject();
+	cJSON_AddStringToObject(span->entity, "type", types[__builtin_ctz(span->style)]);
+	cJSON_AddNumberToObject(span->entity, "offset", (double)span->start);
+	if (span->attribute && *span->attribute)
+		json_set_string(span->entity, span->style == STYLE_LINK ? "url" : "language",
+		                span->attribute);
+	if (!part->entities)
+		part->entities = cJSON_CreateArray();
+	cJSON_AddItemToArray(part->entities, span->entity);
+	part->full |= ++part->entity_count > MAX_ENTITIES;
+	if (span->attribute && span->style == STYLE_LINK)
+		part->url_bytes += strlen(span->attribute) + strlen(" ()");
 }
 
-static void close_entity(struct page *page, const struct mark *mark)
+static void close_entity(struct part *part, const struct span *span)
 {
-	cJSON_AddNumberToObject(mark->entity, "length", (double)(page->units - mark->start));
-	if (mark->style != STYLE_LINK)
+	cJSON_AddNumberToObject(span->entity, "length", (double)(part->units - span->start));
+	if (span->style != STYLE_LINK)
 		return;
-	buf_printf(&page->plain, "%s (%s)", page->text.data + page->plain_from, mark->note);
-	page->plain_from = page->text.length;
+	buf_printf(&part->plain, "%s (%s)", part->text.data + part->plain_copied, span->attribute);
+	part->plain_copied = part->text.length;
 }
 
-/* The part must fit with its addresses spelt out too. */
-static void leave_room(struct page *page, const char *at, unsigned styles)
+/* The plain fallback, with its URLs written out, must fit the limit too. */
+static void check_plain_length(struct part *part, const char *at, unsigned styles)
 {
-	page->full |= page->plain_extra && page->units + page->plain_extra + 2 > MOST_UNITS;
+	part->full |= part->url_bytes && part->units + part->url_bytes + 2 > MAX_UNITS;
 }
 
 const struct dialect telegram_dialect = {
     .name = "telegram",
-    .habits = {"• ", .keeps_tabs = false}, /* Telegram would make one space of a tab */
-    .limit = MOST_UNITS,
-    .adapt = adapt,
+    .layout = {"• ", .keeps_tabs = false}, /* Telegram would make one space of a tab */
+    .limit = MAX_UNITS,
+    .styles_at = styles_at,
     .open = open_entity,
     .close = close_entity,
-    .guard = leave_room,
+    .before_character = check_plain_length,
 };
