@@ -36,7 +36,7 @@ void log_set_level(const char *name)
 			threshold = level;
 }
 
-/* Several programs share a log: the lock and the inode keep a second from rotating it again. */
+/* Programs share a log. The lock and the inode check keep two of them from both rotating it. */
 static void rotate_if_full(int fd, const char *path)
 {
 	struct stat opened, named;

@@ -19,7 +19,7 @@ enum log_level {
 };
 
 void log_name_program(const char *name);                 /* keeps the pointer */
-void log_open(const char *directory, const char *topic); /* until then, stderr only */
+void log_open(const char *directory, const char *topic); /* before this, only stderr gets lines */
 void log_set_level(const char *name);
 
 /* A NULL topic is the program's own. errno is left as it was. */
@@ -28,5 +28,5 @@ void log_in(const char *topic, enum log_level level, const char *template, ...) 
 #define log_info(...) log_in(NULL, LOG_INFO, __VA_ARGS__)
 #define log_warn(...) log_in(NULL, LOG_WARN, __VA_ARGS__)
 
-/* For programs and their start-up, never for one bad message. */
+/* Logs an error and exits. One bad message is never a reason for a long-running program to die. */
 _Noreturn void die(int status, const char *template, ...) PRINTF(2);

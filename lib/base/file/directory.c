@@ -64,15 +64,15 @@ bool tree_remove(const char *path)
 	return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0;
 }
 
-struct aged {
+struct dated_entry {
 	const char *name;
 	long long modified, bytes;
 };
 
 static int newest_first(const void *a, const void *b)
 {
-	long long first = ((const struct aged *)a)->modified;
-	long long second = ((const struct aged *)b)->modified;
+	long long first = ((const struct dated_entry *)a)->modified;
+	long long second = ((const struct dated_entry *)b)->modified;
 	return (first < second) - (first > second);
 }
 
@@ -82,13 +82,13 @@ void directory_prune(const char *path, struct quota quota)
 	autoclose int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0 || !directory_list(path, &names))
 		return;
-	autofree struct aged *entries = xcalloc(names.count * sizeof *entries);
+	autofree struct dated_entry *entries = xcalloc(names.count * sizeof *entries);
 	size_t count = 0;
 	for (size_t i = 0; i < names.count; i++) {
 		struct stat status;
 		if (fstatat(fd, names.items[i], &status, AT_SYMLINK_NOFOLLOW) == 0)
-			entries[count++] =
-			    (struct aged){names.items[i], platform_modified(&status) / 1000, status.st_size};
+			entries[count++] = (struct dated_entry){
+			    names.items[i], platform_modified(&status) / 1000, status.st_size};
 	}
 	qsort(entries, count, sizeof *entries, newest_first);
 

@@ -1,14 +1,14 @@
-/* Failure is false, with errno. */
+/* Making, listing and pruning directories. A failure returns false and sets errno. */
 #pragma once
 
 #include "base/text/buf.h"
 
-bool directory_make(const char *path); /* with its parents, private and synced */
+bool directory_make(const char *path); /* like mkdir -p with mode 0700, and syncs the new names */
 bool directory_make_above(const char *path);
 bool directory_sync(const char *path);
 bool directory_sync_above(const char *path);
 
-/* The names that do not start with a dot, sorted. A missing directory has none. */
+/* Adds the names that do not start with a dot, and sorts the list. A missing directory is empty. */
 bool directory_list(const char *path, struct strings *names);
 
 /* Removes a file, or a directory and all below it. It follows no link. */
@@ -18,7 +18,7 @@ bool tree_remove(const char *path);
 struct quota {
 	size_t count;
 	long long bytes, age;
-	bool untrusted; /* someone may swap it for a link, so only files are removed, and not by path */
+	bool untrusted; /* an agent could swap in a link, so only files go, through a descriptor */
 };
 
 void directory_prune(const char *path, struct quota quota); /* removes the oldest entries */

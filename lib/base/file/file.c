@@ -21,16 +21,22 @@ bool file_exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+int file_open_regular(const char *path)
+{
+	struct stat status = {0};
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* a blocking open hangs on a FIFO */
+	if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)))
+		return fd;
+	if (status.st_mode)
+		errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+	close_indirect(&fd);
+	return -1;
+}
+
 bool file_read(const char *path, struct buf *content, size_t limit)
 {
-	struct stat status;
-	autoclose int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* a FIFO would hang */
-	if (fd < 0 || fstat(fd, &status))
-		return false;
-	if (S_ISREG(status.st_mode))
-		return fd_read(fd, content, limit);
-	errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
-	return false;
+	autoclose int fd = file_open_regular(path);
+	return fd >= 0 && fd_read(fd, content, limit);
 }
 
 char *file_text(const char *path)
@@ -77,11 +83,11 @@ bool file_create(const char *path, const char *bytes, size_t length, enum durabi
 bool file_replace(const char *path, const char *text, enum durability durability)
 {
 	autofree char *parent = path_parent(path);
-	autofree char *draft = format("%s/.%s.%ld", parent, path_base(path), (long)getpid());
-	unlink(draft);
-	if (!file_create(draft, text, strlen(text), durability))
+	autofree char *temporary = format("%s/.%s.%ld", parent, path_base(path), (long)getpid());
+	unlink(temporary);
+	if (!file_create(temporary, text, strlen(text), durability))
 		return false;
-	if (rename(draft, path))
-		return file_discard(draft);
+	if (rename(temporary, path))
+		return file_discard(temporary);
 	return durability == FILE_FLEETING || directory_sync(parent);
 }

@@ -5,7 +5,7 @@
 #include <fnmatch.h>
 
 static const char *const patterns[] = {
-    ".*",        "*~",     "#*#",          "~$*",         "4913", /* vim's test of a directory */
+    ".*",        "*~",     "#*#",          "~$*",         "4913", /* vim's write test */
     "*.sw?",     "*.tmp",  "*.temp",       "*.bak",       "*.orig",     "*.part",
     "*.partial", "*.save", "*.crdownload", "*___jb_*___", "*.rejected",
 };

@@ -2,5 +2,5 @@
 
 #include <stdbool.h>
 
-/* Whether a name is hidden, or one that editors, downloads and writers of drafts use. */
+/* Whether a name is hidden, or is that of a backup, a temporary file or a partial download. */
 bool file_is_leftover(const char *name);

@@ -41,7 +41,7 @@ void lock_release(int fd)
 
 bool lock_try(int fd)
 {
-	/* An onlooker must not pass for an owner, so outwait it. */
+	/* A shared lock is only a brief check for a holder, so retry for 2 s while we meet one. */
 	for (int tries = 0; tries < 2000; tries++) {
 		if (flock(fd, LOCK_EX | LOCK_NB) == 0)
 			return true;
@@ -75,7 +75,7 @@ static void *block_on_lock(void *context)
 	return NULL;
 }
 
-static void wake(void *context, short events)
+static void on_acquired(void *context, short events)
 {
 	autofree struct waiter *waiter = context;
 	loop_forget(waiter->done[0]);
@@ -91,5 +91,5 @@ void lock_await(int fd, callback *acquired, void *context)
 	if (!pipe_open(waiter->done) || (errno = pthread_create(&thread, NULL, block_on_lock, waiter)))
 		die(EX_OSERR, "cannot wait for a lock: %s", strerror(errno));
 	pthread_detach(thread);
-	loop_watch(waiter->done[0], POLLIN, wake, waiter);
+	loop_watch(waiter->done[0], POLLIN, on_acquired, waiter);
 }

@@ -1,17 +1,17 @@
 /*
- * Ownership is an flock on a file or a directory, so the kernel ends it with its holder. An owner
- * locks exclusively, and whoever only looks takes a shared lock for a moment.
+ * flock(2) on a file or a directory, which the kernel releases when its holder dies. A holder locks
+ * exclusively. A process that only checks for a holder takes a shared lock for a moment.
  */
 #pragma once
 
 #include "base/process/loop.h"
 
-int lock_open(const char *path); /* a descriptor, or -1; a missing file is created */
-int lock_wait(const char *path); /* likewise, once it is ours: for a lock that is held briefly */
-bool lock_try(int fd);           /* false if it has another owner */
-bool lock_peek(int fd);          /* true if it has none, and none can come until lock_release */
+int lock_open(const char *path); /* a descriptor, not yet locked, or -1; creates a missing file */
+int lock_wait(const char *path); /* opens and locks; it blocks, so use it for short-lived locks */
+bool lock_try(int fd);           /* false if another process holds it */
+bool lock_peek(int fd);          /* true if none does, and then none can until lock_release */
 void lock_release(int fd);
 bool lock_held(const char *path);
 
-/* Calls back from the loop once the lock is ours. `fd` must stay open until then. */
+/* Calls `acquired` from the loop once the lock is ours. `fd` must stay open until then. */
 void lock_await(int fd, callback *acquired, void *context);

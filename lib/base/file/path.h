@@ -1,6 +1,6 @@
-/* Paths, as text. */
+/* Paths as text: these do not look at the disk. */
 #pragma once
 
 const char *path_base(const char *path); /* borrowed */
 char *path_parent(const char *path);     /* caller frees */
-char *path_expand(const char *path);     /* a leading ~; caller frees */
+char *path_expand(const char *path);     /* expands a leading ~; caller frees */

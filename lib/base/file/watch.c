@@ -6,15 +6,15 @@
 #include "base/platform/platform.h"
 #include "base/process/loop.h"
 
-/* Listing a long directory at each change would be quadratic: rest this many times its cost. */
-#define REST_RATIO 10
+/* Listing a directory at each change is quadratic, so listings get at most 1/10 of the time. */
+#define RELIST_RATIO 10
 
 struct watch {
 	int id;
 	char *path;
 	watch_fn *changed;
 	void *context;
-	long long rested_at;
+	long long next_relist_at;
 	struct timer relist;
 	struct watch *next;
 };
@@ -35,7 +35,7 @@ static void relist(void *context)
 	if (!file_exists(watch->path))
 		subscribe(watch);
 	watch->changed(watch->context, NULL, true);
-	watch->rested_at = began + (clock_steady() - began) * REST_RATIO;
+	watch->next_relist_at = began + (clock_steady() - began) * RELIST_RATIO;
 }
 
 static void dispatch(const struct platform_event *event)
@@ -46,7 +46,7 @@ static void dispatch(const struct platform_event *event)
 		if (event->name)
 			watch->changed(watch->context, event->name, event->finished);
 		else if (!watch->relist.running)
-			timer_start(&watch->relist, watch->rested_at - clock_steady(), relist, watch);
+			timer_start(&watch->relist, watch->next_relist_at - clock_steady(), relist, watch);
 	}
 }
 

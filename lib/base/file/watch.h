@@ -1,4 +1,4 @@
-/* Sleeping on a directory. Watch first and list second, and no arrival is missed. */
+/* Events for new files in a directory. To miss none, start the watch before listing it. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,5 +9,5 @@
  */
 typedef void watch_fn(void *context, const char *name, bool finished);
 
-/* For the rest of the program's life. The directory is made if it is missing, or removed. */
+/* A watch lasts until the program exits. It creates the directory whenever that is missing. */
 void watch_directory(const char *path, watch_fn *changed, void *context);

@@ -15,7 +15,7 @@ void platform_alarm_set(int alarm, time_t when)
 	                &(struct itimerspec){.it_value.tv_sec = when}, NULL);
 }
 
-#else /* kqueue turns an absolute time into a delay when it is set */
+#else /* kqueue cannot do this: it turns an absolute time into a delay when the timer is set */
 int platform_alarm_open(void)
 {
 	return -1;

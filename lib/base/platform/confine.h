@@ -1,9 +1,9 @@
-/* What each system offers for holding on to a tree of processes. Where it has nothing, no-ops. */
+/* Control over a tree of processes. A function does nothing where the system cannot do it. */
 #pragma once
 
-void platform_adopt_orphans(void);            /* so that a descendant stays one */
-void platform_signal_descendants(int number); /* all of them, in any process group */
-void platform_signal_grandchildren(int number);
+void platform_adopt_orphans(void);              /* we become their parent, in place of init */
+void platform_signal_descendants(int number);   /* in any process group */
+void platform_signal_grandchildren(int number); /* and their descendants, but not our children */
 
 /* This process and its descendants can no longer reach abstract sockets made outside them. */
 void platform_forsake_abstract_sockets(void);

@@ -12,14 +12,14 @@
 
 /*
  * A user has only 128 inotify instances for all their programs. When none is left we use the older
- * dnotify, which has no limit. It sends a signal that names nothing, and we count those here.
+ * dnotify, which has no limit. Its signal names no file, and is passed on through this eventfd.
  */
-static int signals = -1;
+static int dnotify_events = -1;
 
-static void count_signal(int number)
+static void on_dnotify(int number)
 {
 	int saved = errno;
-	(void)!write(signals, &(eventfd_t){1}, sizeof(eventfd_t));
+	(void)!write(dnotify_events, &(eventfd_t){1}, sizeof(eventfd_t));
 	errno = saved;
 }
 
@@ -37,13 +37,13 @@ int platform_events_open(void)
 	int events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	if (events >= 0)
 		return events;
-	sigaction(SIGIO, &(struct sigaction){.sa_handler = count_signal, .sa_flags = SA_RESTART}, NULL);
-	return signals = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	sigaction(SIGIO, &(struct sigaction){.sa_handler = on_dnotify, .sa_flags = SA_RESTART}, NULL);
+	return dnotify_events = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 }
 
 int platform_events_add(int events, const char *directory)
 {
-	if (events == signals)
+	if (events == dnotify_events)
 		return dnotify_add(directory);
 	return inotify_add_watch(events, directory, IN_CREATE | IN_MOVED_TO | IN_CLOSE_WRITE);
 }
@@ -52,7 +52,7 @@ void platform_events_read(int events, void (*each)(const struct platform_event *
 {
 	_Alignas(struct inotify_event) char bytes[4096];
 	ssize_t length = read(events, bytes, sizeof bytes);
-	if (events == signals) {
+	if (events == dnotify_events) {
 		each(&(struct platform_event){.watch = -1});
 		return;
 	}

@@ -4,10 +4,10 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-bool platform_sync(int fd);                             /* as far as the medium, not its cache */
+bool platform_sync(int fd);                             /* fsync, through the drive's cache too */
 long long platform_modified(const struct stat *status); /* in microseconds since 1970 */
-long long platform_changed(const struct stat *status);  /* the inode, likewise */
-void platform_end_with_parent(void);                    /* SIGTERM, where the system offers it */
+long long platform_changed(const struct stat *status);  /* its ctime, likewise */
+void platform_end_with_parent(void);                    /* get TERM when it dies; not on macOS */
 
 enum writers {
 	WRITERS_NONE,
@@ -15,11 +15,11 @@ enum writers {
 	WRITERS_UNKNOWN,
 };
 
-enum writers platform_writers(int fd); /* who has the file open; `fd` is only for reading */
+enum writers platform_writers(int fd); /* whether the file is open for writing; `fd` must not be */
 
-/* Readable at a time by the wall clock, even across a suspend, and when that clock is set. */
-int platform_alarm_open(void);                   /* a descriptor, or -1 if there is no such thing */
-void platform_alarm_set(int alarm, time_t when); /* or 0 for never; it is unreadable again */
+/* An alarm turns readable at a wall-clock time, even after a suspend, and when the clock is set. */
+int platform_alarm_open(void);                   /* a descriptor, or -1 if the system has none */
+void platform_alarm_set(int alarm, time_t when); /* resets it; 0 means never */
 
 /* Directory events, from inotify, dnotify or kqueue. A process opens them once. */
 struct platform_event {

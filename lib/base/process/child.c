@@ -22,7 +22,7 @@ enum {
 
 static struct child *children;
 
-static void gather_output(void *context, const char *bytes, size_t length)
+static void collect_output(void *context, const char *bytes, size_t length)
 {
 	struct child *child = context;
 	child->overflowed |= child->output.length + length > CHILD_OUTPUT_MAX;
@@ -32,7 +32,7 @@ static void gather_output(void *context, const char *bytes, size_t length)
 		buf_add(&child->output, bytes, length);
 }
 
-static void gather_errors(void *context, const char *bytes, size_t length)
+static void collect_errors(void *context, const char *bytes, size_t length)
 {
 	struct buf *errors = &((struct child *)context)->errors;
 	buf_add(errors, bytes, length);
@@ -46,7 +46,7 @@ static void pass_line(void *context, const char *line, size_t length)
 	child->plan.line(child->plan.context, line, length);
 }
 
-static void bury(struct child *child)
+static void finish(struct child *child)
 {
 	reader_finish(&child->out);
 	reader_finish(&child->err);
@@ -63,9 +63,9 @@ static void bury(struct child *child)
 	free(child);
 }
 
-int child_status(int waited)
+int child_status(int wait_status)
 {
-	return WIFEXITED(waited) ? WEXITSTATUS(waited) : 128 + WTERMSIG(waited);
+	return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
 static void reap(void)
@@ -77,12 +77,12 @@ static void reap(void)
 			link = &child->next;
 			continue;
 		}
-		if (child->ending) /* what is left of the group has had its warning */
+		if (child->ending) /* the rest of its process group has already had TERM */
 			kill(-child->pid, SIGKILL);
 		child->status = child_status(status);
 		child->pid = 0;
 		*link = child->next;
-		bury(child);
+		finish(child);
 		link = &children;
 	}
 }
@@ -105,7 +105,8 @@ static struct strings environment_for(const struct child_plan *plan)
 	return chosen;
 }
 
-static _Noreturn void become(const struct child_plan *plan, int pipes[PIPES][2], char **variables)
+static _Noreturn void exec_child(const struct child_plan *plan, int pipes[PIPES][2],
+                                 char **variables)
 {
 	static char *none[] = {NULL};
 	sigset_t nothing;
@@ -145,7 +146,7 @@ static pid_t spawn(const struct child_plan *plan, int pipes[PIPES][2])
 	sigprocmask(SIG_SETMASK, &all, &before);
 	pid_t pid = piped ? fork() : -1;
 	if (pid == 0)
-		become(plan, pipes, variables.items);
+		exec_child(plan, pipes, variables.items);
 	int error = errno;
 	sigprocmask(SIG_SETMASK, &before, NULL);
 
@@ -174,8 +175,8 @@ struct child *child_start(const struct child_plan *plan)
 	*child = (struct child){
 	    .pid = pid,
 	    .plan = *plan,
-	    .out = {.line = plan->line ? pass_line : NULL, .bytes = gather_output, .context = child},
-	    .err = {.bytes = gather_errors, .context = child},
+	    .out = {.line = plan->line ? pass_line : NULL, .bytes = collect_output, .context = child},
+	    .err = {.bytes = collect_errors, .context = child},
 	    .next = children,
 	};
 	children = child;
@@ -206,9 +207,9 @@ char *child_complaint(const struct child *child)
 {
 	if (child->overflowed)
 		return format("it printed more than the limit of %zu MiB", CHILD_OUTPUT_MAX >> 20);
-	autofree char *said =
+	autofree char *errors =
 	    text_trim(text_from_bytes(buf_text(&child->errors), child->errors.length));
 	return format("%s %d%s%s", child->status > 128 ? "killed by signal" : "exit status",
-	              child->status > 128 ? child->status - 128 : child->status, *said ? ": " : "",
-	              said);
+	              child->status > 128 ? child->status - 128 : child->status, *errors ? ": " : "",
+	              errors);
 }

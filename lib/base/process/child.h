@@ -10,18 +10,18 @@
 struct child;
 
 struct child_plan {
-	char *const *argv;      /* argv[0] is sought on the child's PATH */
+	char *const *argv;      /* argv[0] is looked up on the child's PATH */
 	char *const *variables; /* "NAME=value" to add, "NAME" to remove */
-	bool clean_environment; /* only `variables` */
+	bool clean_environment; /* the child gets only `variables` */
 	const char *directory;
 	int keep_fd;        /* if not 0, stays open in the child as descriptor 3 */
 	bool shares_output; /* writes to our stdout and stderr */
 	bool outlives_us;   /* is not sent TERM when we die */
-	long long grace;    /* between TERM and KILL; 0 for the usual second */
+	long long grace;    /* between TERM and KILL; 0 means one second */
 
-	/* Hears stdout by the line. Without it stdout gathers in `output`. */
+	/* Gets each line of stdout. If it is NULL, stdout is collected in the child's `output`. */
 	void (*line)(void *context, const char *line, size_t length);
-	/* After the last line. The child is freed when this returns. */
+	/* Called after the last line. The child is freed when this returns. */
 	void (*exited)(void *context, struct child *child);
 	void *context;
 };
@@ -34,7 +34,7 @@ struct child {
 	bool overflowed, ending;
 	int status; /* as the shell gives it: 128 + N after signal N */
 
-	struct child_plan plan;
+	struct child_plan plan; /* the rest is private */
 	struct reader out, err;
 	struct timer kill_timer;
 	struct child *next;
@@ -43,4 +43,4 @@ struct child {
 struct child *child_start(const struct child_plan *plan); /* NULL, with errno, if it cannot run */
 void child_end(struct child *child);                      /* TERM to its group, then KILL */
 char *child_complaint(const struct child *child);         /* why it failed; caller frees */
-int child_status(int waited); /* waitpid's, in the form of `status` above */
+int child_status(int wait_status); /* turns waitpid's status into the shell's form */

@@ -7,7 +7,7 @@
 #define DAY (24 * HOUR)
 
 long long clock_now(void);       /* since 1970 */
-long long clock_steady(void);    /* never set back */
+long long clock_steady(void);    /* monotonic, for measuring intervals */
 long long clock_unique_us(void); /* since 1970, and larger at each call */
 
 /* How long to wait after `failures` in a row: `first`, doubling up to `most`. */

@@ -50,7 +50,7 @@ void loop_forget(int fd)
 		polled[fd] = (struct pollfd){.fd = -1};
 }
 
-static void note_signal(int number)
+static void catch_signal(int number)
 {
 	int saved = errno;
 	unsigned char byte = (unsigned char)number;
@@ -75,7 +75,8 @@ void loop_on_signal(int number, void (*handle)(void))
 		loop_watch(signal_pipe[0], POLLIN, handle_signals, NULL);
 	}
 	signal_handlers[number] = handle;
-	sigaction(number, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
+	sigaction(number, &(struct sigaction){.sa_handler = catch_signal, .sa_flags = SA_RESTART},
+	          NULL);
 }
 
 void loop_on_stop(void (*handle)(void))

@@ -9,7 +9,7 @@
 
 typedef void callback(void *context);
 
-/* A descriptor has one watcher. With no `events` it still hears of errors and hang-ups. */
+/* A descriptor has one watcher. Even with no `events`, it is called on an error or a hang-up. */
 void loop_watch(int fd, short events, void (*ready)(void *context, short events), void *context);
 void loop_forget(int fd);
 
@@ -29,7 +29,7 @@ struct timer {
 void timer_start(struct timer *timer, long long delay, callback *fire, void *context);
 void timer_stop(struct timer *timer);
 
-int loop_run(void); /* until loop_exit, whose first status it returns */
+int loop_run(void); /* runs until loop_exit, and returns the first status given to that */
 void loop_exit(int status);
 
 /* pipe(2), closed on exec. */

@@ -22,7 +22,7 @@ void program_start(char **argv, const char *usage)
 	cJSON_InitHooks(&(cJSON_Hooks){xmalloc, free});
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	/* A closed stream's number would go to the next file opened, and our output with it. */
+	/* If stdin, stdout or stderr were closed, the next file that we open would take its place. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
 			exit(EX_OSERR);
@@ -100,8 +100,8 @@ static char *find_prefix(void)
 	char *prefix = found ? realpath(found, NULL) : NULL;
 	for (char *slash; prefix && (slash = strrchr(prefix, '/'));) {
 		*slash = '\0';
-		autofree char *landmark = format("%s/libexec/claw", prefix);
-		if (access(landmark, F_OK) == 0)
+		autofree char *libexec = format("%s/libexec/claw", prefix);
+		if (access(libexec, F_OK) == 0)
 			return prefix;
 	}
 	die(EX_CONFIG, "cannot find libexec/claw near %s; install claw again", invoked_as);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define READ_BYTES 65536
-#define PIPE_READS 16 /* empty the largest pipe, yet end if something still writes to it */
+#define PIPE_READS 16 /* enough to empty the largest pipe, but bounded, as a writer may go on */
 
 static bool is_ready(int fd, short event)
 {
@@ -101,7 +101,7 @@ static void flush(struct writer *writer)
 	while (writer->written < writer->pending.length && is_ready(writer->fd, POLLOUT)) {
 		size_t left = writer->pending.length - writer->written;
 		ssize_t length = write(writer->fd, writer->pending.data + writer->written,
-		                       left < writer->most ? left : writer->most);
+		                       left < writer->write_max ? left : writer->write_max);
 		if (length < 0)
 			break;
 		writer->written += (size_t)length;
@@ -127,17 +127,17 @@ static void write_some(void *context, short events)
 		writer_stop(writer);
 	if (writer->closing)
 		close(writer->fd);
-	callback *tell = broken ? writer->broken : writer->flushed;
-	if (tell)
-		tell(writer->context);
+	callback *notify = broken ? writer->broken : writer->flushed;
+	if (notify)
+		notify(writer->context);
 }
 
 void writer_start(struct writer *writer, int fd)
 {
 	writer->fd = fd;
 	writer->open = true;
-	/* stdout is shared, so it must stay blocking; poll promises room for just this much. */
-	writer->most = fcntl(fd, F_GETFL) & O_NONBLOCK ? SSIZE_MAX : PIPE_BUF;
+	/* stdout is shared, so it must stay blocking. After poll, only PIPE_BUF bytes surely fit. */
+	writer->write_max = fcntl(fd, F_GETFL) & O_NONBLOCK ? SSIZE_MAX : PIPE_BUF;
 	flush(writer);
 }
 

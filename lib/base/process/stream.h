@@ -8,7 +8,7 @@
 
 /* Callbacks may stop a reader but not free it. */
 struct reader {
-	/* Without its LF or CRLF. A line past the limit is drained, and given as NULL. */
+	/* Gets each line without its LF or CRLF, or NULL for one past STREAM_LINE_MAX. */
 	void (*line)(void *context, const char *line, size_t length);
 	/* Or, instead of `line`, the bytes as they come. */
 	void (*bytes)(void *context, const char *bytes, size_t length);
@@ -32,12 +32,12 @@ struct writer {
 
 	int fd;
 	bool open, closing;
-	size_t most, written;
+	size_t write_max, written;
 	struct buf pending;
 };
 
 void writer_start(struct writer *writer, int fd);
 void writer_add(struct writer *writer, const char *bytes, size_t length);
 void writer_line(struct writer *writer, const char *line);
-void writer_close(struct writer *writer); /* once all is written */
-void writer_stop(struct writer *writer);  /* now; the descriptor stays open */
+void writer_close(struct writer *writer); /* closes the descriptor once all is written */
+void writer_stop(struct writer *writer);  /* drops what is pending; the descriptor stays open */

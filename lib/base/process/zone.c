@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-static char *entry_like(const char *directory, const char *name)
+static char *find_ignoring_case(const char *directory, const char *name)
 {
 	char *found = NULL;
 	DIR *listing = opendir(directory);
@@ -29,7 +29,7 @@ char *zone_find(const char *name)
 	autostrings struct strings steps = {0};
 	strings_split(&steps, name, "/");
 	for (size_t i = 0; path && i < steps.count; i++)
-		replace(&path, entry_like(path, steps.items[i]));
+		replace(&path, find_ignoring_case(path, steps.items[i]));
 
 	char magic[5] = "";
 	FILE *file = path ? fopen(path, "r") : NULL;

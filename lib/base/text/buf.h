@@ -12,8 +12,8 @@ struct buf {
 void buf_add(struct buf *buf, const void *bytes, size_t length);
 void buf_puts(struct buf *buf, const char *text);
 void buf_printf(struct buf *buf, const char *template, ...) PRINTF(2);
-void buf_paragraph(struct buf *buf, const char *text); /* after a blank line, unless first */
-void buf_shift(struct buf *buf, size_t length);        /* forgets the first `length` bytes */
+void buf_paragraph(struct buf *buf, const char *text); /* adds it after a blank line, if needed */
+void buf_shift(struct buf *buf, size_t length);        /* removes the first `length` bytes */
 const char *buf_text(const struct buf *buf);           /* borrowed, never NULL */
 char *buf_take(struct buf *buf);                       /* caller frees; leaves `buf` empty */
 void buf_free(struct buf *buf);
@@ -24,8 +24,8 @@ struct strings {
 };
 
 #define autostrings __attribute__((cleanup(strings_free)))
-void strings_take(struct strings *list, char *text);
-void strings_add_all(struct strings *list, const char *const texts[]);
+void strings_take(struct strings *list, char *text); /* the list then owns `text` */
+void strings_add_all(struct strings *list, const char *const texts[]); /* copies, up to a NULL */
 #define strings_add(list, ...) strings_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 void strings_split(struct strings *list, const char *text, const char *separators);
 bool strings_have(const struct strings *list, const char *text);

@@ -1,4 +1,4 @@
-/* cJSON without its traps. A `path` is keys joined by dots, and a NULL object has no members. */
+/* Helpers over cJSON. A `path` is keys joined by dots, and a NULL object has no members. */
 #pragma once
 
 #include "base/text/mem.h"
@@ -21,13 +21,13 @@ char *json_print(const cJSON *value); /* one line; caller frees */
 
 /*
  * Builds a value: json_make("{type: user, ids: [%d, %s], ok: true}", 1, text). Other bare words are
- * strings. It takes %s, %d, %lld, %f, and %p for a cJSON that it takes over. A NULL %s or %p is
- * left out, with its key. Caller frees.
+ * strings. It takes %s, %d, %lld, %f, and %p for a cJSON that the result then owns. A NULL %s or
+ * %p is left out, with its key. Caller frees.
  */
 cJSON *json_make(const char *template, ...) PRINTF(1);
 cJSON *json_copy(const cJSON *value); /* NULL stays NULL; caller frees */
 
-/* These lend what they return. */
+/* What these return is borrowed from `object`. */
 cJSON *json_get(const cJSON *object, const char *path);
 const char *json_string(const cJSON *object, const char *path); /* or NULL */
 const char *json_text(const cJSON *object, const char *path);   /* or "" */
@@ -40,6 +40,6 @@ bool json_has(const cJSON *array, const char *text);
 char *json_id(const cJSON *value); /* a string or an integer as text, else NULL; caller frees */
 
 /* These take a plain key. A NULL value removes it. */
-void json_set(cJSON *object, const char *key, cJSON *value); /* takes `value` over */
+void json_set(cJSON *object, const char *key, cJSON *value); /* `object` then owns `value` */
 void json_set_string(cJSON *object, const char *key, const char *text);
 void json_set_number(cJSON *object, const char *key, double number);

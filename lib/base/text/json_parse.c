@@ -1,5 +1,4 @@
-/* cJSON cuts a string at \u0000, fails on a lone surrogate and rounds long ids: mend those first.
- */
+/* cJSON cuts a string at \u0000, fails on a lone surrogate and rounds long ids. Fix those first. */
 #include "base/text/json.h"
 
 #include "base/text/text.h"
@@ -9,17 +8,17 @@
 
 #define EXACT_DIGITS 15
 
-/* The text is copied only if something in it needs mending. */
-struct mender {
+/* The text is copied only if something in it needs a fix. */
+struct scanner {
 	const char *at, *end, *copied;
-	struct buf mended;
+	struct buf fixed;
 };
 
-static void substitute(struct mender *mender, size_t length, const char *replacement)
+static void substitute(struct scanner *scanner, size_t length, const char *replacement)
 {
-	buf_add(&mender->mended, mender->copied, (size_t)(mender->at - mender->copied));
-	buf_puts(&mender->mended, replacement);
-	mender->copied = mender->at += length;
+	buf_add(&scanner->fixed, scanner->copied, (size_t)(scanner->at - scanner->copied));
+	buf_puts(&scanner->fixed, replacement);
+	scanner->copied = scanner->at += length;
 }
 
 /* The value of a \uXXXX escape, or -1. */
@@ -32,55 +31,55 @@ static long escaped_unit(const char *at, const char *end)
 	return strspn(digits, "0123456789abcdefABCDEF") == 4 ? strtol(digits, NULL, 16) : -1;
 }
 
-static void mend_escape(struct mender *mender)
+static void fix_escape(struct scanner *scanner)
 {
-	long unit = escaped_unit(mender->at, mender->end);
-	if (unit < 0 && mender->at[1] == 'u')
-		substitute(mender, 2, "\\?"); /* which cJSON refuses, as it should the original */
+	long unit = escaped_unit(scanner->at, scanner->end);
+	if (unit < 0 && scanner->at[1] == 'u')
+		substitute(scanner, 2, "\\?"); /* cJSON would accept a bad \u escape, but refuses this */
 	else if (unit < 0)
-		mender->at += 2;
-	else if (unit >> 10 == 0x36 && escaped_unit(mender->at + 6, mender->end) / 1024 == 0x37)
-		mender->at += 12;
+		scanner->at += 2;
+	else if (unit >> 10 == 0x36 && escaped_unit(scanner->at + 6, scanner->end) / 1024 == 0x37)
+		scanner->at += 12; /* a surrogate pair */
 	else if (unit == 0 || (unit >= 0xD800 && unit <= 0xDFFF))
-		substitute(mender, 6, UTF8_REPLACEMENT);
+		substitute(scanner, 6, UTF8_REPLACEMENT);
 	else
-		mender->at += 6;
+		scanner->at += 6;
 }
 
-static void mend_string(struct mender *mender)
+static void fix_string(struct scanner *scanner)
 {
-	for (mender->at++; mender->at < mender->end;) {
-		signed char byte = (signed char)*mender->at;
+	for (scanner->at++; scanner->at < scanner->end;) {
+		signed char byte = (signed char)*scanner->at;
 		uint32_t code_point;
-		size_t left = (size_t)(mender->end - mender->at), size;
+		size_t left = (size_t)(scanner->end - scanner->at), size;
 		if (byte == '\\' && left > 1) {
-			mend_escape(mender);
+			fix_escape(scanner);
 		} else if (byte > 0) {
-			mender->at++;
+			scanner->at++;
 			if (byte == '"')
 				return;
-		} else if ((size = utf8_decode(mender->at, left, &code_point))) {
-			mender->at += size;
+		} else if ((size = utf8_decode(scanner->at, left, &code_point))) {
+			scanner->at += size;
 		} else {
-			substitute(mender, 1, UTF8_REPLACEMENT);
+			substitute(scanner, 1, UTF8_REPLACEMENT);
 		}
 	}
 }
 
-static void mend_number(struct mender *mender)
+static void quote_long_integer(struct scanner *scanner)
 {
 	size_t length = 0, digits = 0;
-	for (const char *at = mender->at; at < mender->end; at++, length++) {
+	for (const char *at = scanner->at; at < scanner->end; at++, length++) {
 		if (isdigit((unsigned char)*at))
 			digits++;
 		else if (!*at || !strchr("+-.eE", *at))
 			break;
 	}
-	if (digits > EXACT_DIGITS && digits + (*mender->at == '-') == length) {
-		autofree char *quoted = format("\"%.*s\"", (int)length, mender->at);
-		substitute(mender, length, quoted);
+	if (digits > EXACT_DIGITS && digits + (*scanner->at == '-') == length) {
+		autofree char *quoted = format("\"%.*s\"", (int)length, scanner->at);
+		substitute(scanner, length, quoted);
 	} else {
-		mender->at += length;
+		scanner->at += length;
 	}
 }
 
@@ -94,19 +93,19 @@ static int line_of(const char *text, const char *at)
 
 cJSON *json_parse(const char *text, size_t length, int *line)
 {
-	struct mender mender = {.at = text, .end = text + length, .copied = text};
-	while (mender.at < mender.end) {
-		if (*mender.at == '"')
-			mend_string(&mender);
-		else if (*mender.at == '-' || (*mender.at >= '0' && *mender.at <= '9'))
-			mend_number(&mender);
+	struct scanner scanner = {.at = text, .end = text + length, .copied = text};
+	while (scanner.at < scanner.end) {
+		if (*scanner.at == '"')
+			fix_string(&scanner);
+		else if (*scanner.at == '-' || (*scanner.at >= '0' && *scanner.at <= '9'))
+			quote_long_integer(&scanner);
 		else
-			mender.at++;
+			scanner.at++;
 	}
-	if (mender.mended.data) {
-		substitute(&mender, 0, "");
-		text = mender.mended.data;
-		length = mender.mended.length;
+	if (scanner.fixed.data) {
+		substitute(&scanner, 0, "");
+		text = scanner.fixed.data;
+		length = scanner.fixed.length;
 	}
 
 	const char *stop = text;
@@ -119,6 +118,6 @@ cJSON *json_parse(const char *text, size_t length, int *line)
 	}
 	if (!value && line)
 		*line = line_of(text, stop);
-	buf_free(&mender.mended);
+	buf_free(&scanner.fixed);
 	return value;
 }

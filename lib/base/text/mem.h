@@ -23,5 +23,5 @@ char *xstrndup(const char *text, size_t length);
 char *format(const char *template, ...) PRINTF(1);
 char *vformat(const char *template, va_list values);
 
-/* Frees *slot and stores `value`, which it takes over. */
+/* Frees *slot, and stores `value` there without copying it. */
 void replace(char **slot, char *value);

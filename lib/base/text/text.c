@@ -99,9 +99,17 @@ char *text_lower(char *text)
 
 char *text_from_bytes(const char *bytes, size_t length)
 {
-	size_t mark = length >= 3 && text_starts(bytes, UTF8_BOM) ? 3 : 0;
+	size_t copied = length >= 3 && text_starts(bytes, UTF8_BOM) ? 3 : 0;
 	struct buf text = {0};
-	utf8_add(&text, bytes + mark, length - mark);
+	for (size_t at = copied, size; at < length; at += size) {
+		uint32_t code_point;
+		if ((size = utf8_decode(bytes + at, length - at, &code_point)))
+			continue;
+		buf_add(&text, bytes + copied, at - copied);
+		buf_puts(&text, UTF8_REPLACEMENT);
+		copied = ++at;
+	}
+	buf_add(&text, bytes + copied, length - copied);
 	return buf_take(&text);
 }
 

@@ -1,4 +1,4 @@
-/* Small questions about strings, and safe forms of untrusted ones. */
+/* Tests on strings, and safe forms of untrusted ones. */
 #pragma once
 
 #include "base/text/buf.h"
@@ -14,7 +14,7 @@ bool text_ends(const char *text, const char *end);
 bool text_blank(const char *text);
 bool text_in(const char *word, const char *words); /* `words` is separated by spaces */
 bool text_is_name(const char *text); /* 1 to 100 of A-Za-z0-9._- that start with neither . nor - */
-size_t text_distance(const char *a, const char *b); /* edits between two short words */
+size_t text_distance(const char *a, const char *b); /* the edit distance */
 uint64_t text_hash(const char *text);               /* stable, not cryptographic */
 
 /* ASCII only, whatever the locale. */
@@ -28,8 +28,8 @@ char *text_lower(char *text); /* in place, ASCII only */
 
 /* The caller frees what these return. */
 char *text_digest(const char *template, ...) PRINTF(1);  /* text_hash of it, as 16 hex digits */
-char *text_from_bytes(const char *bytes, size_t length); /* valid UTF-8 with no BOM */
-char *text_clip(const char *text, size_t units);         /* ends in an ellipsis if cut */
+char *text_from_bytes(const char *bytes, size_t length); /* no BOM; bad bytes become U+FFFD */
+char *text_clip(const char *text, size_t units);         /* UTF-16 units; ends in … if cut */
 char *text_for_terminal(const char *text);               /* no controls but newline and tab */
 char *text_one_line(const char *text);                   /* no controls at all */
 char *text_file_name(const char *text);                  /* one path component, reversibly */

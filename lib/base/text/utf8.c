@@ -21,23 +21,6 @@ size_t utf8_decode(const char *text, size_t available, uint32_t *code_point)
 	return length;
 }
 
-void utf8_add(struct buf *buf, const char *bytes, size_t length)
-{
-	size_t copied = 0;
-	for (size_t at = 0; at < length;) {
-		uint32_t code_point;
-		size_t size = utf8_decode(bytes + at, length - at, &code_point);
-		if (size) {
-			at += size;
-			continue;
-		}
-		buf_add(buf, bytes + copied, at - copied);
-		buf_puts(buf, UTF8_REPLACEMENT);
-		copied = ++at;
-	}
-	buf_add(buf, bytes + copied, length - copied);
-}
-
 static size_t units_begun_by(unsigned char byte)
 {
 	return (byte & 0xC0) == 0x80 ? 0 : byte >= 0xF0 ? 2 : 1;

@@ -1,3 +1,4 @@
+/* Decoding UTF-8, and measuring it as the chat platforms do: in UTF-16 units. */
 #pragma once
 
 #include "base/text/buf.h"
@@ -5,13 +6,10 @@
 #define UTF8_REPLACEMENT "\xEF\xBF\xBD"
 #define UTF8_BOM "\xEF\xBB\xBF"
 
-/* The length in bytes of the character at `text`, or 0 if the bytes are not one. NUL is not. */
+/* The length in bytes of the character at `text`, or 0 if it is invalid or NUL. */
 size_t utf8_decode(const char *text, size_t available, uint32_t *code_point);
 
-/* Adds bytes as valid text: each bad one becomes U+FFFD. */
-void utf8_add(struct buf *buf, const char *bytes, size_t length);
-
-/* The rest take valid text. Chat platforms count in UTF-16 units. */
+/* The rest need valid text. */
 size_t utf16_length(const char *text, size_t length);
 size_t utf16_prefix(const char *text, size_t units); /* bytes of the longest start that fits */
 
