@@ -17,11 +17,11 @@ static const char usage[] =
     "usage: bind-workspace NAME <RECORD\nPrint the reply. An empty NAME only asks.\n";
 
 /* A group is not told the names of other workspaces. */
-static void offer_choice(const struct ruling *ruling, const char *place)
+static void offer_choice(const struct grant *grant, const char *place)
 {
 	autofree char *text = format("This %s uses the workspace `%s`. `/workspace NAME` chooses or "
 	                             "makes another, and `/workspace default` undoes that.",
-	                             place, ruling->grant.workspace);
+	                             place, grant->workspace);
 	autojson cJSON *reply = json_make("{message: %s}", text);
 	autojson cJSON *buttons = cJSON_CreateArray();
 	autostrings struct strings names = {0};
@@ -29,7 +29,7 @@ static void offer_choice(const struct ruling *ruling, const char *place)
 	for (size_t i = 0; i < names.count && cJSON_GetArraySize(buttons) < BUTTONS_MAX; i++) {
 		const char *name = names.items[i];
 		autofree char *data = format("/workspace %s", name);
-		if (!ruling->group && !chat_owns_name(name) && !text_equal(name, ruling->grant.workspace))
+		if (!grant->group && !chat_owns_name(name) && !text_equal(name, grant->workspace))
 			cJSON_AddItemToArray(buttons, json_make("{label: %s, data: %s}", name, data));
 	}
 	json_set(reply, "buttons", buttons->child ? json_copy(buttons) : NULL);
@@ -63,17 +63,17 @@ static int run_command(const char *name)
 	autojson cJSON *record = record_parse(buf_text(&line), line.length, &error);
 	if (!record)
 		die(EX_DATAERR, "stdin is no record: %s", error);
-	autoruling struct ruling ruling = judge(record);
+	struct grant grant = policy_decide(record);
 	const char *place = json_get(record, "threadId") ? "topic" : "chat";
-	if (ruling.grant.role != ROLE_OWNER)
+	if (grant.role != ROLE_OWNER)
 		die(EX_NOPERM, "only an owner can choose a workspace");
 
 	if (!*name) {
-		offer_choice(&ruling, place);
-	} else if ((error = bind_to(record, text_equal(name, "default") ? NULL : name, ruling.group))) {
+		offer_choice(&grant, place);
+	} else if ((error = bind_to(record, text_equal(name, "default") ? NULL : name, grant.group))) {
 		printf("Nothing has changed: %s.\n", error);
 	} else {
-		struct grant now = access_judge(record);
+		struct grant now = access_authorize(record);
 		printf("This %s now uses the workspace `%s`.\n", place, now.workspace);
 		if (workspace_is_shared(now.workspace) && !json_first(setting("models.guest_env")))
 			printf("\nIt is shared, and %s.\n", CHAT_NEEDS_KEY);

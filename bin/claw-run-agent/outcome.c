@@ -19,9 +19,10 @@ struct grant settle_grant(const cJSON *record)
 {
 	autofree char *workspace = unattended_workspace(record);
 	if (!workspace)
-		return access_judge(record);
+		return access_authorize(record);
 	/* A guest's task runs only while that guest has access. */
-	struct grant grant = workspace_is_shared(workspace) ? access_judge(record) : (struct grant){0};
+	struct grant grant =
+	    workspace_is_shared(workspace) ? access_authorize(record) : (struct grant){0};
 	if (grant.undecided)
 		return grant;
 	grant = (struct grant){.role = ROLE_OWNER};

@@ -276,7 +276,7 @@ static char *prepare(struct chat *chat, bool *may_pass)
 	struct action *action = &chat->action;
 	*may_pass = wiring.queued; /* a pipeline's user is there to read the error */
 	if (!action->chat && !action->user)
-		return access_no_owner(chat->channel->name);
+		return access_pairing_advice(chat->channel->name);
 	const cJSON *listed = json_get(action->part, "file");
 	if (!listed)
 		return NULL;

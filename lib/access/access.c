@@ -8,25 +8,22 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
-#include <stdio.h>
-
-struct grant access_judge(const cJSON *record)
+struct grant access_authorize(const cJSON *record)
 {
-	autoruling struct ruling ruling = judge(record);
-	ruling_record(&ruling, record);
-	if (ruling.refusal)
-		snprintf(ruling.grant.refusal, sizeof ruling.grant.refusal, "%s", ruling.refusal);
-	return ruling.grant;
+	settings_refresh();
+	struct grant grant = policy_decide(record);
+	policy_record(&grant, record);
+	return grant;
 }
 
-/* The old id stays in the settings, which a variable may have given, and stands for the new. */
+/* The settings keep the old id, as they may come from a variable. It is saved as an alias. */
 bool access_follow_chat(const char *channel, const char *old_id, const char *new_id)
 {
 	autojson cJSON *probe = json_make("{channel: %s, chatId: %s, group: true}", channel, old_id);
-	autoruling struct ruling ruling = judge(probe);
+	settings_refresh();
 	autojson cJSON *old = chat_read(channel, old_id);
 	autojson cJSON *new = chat_read(channel, new_id);
-	if (!ruling.group_listed || json_get(new, "formerly"))
+	if (!policy_decide(probe).group_allowed || json_get(new, "formerly"))
 		return true;
 	autojson cJSON *id = cJSON_CreateString(old_id);
 	autojson cJSON *successor = cJSON_CreateString(new_id);
@@ -39,7 +36,7 @@ bool access_follow_chat(const char *channel, const char *old_id, const char *new
 
 const char *access_owner(const char *channel)
 {
-	static char *normal;
+	static char *normal; /* the result, if the settings spell it in another way */
 	const char *id = cJSON_GetStringValue(json_first(setting("channels.%s.owners", channel)));
 	autofree char *fresh = id ? identity_normal(channel, id, false) : NULL;
 	if (text_equal(fresh, id))
@@ -55,10 +52,10 @@ const char *access_owner_channel(const char *avoided)
 	json_each (channel, setting("channels.enabled"))
 		if (access_owner(channel->valuestring) && (!found || text_equal(found, avoided)))
 			found = channel->valuestring;
-	return found ? found : roster_channel_elsewhere();
+	return found ? found : roster_receiver_channel();
 }
 
-char *access_no_owner(const char *channel)
+char *access_pairing_advice(const char *channel)
 {
 	return format("%s has no owner yet: run 'claw pair', or put your id in channels.%s.owners",
 	              channel, channel);

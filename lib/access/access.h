@@ -11,41 +11,44 @@ enum role {
 	ROLE_OWNER, /* in a group too, though the workspace is then a shared one */
 };
 
+/* The decision about one record. */
 struct grant {
 	enum role role;
 	char workspace[101];
-	char refusal[301]; /* why a stranger is one, and what to allow */
-	bool undecided;    /* refused only because this process lacks settings that the receiver had */
+	char refusal[301];  /* for a stranger: the reason, with the id to allow */
+	bool undecided;     /* refused only because this process lacks settings that the receiver had */
+	bool group;         /* the chat is a group */
+	bool group_allowed; /* the settings allow that group, whether or not they allow the sender */
 };
 
-/* From the route and the settings alone. A refusal is logged, with the id to allow. */
-struct grant access_judge(const cJSON *record);
+/* Reloads the settings if they have changed, decides, and logs a refusal. */
+struct grant access_authorize(const cJSON *record);
 
 /* A receiver calls this once as it starts. It warns if the channel has no owner. */
 void access_open(const char *channel);
 
 enum admission {
 	ADMISSION_REFUSED,  /* drop it, and send nothing */
-	ADMISSION_ADMITTED, /* a leading @Andy has been stripped */
-	ADMISSION_NOTICE,   /* it is now a `kind: notice` (paired, or too fast): commit it as it is */
+	ADMISSION_ADMITTED, /* a leading trigger, such as @Andy, has been removed */
+	ADMISSION_NOTICE,   /* it is now a notice to its sender, such as "Paired": commit it as it is */
 };
 
 /*
- * A receiver's one question about each message, before it downloads or shows anything. Besides
- * access_judge it applies the trigger in groups, pairing codes and the limits on guests' messages.
+ * A receiver calls this for each message, before it downloads or shows anything. It authorizes the
+ * sender, and also handles the trigger in groups, pairing codes and the limits on guests.
  */
 enum admission access_admit(cJSON *record);
 
 /* A group has a new id, and keeps its access and its workspace. False, with errno. */
 bool access_follow_chat(const char *channel, const char *old_id, const char *new_id);
 
-/* The id that a record with no chat goes to, borrowed until the next call, or NULL. */
+/* The first owner, who gets a record with no chat. Borrowed until the next call, or NULL. */
 const char *access_owner(const char *channel);
 
 /*
- * A channel that has an owner and is enabled, here or else by its receiver's variables. Not
- * `avoided` if there is a choice. Borrowed, or NULL.
+ * An enabled channel that has an owner: other than `avoided`, if there is a choice. Failing that,
+ * one that only its receiver's variables set up. Borrowed, or NULL.
  */
 const char *access_owner_channel(const char *avoided);
 
-char *access_no_owner(const char *channel); /* says how to get one; caller frees */
+char *access_pairing_advice(const char *channel); /* for one with no owner; caller frees */

@@ -1,4 +1,4 @@
-/* What a receiver asks of a message as it arrives. */
+/* The checks that a receiver makes on each message as it arrives. */
 #include "access/access.h"
 
 #include "access/guest_limit.h"
@@ -13,10 +13,10 @@
 
 void access_open(const char *channel)
 {
-	roster_note_variables(channel);
+	roster_save_variables(channel);
 	if (access_owner(channel))
 		return;
-	autofree char *advice = access_no_owner(channel);
+	autofree char *advice = access_pairing_advice(channel);
 	log_warn("%s", advice);
 }
 
@@ -25,7 +25,7 @@ static bool in_word(char c)
 	return isalnum((unsigned char)c) || c == '_';
 }
 
-/* Where the first @Andy that is a word of its own ends, or NULL. */
+/* Finds "@" and the assistant's name as a whole word. Returns its end, or NULL. */
 static const char *find_trigger(const char *text, const char **start)
 {
 	const char *name = setting_text("assistant_name");
@@ -40,7 +40,7 @@ static const char *find_trigger(const char *text, const char **start)
 	return NULL;
 }
 
-/* Only a leading trigger goes: elsewhere it is a part of the sentence. */
+/* Whether the message has the trigger. Only a leading one is removed: others are in a sentence. */
 static bool take_trigger(cJSON *record)
 {
 	const char *text = record_message(record), *start;
@@ -65,22 +65,23 @@ static enum admission make_notice(cJSON *record, const char *text)
 
 enum admission access_admit(cJSON *record)
 {
-	autoruling struct ruling ruling = judge(record);
+	settings_refresh();
+	struct grant grant = policy_decide(record);
 	bool button = json_is(record, "kind", "button");
 	bool addressed = (!button && take_trigger(record)) || button || json_true(record, "addressed");
-	if (ruling.group_listed && !addressed)
+	if (grant.group_allowed && !addressed)
 		return ADMISSION_REFUSED; /* people are talking to each other */
-	autofree char *welcome = ruling.group ? NULL : pairing_redeem(record, ruling.grant.role);
+	autofree char *welcome = grant.group ? NULL : pairing_redeem(record, grant.role);
 	if (welcome)
 		return make_notice(record, welcome);
 
-	ruling_record(&ruling, record);
-	if (ruling.grant.role == ROLE_STRANGER)
+	policy_record(&grant, record);
+	if (grant.role == ROLE_STRANGER)
 		return ADMISSION_REFUSED;
-	if (ruling.group)
+	if (grant.group)
 		json_set(record, "addressed", cJSON_CreateTrue());
 	autofree char *notice = NULL;
-	if (ruling.grant.role == ROLE_OWNER || guest_within_limits(record, &notice))
+	if (grant.role == ROLE_OWNER || guest_within_limits(record, &notice))
 		return ADMISSION_ADMITTED;
 	return notice ? make_notice(record, notice) : ADMISSION_REFUSED;
 }

@@ -1,6 +1,7 @@
 #include "access/alert.h"
 
 #include "access/access.h"
+#include "access/limit.h"
 #include "base/process/clock.h"
 #include "base/text/text.h"
 
@@ -9,17 +10,13 @@
 
 cJSON *alert_new(const char *avoided_channel, const char *text)
 {
-	static long long minute_ends;
-	static int count;
-	if (clock_steady() >= minute_ends) {
-		minute_ends = clock_steady() + MINUTE;
-		count = 0;
-	}
+	static struct limit limit = {ALERTS_A_MINUTE - 1, ALERTS_A_MINUTE - 1, .window = MINUTE};
 	const char *channel = access_owner_channel(avoided_channel);
-	if (!channel || ++count > ALERTS_A_MINUTE)
+	enum limit_state state = channel ? limit_count(&limit, "") : LIMIT_PAST;
+	if (state == LIMIT_PAST)
 		return NULL;
-	autofree char *message = format(
-	    "%s%s", text, count == ALERTS_A_MINUTE ? "\n\nFor any more, see `claw status`." : "");
+	autofree char *message =
+	    format("%s%s", text, state == LIMIT_REACHED ? "\n\nFor any more, see `claw status`." : "");
 	cJSON *alert = record_new(channel, message);
 	json_set_string(alert, "kind", "alert");
 	return alert;

@@ -9,11 +9,11 @@
 #define MESSAGES_IN_ALL 300
 #define GUESTS_REMEMBERED 1024
 
-/* Notices take room too. From these backlogs on, a guest gets only one, and then none. */
+/* Refusal notices add to the backlog. From these sizes on, a guest gets only one, or none. */
 #define BACKLOG_FOR_ONE_NOTICE (2 * BACKLOG_FOR_GUESTS)
 #define BACKLOG_FOR_SILENCE (10 * BACKLOG_FOR_GUESTS)
 
-/* Times are those at which messages were written, so a backlog is not taken for a flood. */
+/* Counts by when messages were written, so that catching up after downtime is not a flood. */
 struct rate {
 	long long since;
 	int count;
@@ -22,7 +22,7 @@ struct rate {
 struct guest {
 	uint64_t id_hash;
 	struct rate rate;
-	long long told_at; /* or 0, if no message has been refused since the last that was taken */
+	long long told_at; /* of the last refusal; 0 once a message is accepted */
 };
 
 static struct guest *guest_with_id(const char *id)
@@ -45,7 +45,7 @@ static bool rate_allows(struct rate *rate, long long written, int most)
 	return rate->count++ < most;
 }
 
-static char *no_room(size_t backlog)
+static char *capacity_refusal(size_t backlog)
 {
 	if (backlog < BACKLOG_FOR_GUESTS && room_on_disk())
 		return NULL;
@@ -73,7 +73,7 @@ bool guest_within_limits(const cJSON *record, char **notice)
 	size_t backlog = room_backlog(channel);
 	autofree char *why = too_fast ? xstrdup("Too many messages. This one will not be read, nor any "
 	                                        "more from the same minute: send them again later.")
-	                              : no_room(backlog);
+	                              : capacity_refusal(backlog);
 	if (!why) {
 		guest->told_at = 0;
 		return true;

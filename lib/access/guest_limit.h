@@ -3,6 +3,5 @@
 
 #include "store/record/record.h"
 
-/* Counts the message. If it is refused, *notice is what to tell its sender or NULL; caller frees.
- */
+/* Counts the message. If it is refused, *notice may be set to a reply; caller frees. */
 bool guest_within_limits(const cJSON *record, char **notice);

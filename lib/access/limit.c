@@ -2,7 +2,7 @@
 
 #include "base/process/clock.h"
 
-enum allowance limit_count(struct limit *limit, const char *key)
+enum limit_state limit_count(struct limit *limit, const char *key)
 {
 	if (!limit->counts || clock_steady() >= limit->ends) {
 		cJSON_Delete(limit->counts);

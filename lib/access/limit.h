@@ -4,18 +4,19 @@
 #include "base/text/json.h"
 
 struct limit {
-	int each, in_all;
+	int each, in_all; /* the most for one key, and for all keys together */
 	long long window;
 
+	/* Private, and zero at first. */
 	long long ends;
 	int total;
 	cJSON *counts;
 };
 
-enum allowance {
+enum limit_state {
 	LIMIT_WITHIN,
-	LIMIT_REACHED, /* the first event past it, for this key or in all */
+	LIMIT_REACHED, /* the first event over the limit, for this key or in all */
 	LIMIT_PAST,
 };
 
-enum allowance limit_count(struct limit *limit, const char *key);
+enum limit_state limit_count(struct limit *limit, const char *key);

@@ -1,21 +1,13 @@
-/* The decision itself, which logs nothing and changes nothing. */
+/* The rules of access. */
 #pragma once
 
 #include "access/access.h"
 
-struct ruling {
-	struct grant grant;
-	bool group;
-	bool group_listed; /* or the policy takes any group */
-	char *refusal;     /* why, and what to allow */
-	cJSON *news;       /* the chat's route, if it is not known yet */
-};
+/* Decides by the settings as they are loaded. It logs nothing and changes nothing. */
+struct grant policy_decide(const cJSON *record);
 
-#define autoruling __attribute__((cleanup(ruling_free)))
-struct ruling judge(const cJSON *record);
-void ruling_free(struct ruling *ruling);
+/* Logs a refusal, with the id to allow. For a grant, saves whose chat it is, if that is new. */
+void policy_record(const struct grant *grant, const cJSON *record);
 
-/* Logs a refusal, or notes whose the chat is. */
-void ruling_record(const struct ruling *ruling, const cJSON *record);
-
-bool judge_policy_is(const char *channel, const char *policy, const char *value);
+/* Whether the setting channels.CHANNEL.POLICY has this value. */
+bool policy_is(const char *channel, const char *policy, const char *value);

@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-static char *note_path(const char *channel)
+static char *variables_path(const char *channel)
 {
 	return home_path("state/channels/%s/variables.json", channel);
 }
@@ -21,47 +21,47 @@ static const char *variable_for(const char *channel, const char *list, bool *set
 	return variable;
 }
 
-void roster_note_variables(const char *channel)
+void roster_save_variables(const char *channel)
 {
-	autojson cJSON *note = cJSON_CreateObject();
+	autojson cJSON *saved = cJSON_CreateObject();
 	json_each (value, setting("channels.%s", channel)) {
 		bool set, list = text_in(value->string, ROSTER_LISTS); /* any other may be a secret */
 		if (variable_for(channel, value->string, &set) && set)
-			json_set(note, value->string, list ? json_copy(value) : cJSON_CreateTrue());
+			json_set(saved, value->string, list ? json_copy(value) : cJSON_CreateTrue());
 	}
-	autofree char *path = note_path(channel), *text = json_print(note);
-	if (!note->child)
+	autofree char *path = variables_path(channel), *text = json_print(saved);
+	if (!saved->child)
 		unlink(path);
 	else if (!file_replace(path, text, FILE_FLEETING))
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 
-static cJSON *noted(const char *channel, const char *list)
+static cJSON *saved_list(const char *channel, const char *list)
 {
-	autofree char *path = note_path(channel);
-	autojson cJSON *note = file_json(path);
-	return json_copy(json_get(note, list));
+	autofree char *path = variables_path(channel);
+	autojson cJSON *saved = file_json(path);
+	return json_copy(json_get(saved, list));
 }
 
 const char *roster_variable(const char *channel, const char *list)
 {
 	bool set;
 	const char *variable = variable_for(channel, list, &set);
-	autojson cJSON *ids = noted(channel, list);
+	autojson cJSON *ids = saved_list(channel, list);
 	return set || ids ? variable : NULL;
 }
 
 cJSON *roster_read(const char *channel, const char *list)
 {
-	cJSON *ids = noted(channel, list);
+	cJSON *ids = saved_list(channel, list);
 	return ids ? ids : json_copy(setting("channels.%s.%s", channel, list));
 }
 
 const char *roster_missing_variable(const char *channel, const char *keys)
 {
-	autofree char *path = note_path(channel);
-	autojson cJSON *note = file_json(path);
-	json_each (value, note) {
+	autofree char *path = variables_path(channel);
+	autojson cJSON *saved = file_json(path);
+	json_each (value, saved) {
 		bool set;
 		const char *variable = variable_for(channel, value->string, &set);
 		if (variable && !set && text_in(value->string, keys))
@@ -70,7 +70,7 @@ const char *roster_missing_variable(const char *channel, const char *keys)
 	return NULL;
 }
 
-const char *roster_channel_elsewhere(void)
+const char *roster_receiver_channel(void)
 {
 	static struct strings channels;
 	if (!channels.count)

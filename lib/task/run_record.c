@@ -25,7 +25,7 @@ static cJSON *own_route(const struct task *task)
 cJSON *run_route(const struct task *task)
 {
 	autojson cJSON *own = own_route(task);
-	if (own && text_equal(access_judge(own).workspace, task->workspace))
+	if (own && text_equal(access_authorize(own).workspace, task->workspace))
 		return json_copy(own);
 	return workspace_route(task->workspace);
 }
@@ -33,7 +33,7 @@ cJSON *run_route(const struct task *task)
 bool run_lacks_settings(const struct task *task)
 {
 	autojson cJSON *own = own_route(task);
-	return own && access_judge(own).undecided &&
+	return own && access_authorize(own).undecided &&
 	       (workspace_is_shared(task->workspace) || !access_owner_channel(NULL));
 }
 
@@ -42,7 +42,7 @@ char *run_bar(const struct task *task)
 	if (!workspace_exists(task->workspace))
 		return format("its workspace %s is gone", task->workspace);
 	autojson cJSON *own = own_route(task);
-	if (own && workspace_is_shared(task->workspace) && access_judge(own).role == ROLE_STRANGER)
+	if (own && workspace_is_shared(task->workspace) && access_authorize(own).role == ROLE_STRANGER)
 		return xstrdup("whoever asked for it no longer has access");
 	return NULL;
 }

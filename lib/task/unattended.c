@@ -41,7 +41,7 @@ char *unattended_workspace(const cJSON *record)
 {
 	if (!is_unattended(record))
 		return NULL;
-	settings_refresh(); /* as access_judge does for a person */
+	settings_refresh(); /* as access_authorize does for a person */
 	autotask struct task task = {0};
 	read_its_task(&task, record);
 	return xstrdup(task.fields ? task.workspace : WORKSPACE_MAIN);

@@ -5,7 +5,7 @@
 
 /*
  * Where the record runs, or NULL if a person sent it. Its route only says where the answer goes, so
- * ask this before access_judge. Caller frees.
+ * ask this before access_authorize. Caller frees.
  */
 char *unattended_workspace(const cJSON *record);
 

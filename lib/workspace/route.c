@@ -16,9 +16,9 @@ static cJSON *route_to_chat(const cJSON *chat, const char *topic, const char *na
 	json_each (field, json_get(chat, "route"))
 		json_set(record, field->string, json_copy(field));
 	json_set_string(record, "threadId", text_equal(topic, WHOLE_CHAT) ? NULL : topic);
-	autoruling struct ruling ruling = judge(record);
+	struct grant grant = policy_decide(record);
 	bool abandoned = json_get(chat, "now") || json_is(chat, "channel", CHANNEL_CLI);
-	if (!abandoned && text_equal(ruling.grant.workspace, name))
+	if (!abandoned && text_equal(grant.workspace, name))
 		return record;
 	cJSON_Delete(record);
 	return NULL;

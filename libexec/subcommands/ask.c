@@ -45,8 +45,8 @@ static cJSON *route(const char *workspace)
 /* Only an owner can answer, and what one next says in private must not reach guests. */
 static void check_shared(const cJSON *chat, bool takes_text)
 {
-	autoruling struct ruling ruling = judge(chat);
-	if (!ruling.group && ruling.grant.role != ROLE_OWNER)
+	struct grant grant = policy_decide(chat);
+	if (!grant.group && grant.role != ROLE_OWNER)
 		die(EX_NOPERM, "only an owner can answer this, and none is here: ask in your reply");
 	if (!json_get(chat, "chatId") && takes_text)
 		die(EX_NOPERM, "from a shared workspace, a question for the owner needs choices");

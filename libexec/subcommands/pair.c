@@ -124,8 +124,8 @@ static bool is_refused(const char *path)
 	autojson cJSON *record = file_json(path);
 	if (!json_string(record, "channel") || json_get(record, "source"))
 		return false;
-	autoruling struct ruling ruling = judge(record);
-	return ruling.refusal;
+	struct grant grant = policy_decide(record);
+	return grant.role == ROLE_STRANGER;
 }
 
 static void add_admitted(void *paths, const struct place *place)
@@ -182,7 +182,7 @@ static int revoke_id(const char *channel, const char *id)
 			die(EX_CONFIG, "%s is the linked account, which is an owner until it is unlinked", id);
 		printf("Revoked %s %s %s.\n", found, json_text(entry, "role"), json_text(entry, "id"));
 		const char *policy = text_ends(list, "groups") ? "group_policy" : "dm_policy";
-		if (judge_policy_is(found, policy, "open"))
+		if (policy_is(found, policy, "open"))
 			log_warn("channels.%s.%s is open, so %s still gets in", found, policy, id);
 	}
 	drop_refused(&waiting);

@@ -55,7 +55,7 @@ enum echo echo_count(const cJSON *record)
 {
 	static struct limit exchanges = {.each = EXCHANGES, .in_all = EXCHANGES, .window = MINUTE};
 	autofree char *path = home_path(ANSWERED);
-	enum allowance room = unlink(path) == 0 ? limit_count(&exchanges, "") : LIMIT_WITHIN;
+	enum limit_state room = unlink(path) == 0 ? limit_count(&exchanges, "") : LIMIT_WITHIN;
 	if (room == LIMIT_WITHIN ||
 	    !failed_keep(record, "incoming", "it may be an echo of claw's own answer"))
 		return ECHO_UNLIKELY;

@@ -70,7 +70,7 @@ static cJSON *describe_channel(const char *name, bool can_store)
 		json_set_string(channel, "state", "trouble");
 		json_set_string(channel, "detail", trouble);
 	}
-	autofree char *advice = access_owner(name) ? NULL : access_no_owner(name);
+	autofree char *advice = access_owner(name) ? NULL : access_pairing_advice(name);
 	json_set_string(channel, "advice", advice);
 	return channel;
 }
