@@ -165,7 +165,9 @@ install_locked() (
 install_test_tools() {
 	install_missing "$(needs_to_run && needs_for_webhook && needs_to_test)"
 	install_locked tests/tools
-	install_locked lib/channels/whatsapp/bridge --ignore-scripts --legacy-peer-deps
+	for lock in lib/channels/*/*/package-lock.json; do
+		install_locked "${lock%/*}" --ignore-scripts --legacy-peer-deps
+	done
 }
 
 install_claw() {

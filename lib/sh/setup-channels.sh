@@ -1,35 +1,28 @@
 # shellcheck shell=sh
 # The part of `claw setup` that is about chats.
 
-where_to_get() {
-	case $1 in
-	telegram) echo 'Send /newbot to https://t.me/BotFather, which answers with a token.' ;;
-	discord) echo 'At https://discord.com/developers/applications, make an application, and press Reset Token on its Bot page.' ;;
-	esac
+# manifest_entry KEY WORD: the rest of $channel's manifest line that starts with these two.
+manifest_entry() {
+	manifest channels "$channel" "$1" | sed -n "s/^$2[[:space:]]\{1,\}//p"
 }
 
-# probe_token CHANNEL TOKEN: before it is saved. The variable overrides the settings.
+# probe_token KEY TOKEN: the token is not saved yet, so it goes in the variable that overrides KEY.
 probe_token() {
-	case $1 in
-	telegram) found=$(TELEGRAM_BOT_TOKEN=$2 "$LIBEXEC/probe" telegram) ;;
-	discord) found=$(DISCORD_BOT_TOKEN=$2 "$LIBEXEC/probe" discord) ;;
-	esac || return
-	printf '%s\n' "$found" | {
-		read -r name
-		read -r link || true
-		echo "$1 knows the bot as @$name."
-		[ "$1" != discord ] || echo "Invite it to a server of yours, or it cannot write to you: $link"
-	}
+	variable=$(manifest_entry override "$1")
+	found=$(export "$variable=$2" && "$LIBEXEC/channels/$channel/probe" "$1") || return
+	echo "$channel knows the bot as @$(printf '%s\n' "$found" | sed -n 1p)."
+	hook_token_accepted "$(printf '%s\n' "$found" | sed -n 2p)"
 }
 
-# choose_token CHANNEL FILE
+# choose_token KEY FILE: asks for it if FILE is empty.
 choose_token() {
-	token=$(setting "channels.$1.bot_token")
+	token=$(setting "channels.$channel.$1")
 	[ -z "$2" ] || token=$(cat -- "$2")
-	[ -n "$token" ] || where_to_get "$1"
+	[ -n "$token" ] || manifest_entry token "$1"
+	case $1 in bot_token) label=Token ;; *) label=$1 ;; esac
 	while :; do
 		if [ -z "$2" ]; then
-			ask_secret "Token for $1${token:+, or nothing to keep it}"
+			ask_secret "$label for $channel${token:+, or nothing to keep it}"
 			token=${reply:-$token}
 		fi
 		status=0
@@ -41,29 +34,31 @@ choose_token() {
 		{ interactive && [ -z "$2" ]; } || exit $status
 		token=
 	done
-	save "channels.$1.bot_token" "$token"
+	save "channels.$channel.$1" "$token"
 }
 
-# choose_channels LIST TOKEN-FILES: the second has a line of CHANNEL=FILE for each.
+# choose_channels LIST TOKEN-FILES: the second has a line of CHANNEL=FILE for each token.
 choose_channels() {
 	wanted=$(lower "$1" | tr , ' ')
 	if [ -z "$wanted" ]; then
 		enabled=$(setting channels.enabled)
-		for channel in telegram discord whatsapp; do
-			case "$enabled $2" in *$channel*) usual=y ;; *) usual=n ;; esac
-			! agree "Use $channel?" $usual || wanted="$wanted $channel"
+		for channel in $(manifest_names channels); do
+			case "$enabled $2" in *$channel*) default=y ;; *) default=n ;; esac
+			! agree "Use $channel?" $default || wanted="$wanted $channel"
 		done
 	fi
 	[ "$wanted" != none ] || wanted=
 	for channel in $(printf '%s\n' "$2" | sed 's/=.*//'); do
 		case " $wanted " in *" $channel "*) ;; *) misuse "there is a token for $channel, which is not to be used" ;; esac
 	done
-	for channel in $wanted; do
-		case $channel in
-		telegram | discord) choose_token "$channel" "$(printf '%s\n' "$2" | sed -n "s/^$channel=//p")" ;;
-		whatsapp) echo 'WhatsApp links by a QR code, which comes when claw starts.' ;;
-		*) misuse "there is no channel '$channel'" ;;
-		esac
+	for name in $wanted; do
+		use_channel "$name"
+		hook_setup
+		files=$(printf '%s\n' "$2" | sed -n "s/^$channel=//p")
+		for key in $(token_keys); do
+			choose_token "$key" "$(printf '%s\n' "$files" | sed -n 1p)"
+			files=$(printf '%s\n' "$files" | sed 1d)
+		done
 	done
 	# While the key is unset, a token that is added later enables its channel.
 	[ -n "$wanted$(setting channels.enabled)" ] || return 0

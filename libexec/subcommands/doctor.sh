@@ -5,6 +5,8 @@
 # The status is 1 if anything needs mending.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
+# shellcheck source=lib/sh/channel.sh
+. "$CLAW_PREFIX/lib/claw/channel.sh"
 no_arguments "$@"
 need jq
 
@@ -26,35 +28,35 @@ bad() {
 	healthy=false
 }
 
-# What systemd, launchd and cron would give it.
-bare() {
+# Runs a command with only the variables that systemd, launchd or cron would give it.
+as_service() {
 	env -i HOME="$HOME" PATH=/usr/bin:/bin CLAW_HOME="$CLAW_HOME" CLAW_WORKSPACE=main "$@"
 }
 
+# check_token KEY: of $channel.
 check_token() {
-	if ! found=$("$LIBEXEC/probe" "$1" 2>&1); then
+	key=channels.$channel.$1
+	if ! found=$("$LIBEXEC/channels/$channel/probe" "$1" 2>&1); then
 		case $found in
 		*'cannot reach'*) bad "$found" 'check the network, and any https_proxy' ;;
-		*) bad "$found" "claw config set channels.$1.bot_token" ;;
+		*) bad "$found" "claw config set $key" ;;
 		esac
 		return
 	fi
-	good "$1 knows the bot as @$(echo "$found" | sed -n 1p)"
-	bare "$LIBEXEC/settings" get "channels.$1.bot_token" | grep -q . ||
-		bad "$1's token is only in this shell, where a service will not see it" "claw config set channels.$1.bot_token"
-	webhook=$(echo "$found" | sed -n 2p)
-	if [ "$1" = telegram ] && [ -n "$webhook" ] && [ -z "$(setting channels.telegram.webhook_url)" ]; then
-		bad 'a webhook holds the telegram token, so polling gets nothing' \
-			"stop what set it and call the Bot API's deleteWebhook, or use another bot"
-	fi
+	good "$channel knows the bot as @$(echo "$found" | sed -n 1p)"
+	as_service "$LIBEXEC/settings" get "$key" | grep -q . ||
+		bad "$channel's token is only in this shell, where a service will not see it" "claw config set $key"
+	hook_doctor "$(echo "$found" | sed -n 2p)"
 }
 
 check_channel() {
-	[ "$1" = whatsapp ] || check_token "$1"
-	advice=$(about "$1.advice") trouble=$(about "$1.detail")
+	for token_key in $(token_keys); do
+		check_token "$token_key"
+	done
+	advice=$(fact "$1.advice") trouble=$(fact "$1.detail")
 	[ -z "$advice" ] || bad "$advice"
 	case $trouble in
-	'') [ "$(about "$1.heard")" != false ] || bad "$1 is not being heard" 'claw restart' ;;
+	'') [ "$(fact "$1.heard")" != false ] || bad "$1 is not being heard" 'claw restart' ;;
 	*'another poller'*) bad "$1: $trouble" 'stop the other program that uses this token' ;;
 	*) bad "$1: $trouble" "see 'claw logs $1'" ;;
 	esac
@@ -62,12 +64,12 @@ check_channel() {
 
 check_agent() {
 	provider=$(setting models.provider)
-	if ! said=$(bare "$CLAW_PREFIX/bin/claw-sandbox" --check 2>&1); then
+	if ! said=$(as_service "$CLAW_PREFIX/bin/claw-sandbox" --check 2>&1); then
 		bad "sandbox: ${said#claw-sandbox: }"
 		return
 	fi
 	good "sandbox: $said"
-	if said=$(bare "$(driver_path)" --check 2>&1 </dev/null) || [ $? -eq 69 ]; then
+	if said=$(as_service "$(driver_path)" --check 2>&1 </dev/null) || [ $? -eq 69 ]; then
 		good "agent: ${said:-$provider}"
 	elif driver --check >/dev/null 2>&1 </dev/null; then
 		bad "the agent works in this shell, but not as a service: $said" \
@@ -99,7 +101,7 @@ check_files() {
 }
 
 check_queues() {
-	failed=$(about failed) skipped=$(about skipped)
+	failed=$(fact failed) skipped=$(fact skipped)
 	[ "$failed" -eq 0 ] ||
 		bad "$failed failed in queue/failed" "see 'claw queue list failed', and 'claw queue retry ID' or 'claw queue drop ID'"
 	[ "$skipped" -eq 0 ] ||
@@ -114,9 +116,9 @@ check_queues() {
 	while IFS= read -r problem; do
 		[ -z "$problem" ] || bad "$problem"
 	done <<-END
-		$(about problem)
+		$(fact problem)
 	END
-	if [ "$(about running)" = true ]; then
+	if [ "$(fact running)" = true ]; then
 		good 'claw is running'
 	elif [ -n "$channels" ]; then
 		bad 'claw is not running, so no chat is heard' "'claw start', or 'claw service install'"
@@ -134,16 +136,21 @@ facts=$(printf '%s' "$status" | jq -r '
 	(select(.running).channels | to_entries[] | "\(.key).heard \(.value.running)"),
 	(.channels | to_entries[] | "\(.key).advice \(.value.advice // "" | gsub("\n"; " "))",
 		"\(.key).detail \(.value.detail // "" | gsub("\n"; " "))")')
-about() {
+# fact NAME: prints its value, from the lines above.
+fact() {
 	printf '%s\n' "$facts" | sed -n "s/^$1 //p"
 }
 
 channels=$(setting channels.enabled)
-for channel in telegram discord whatsapp; do
+for name in $(manifest_names channels); do
+	use_channel "$name"
 	case " $channels " in
-	*" $channel "*) check_channel $channel ;;
-	*) [ -z "$(setting channels.$channel.bot_token 2>/dev/null)" ] ||
-		note "$channel has a token, but is not heard until it is in channels.enabled" ;;
+	*" $channel "*) check_channel "$channel" ;;
+	*)
+		key=$(token_keys | head -n 1)
+		[ -z "$key" ] || [ -z "$(setting "channels.$channel.$key")" ] ||
+			note "$channel has a token, but is not heard until it is in channels.enabled"
+		;;
 	esac
 done
 check_agent

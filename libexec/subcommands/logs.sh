@@ -1,11 +1,14 @@
 #!/bin/sh
-# usage: claw logs [-f] [-n LINES] [telegram|discord|whatsapp|queue|heartbeat|daemon]
+# usage: claw logs [-f] [-n LINES] [@CHANNELS@|queue|heartbeat|daemon]
 # Show the end of one log, or of all of them in order
 #
 # -f keeps following. Each log is rotated at 1 MiB, and one older file is kept.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
+# shellcheck source=lib/sh/manifest.sh
+. "$CLAW_PREFIX/lib/claw/manifest.sh"
 
+all="$(manifest_names channels) queue heartbeat daemon"
 lines=50 follow='' topics=''
 while [ $# -gt 0 ]; do
 	case $1 in
@@ -15,14 +18,16 @@ while [ $# -gt 0 ]; do
 		case $lines in '' | *[!0-9]*) misuse '-n needs a number' ;; esac
 		shift
 		;;
-	telegram | discord | whatsapp | queue | heartbeat | daemon) topics="$topics $1" ;;
-	*) misuse "there is no log '$1'" ;;
+	*)
+		case " $all " in *" $1 "*) ;; *) misuse "there is no log '$1'" ;; esac
+		topics="$topics $1"
+		;;
 	esac
 	shift
 done
 
 cd "$CLAW_HOME/logs" 2>/dev/null || exit 0
-for topic in ${topics:-telegram discord whatsapp queue heartbeat daemon}; do
+for topic in ${topics:-$all}; do
 	set -- "$@" "$topic.log"
 done
 for log; do

@@ -4,7 +4,7 @@
 #
 # Run it again at any time: what is there is the default. Each answer can be given as an option.
 #
-#   --channels LIST           telegram, discord and whatsapp, with commas; or none
+#   --channels LIST           any of @CHANNELS@, with commas; or none
 #   --token-file CHANNEL=FILE a bot token; - is stdin
 #   --owner CHANNEL=ID        instead of pairing
 #   --provider NAME           anthropic, openai, pi or command
@@ -18,6 +18,8 @@
 #   --yes                     ask nothing
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
+# shellcheck source=lib/sh/channel.sh
+. "$CLAW_PREFIX/lib/claw/channel.sh"
 # shellcheck source=lib/sh/dialogue.sh
 . "$CLAW_PREFIX/lib/claw/dialogue.sh"
 # shellcheck source=lib/sh/setup-channels.sh
@@ -46,10 +48,11 @@ settle() {
 # for_channel OPTION CHANNEL=VALUE: prints the second on a new line, with the channel in lower case.
 for_channel() {
 	channel=$(lower "${2%%=*}")
-	case $1:$channel:$2 in
-	*:telegram:*=?* | *:discord:*=?* | --owner:whatsapp:*=?*) printf '\n%s=%s' "$channel" "${2#*=}" ;;
-	*) misuse "$1 needs a channel and a value, as in telegram=VALUE" ;;
-	esac
+	case $2 in *=?*) ;; *) channel= ;; esac
+	if ! has_manifest channels "$channel" || { [ "$1" = --token-file ] && [ -z "$(token_keys)" ]; }; then
+		misuse "$1 needs a channel and a value, as in telegram=VALUE"
+	fi
+	printf '\n%s=%s' "$channel" "${2#*=}"
 }
 
 system_zone() {

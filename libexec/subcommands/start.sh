@@ -8,6 +8,8 @@
 # If WhatsApp is enabled and not linked, it then draws the QR code.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
+# shellcheck source=lib/sh/channel.sh
+. "$CLAW_PREFIX/lib/claw/channel.sh"
 # shellcheck source=lib/sh/service.sh
 . "$CLAW_PREFIX/lib/claw/service.sh"
 no_arguments "$@"
@@ -34,13 +36,9 @@ if ! start_service; then
 fi
 "$LIBEXEC/status" --settled || die 69 "it did not stay up; 'claw run' shows why"
 
-# A QR code is a secret, so only a terminal is shown one unasked.
-[ -t 1 ] && [ -z "$(setting channels.whatsapp.bridge_url)" ] || exit 0
-whatsapp=$CLAW_HOME/state/channels/whatsapp
-case $(setting channels.enabled) in
-*whatsapp*)
-	if [ ! -s "$whatsapp/account" ] || grep -qs 'logged out' "$whatsapp/health.json"; then
-		exec claw-wa-recv --login
-	fi
-	;;
-esac
+# A hook may show a secret, such as a QR code, so they run only on a terminal.
+[ -t 1 ] || exit 0
+for name in $(setting channels.enabled); do
+	use_channel "$name"
+	hook_started
+done

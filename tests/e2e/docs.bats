@@ -111,9 +111,11 @@ examples() {
 
 @test "each setting, variable and subcommand is in the manuals" {
 	while read -r name; do
-		name=${name/channels.\*/channels.C}
-		grep -qF -- "${name/models.\*/models.P}" "$ROOT/share/man/claw-settings.5" || { echo "$name" && false; }
-	done < <(sed -n 's/^ *{"\([^"]*\)".*/\1/p' "$ROOT/lib/store/settings/schema.c")
+		grep -qwF -- "$name" "$ROOT/share/man/claw-settings.5" || { echo "$name" && false; }
+	done < <(
+		grep -oE '\{"[a-z_.]+", (SETTING|\.type)|"[A-Z_]+"' "$ROOT/lib/store/settings/schema.c" | cut -d '"' -f 2
+		awk '$1 == "setting" { print $2 } $1 == "override" { print $3 }' "$BUILD"/libexec/claw/*/*/manifest
+	)
 	for name in $(claw help --words | grep -vx tasks); do
 		grep -qE "^\.It Cm (.* )?$name( |$)" "$ROOT/share/man/claw.1" || { echo "$name" && false; }
 	done

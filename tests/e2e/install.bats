@@ -90,10 +90,10 @@ main_job() {
 
 @test "only the programs that use the network load libcurl" {
 	cd "$BUILD"
-	for program in bin/* libexec/claw/{send,status,task,probe,drivers/*/driver}; do
+	for program in bin/* libexec/claw/{send,status,task,settings,drivers/*/driver}; do
 		! ldd "$program" 2>&1 | grep -q libcurl || networked+=" ${program##*/}"
 	done
-	same "$networked" ' claw-dc-recv claw-hook-recv claw-send claw-tg-recv claw-wa-recv probe'
+	same "$networked" ' claw-dc-recv claw-hook-recv claw-send claw-tg-recv claw-wa-recv'
 }
 
 @test "an upgrade in mid-turn loses nothing, and removes what only the old version had" {
