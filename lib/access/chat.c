@@ -1,12 +1,13 @@
 #include "access/chat.h"
 
 #include "access/access.h"
+#include "access/identity.h"
 #include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
-#include "store/settings/settings.h"
+#include "store/settings/manifest.h"
 
 static char *chat_path(const char *channel, const char *chat)
 {
@@ -80,12 +81,10 @@ char *chat_own_workspace(const char *channel, const char *id, bool group)
 {
 	const char *kind = group ? "group" : "guest", *rest = id + strspn(id, "-0123456789");
 	int digits = (int)(rest - id);
-	if (digits <= 40 && text_in(channel, CHAT_CHANNELS)) {
-		if (!*rest || text_in(rest, "@s.whatsapp.net @g.us"))
-			return format("%s-%s-%.*s", kind, channel, digits, id);
-		if (text_equal(rest, "@lid"))
-			return format("%s-%s-%.*s.lid", kind, channel, digits, id);
-	}
+	const struct address_format *addresses = identity_format(channel);
+	const char *suffix = !*rest ? "" : addresses ? addresses->workspace_suffix(rest) : NULL;
+	if (suffix && digits <= 40 && manifest_find(CHANNEL_MANIFESTS, channel))
+		return format("%s-%s-%.*s%s", kind, channel, digits, id, suffix);
 	autofree char *both = format("%s %s", channel, id);
 	return format("%s-%.40s-x%016llx", kind, channel, (unsigned long long)text_hash(both));
 }

@@ -3,37 +3,20 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
-#include <ctype.h>
+extern const struct address_format *const address_formats[]; /* made by the Makefile */
 
-#define PHONE_DOMAIN "@s.whatsapp.net"
-
-/* Address books add spaces, brackets, dashes and invisible marks of every kind. */
-static char *phone_address(const char *typed)
+const struct address_format *identity_format(const char *channel)
 {
-	autobuf struct buf digits = {0};
-	for (const char *at = typed; *at; at++) {
-		if (isalpha((unsigned char)*at))
-			return xstrdup(typed);
-		if (text_starts(at, "(0)")) /* as in +44 (0)20, where it is not dialled */
-			at += 2;
-		else if (isdigit((unsigned char)*at))
-			buf_add(&digits, at, 1);
-	}
-	const char *number = buf_text(&digits);
-	return format("%s" PHONE_DOMAIN, number + (text_starts(number, "00") ? 2 : 0));
+	const struct address_format *const *each = address_formats;
+	while (*each && !text_equal((*each)->channel, channel))
+		each++;
+	return *each;
 }
 
 char *identity_normal(const char *channel, const char *id, bool of_group)
 {
-	if (!text_equal(channel, "whatsapp"))
-		return xstrdup(id);
-	autofree char *domain = text_lower(xstrdup(id + strcspn(id, "@")));
-	if (!*domain)
-		return of_group ? format("%s@g.us", id) : phone_address(id);
-	/* The device goes, and the domain stays: a LID's digits are not a phone number. */
-	id += *id == '+';
-	return format("%.*s%s", (int)strcspn(id, ":@"), id,
-	              text_equal(domain, "@c.us") ? PHONE_DOMAIN : domain);
+	const struct address_format *addresses = identity_format(channel);
+	return addresses ? addresses->normalize(id, of_group) : xstrdup(id);
 }
 
 void identity_add(struct strings *ids, const char *channel, const cJSON *given)

@@ -4,6 +4,16 @@
 #include "base/text/buf.h"
 #include "base/text/json.h"
 
+/* A platform defines one if an id can be written in several ways. */
+struct address_format {
+	const char *channel;
+	char *(*normalize)(const char *id, bool of_group);
+	/* What replaces the text after an id's digits in a workspace's name, or NULL to use a hash. */
+	const char *(*workspace_suffix)(const char *rest);
+};
+
+const struct address_format *identity_format(const char *channel); /* or NULL */
+
 /* An id as the platform writes it, from one that a person typed. Caller frees. */
 char *identity_normal(const char *channel, const char *id, bool of_group);
 

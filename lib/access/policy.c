@@ -6,6 +6,7 @@
 #include "access/roster.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 
 #include <stdio.h>
@@ -169,7 +170,8 @@ struct grant policy_decide(const cJSON *record)
 	             identity_listed(origin.channel, "groups", &origin.chats) ||
 	             identity_listed(origin.channel, "open_groups", &origin.chats);
 	struct grant grant = {.group = group};
-	if (!text_in(origin.channel, CHAT_CHANNELS)) /* the owner's own script has let it in */
+	if (!manifest_find(CHANNEL_MANIFESTS,
+	                   origin.channel)) /* the owner's own script has let it in */
 		allow(&grant, &origin, group ? ROLE_GUEST : ROLE_OWNER,
 		      group ? json_text(record, "chatId") : NULL);
 	else if (group)
@@ -206,7 +208,8 @@ void policy_record(const struct grant *grant, const cJSON *record)
 	static struct limit lines = {.each = 5, .in_all = 100, .window = 10 * MINUTE};
 	const char *channel = record_channel(record);
 	if (grant->role != ROLE_STRANGER) {
-		if (json_string(record, "chatId") && (grant->group || text_in(channel, CHAT_CHANNELS)))
+		if (json_string(record, "chatId") &&
+		    (grant->group || manifest_find(CHANNEL_MANIFESTS, channel)))
 			save_route(grant, record);
 		return;
 	}

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 
 #include <unistd.h>
@@ -72,13 +73,10 @@ const char *roster_missing_variable(const char *channel, const char *keys)
 
 const char *roster_receiver_channel(void)
 {
-	static struct strings channels;
-	if (!channels.count)
-		strings_split(&channels, CHAT_CHANNELS, " ");
-	for (size_t i = 0; i < channels.count; i++) {
-		autojson cJSON *owners = roster_read(channels.items[i], "owners");
-		if (json_first(owners) && roster_missing_variable(channels.items[i], "owners bot_token"))
-			return channels.items[i];
+	json_each (manifest, manifests(CHANNEL_MANIFESTS)) {
+		autojson cJSON *owners = roster_read(manifest->string, "owners");
+		if (json_first(owners) && roster_missing_variable(manifest->string, "owners bot_token"))
+			return manifest->string;
 	}
 	return NULL;
 }

@@ -51,11 +51,12 @@ void transcribe(const char *path, struct child **child, transcribed *done, void 
 	}
 	autofree char *line = shell_line(command);
 	autofree char *directory = path_parent(path);
+	autostrings struct strings to_remove = settings_secret_variables();
 	struct listening *listening = xcalloc(sizeof *listening);
 	*listening = (struct listening){.done = done, .context = context};
 	*child = listening->child = child_start(&(struct child_plan){
 	    .argv = (char *[]){"/bin/sh", "-c", line, "transcribe", (char *)path, NULL},
-	    .variables = (char *[]){"TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN", NULL},
+	    .variables = to_remove.items,
 	    .directory = directory,
 	    .exited = exited,
 	    .context = listening});

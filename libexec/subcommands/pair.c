@@ -9,6 +9,7 @@
 #include "base/text/text.h"
 #include "store/queue/scan.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 
 #include <stdio.h>
@@ -34,18 +35,40 @@ static bool can_pair(const char *channel, bool guest)
 	return pairing_possible(channel) && !variable;
 }
 
-/* Prints the code, and then Telegram's link to it. */
+/* Fills in the manifest's pair_link, unless the receiver has yet to learn one of its fields. */
+static void print_link(const char *channel, const char *code)
+{
+	autofree char *path = home_path("state/channels/%s/account.json", channel);
+	autojson cJSON *account = file_json(path);
+	autostrings struct strings pieces = {0};
+	const char *template = manifest_value(manifest_find(CHANNEL_MANIFESTS, channel), "pair_link");
+	strings_split(&pieces, template ? template : "", "{}");
+	autobuf struct buf link = {0};
+	for (size_t i = 0; i < pieces.count; i++) {
+		const char *piece = pieces.items[i];
+		bool is_field = i % 2;
+		if (is_field)
+			piece = text_equal(piece, "code") ? code : json_text(account, piece);
+		if (is_field && !text_is_name(piece))
+			return;
+		buf_puts(&link, piece);
+	}
+	if (template)
+		puts(buf_text(&link));
+}
+
 static int invite(bool guest)
 {
 	/* With none enabled, the token may be in the service's environment and not in ours. */
-	bool anywhere = !json_first(setting("channels.enabled"));
-	bool telegram = anywhere && can_pair("telegram", guest);
-	json_each (channel, setting("channels.enabled")) {
-		bool can = can_pair(channel->valuestring, guest);
-		anywhere |= can;
-		telegram |= can && text_equal(channel->valuestring, "telegram");
+	bool none_enabled = !json_first(setting("channels.enabled"));
+	autostrings struct strings pairable = {0};
+	json_each (manifest, manifests(CHANNEL_MANIFESTS)) {
+		bool wanted = none_enabled ? manifest_value(manifest, "pair_link") != NULL
+		                           : json_has(setting("channels.enabled"), manifest->string);
+		if (wanted && can_pair(manifest->string, guest))
+			strings_add(&pairable, manifest->string);
 	}
-	if (!anywhere)
+	if (!none_enabled && !pairable.count)
 		return EX_CONFIG;
 	autofree char *code = pairing_issue(guest);
 	if (!code)
@@ -57,10 +80,8 @@ static int invite(bool guest)
 	        "becomes %s.\n",
 	        PAIRING_MINUTES, guest ? "a guest" : "an owner");
 	puts(code);
-	autofree char *path = home_path("state/channels/telegram/account.json");
-	autojson cJSON *account = file_json(path);
-	if (telegram && text_is_name(json_text(account, "username")))
-		printf("https://t.me/%s?start=%s\n", json_text(account, "username"), code);
+	for (size_t i = 0; i < pairable.count; i++)
+		print_link(pairable.items[i], code);
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }
 
@@ -68,15 +89,14 @@ static int invite(bool guest)
 static cJSON *everyone(void)
 {
 	cJSON *all = cJSON_CreateArray();
-	autostrings struct strings channels = {0};
-	strings_split(&channels, CHAT_CHANNELS, " ");
-	for (size_t i = 0; i < channels.count * COUNT(roles); i++) {
-		const char *channel = channels.items[i / COUNT(roles)];
-		autojson cJSON *ids = roster_read(channel, roles[i % COUNT(roles)].list);
-		json_each (id, ids)
-			cJSON_AddItemToArray(all, json_make("{channel: %s, role: %s, id: %s, list: %s}",
-			                                    channel, roles[i % COUNT(roles)].role,
-			                                    id->valuestring, roles[i % COUNT(roles)].list));
+	json_each (manifest, manifests(CHANNEL_MANIFESTS)) {
+		for (size_t i = 0; i < COUNT(roles); i++) {
+			autojson cJSON *ids = roster_read(manifest->string, roles[i].list);
+			json_each (id, ids)
+				cJSON_AddItemToArray(all, json_make("{channel: %s, role: %s, id: %s, list: %s}",
+				                                    manifest->string, roles[i].role,
+				                                    id->valuestring, roles[i].list));
+		}
 	}
 	return all;
 }

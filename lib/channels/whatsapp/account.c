@@ -4,13 +4,13 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "channel/state.h"
 #include "channels/whatsapp/bridge.h"
-#include "store/settings/home.h"
 #include "store/settings/settings.h"
 
 static struct strings read_jids(void)
 {
-	autofree char *path = home_path(WHATSAPP_ACCOUNT);
+	autofree char *path = state_path(WHATSAPP, "account");
 	autofree char *text = file_text(path);
 	struct strings jids = {0};
 	strings_split(&jids, text ? text : "", TEXT_SPACE);
@@ -19,7 +19,7 @@ static struct strings read_jids(void)
 
 void account_note(const cJSON *jids)
 {
-	autofree char *path = home_path(WHATSAPP_ACCOUNT);
+	autofree char *path = state_path(WHATSAPP, "account");
 	autobuf struct buf before = {0};
 	autobuf struct buf now = {0};
 	file_read(path, &before, 1 << 10);

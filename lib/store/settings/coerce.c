@@ -1,11 +1,11 @@
-/* Turns what people type into the one form that the code reads, or says what is wrong with it. */
+/* Converts a setting, as someone typed it, to its normal form, or says what is wrong with it. */
 #include "store/settings/schema.h"
 
 #include "base/process/zone.h"
 #include "base/text/text.h"
 #include "store/settings/manifest.h"
 
-#define LARGEST_COUNT 1000000000
+#define MAX_COUNT 1000000000
 
 static cJSON *refuse(char **error, char *reason)
 {
@@ -36,9 +36,9 @@ static cJSON *coerce_scalar(const struct setting *row, char *text, char **error)
 	switch (row->type) {
 	case SETTING_COUNT: {
 		long long count = strtoll(text, &end, 10);
-		if (*end || count < 0 || count > LARGEST_COUNT)
-			return refuse(error, format("must be a whole number from 0 to %d, not \"%s\"",
-			                            LARGEST_COUNT, text));
+		if (*end || count < 0 || count > MAX_COUNT)
+			return refuse(
+			    error, format("must be a whole number from 0 to %d, not \"%s\"", MAX_COUNT, text));
 		return cJSON_CreateNumber((double)count);
 	}
 	case SETTING_CHOICE:
@@ -71,7 +71,7 @@ static cJSON *coerce_list(const struct setting *row, const cJSON *value, char **
 {
 	autostrings struct strings items = {0};
 	autofree char *single = json_id(value);
-	if (single && row->type == SETTING_IDS && strpbrk(single, "+(")) /* "+1 555 0100" is one */
+	if (single && row->type == SETTING_IDS && strpbrk(single, "+(")) /* as in +1 555 0100 */
 		strings_split(&items, single, ",\n");
 	else if (single)
 		strings_split(&items, single, row->type == SETTING_WORDS ? TEXT_SPACE : "," TEXT_SPACE);

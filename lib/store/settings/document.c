@@ -6,12 +6,13 @@
 
 #include <errno.h>
 
-#define FILE_LIMIT ((size_t)1 << 20)
+#define MAX_FILE_BYTES ((size_t)1 << 20)
 
+/* The error, with the most similar key or group. Caller frees. */
 static char *unknown_key(const char *key)
 {
 	autofree char *nearest = NULL;
-	size_t least = 4;
+	size_t least = 4; /* edits; a key that is further off is not suggested */
 	for (const struct setting *row = schema_first(); row; row = row->next) {
 		for (const char *end = row->key; *end;) {
 			end += 1 + strcspn(end + 1, ".");
@@ -56,7 +57,7 @@ static void check_group(cJSON *document, const cJSON *group, const char *prefix,
 {
 	for (const cJSON *member = group->child; member && !*error; member = member->next) {
 		autofree char *key = text_lower(format("%s%s", prefix, member->string));
-		autofree char *deeper = format("%s.", key);
+		autofree char *member_prefix = format("%s.", key);
 		const struct setting *row = schema_find(key);
 		if (row && json_get(document, key))
 			*error = format("%s: is given twice", key);
@@ -65,7 +66,7 @@ static void check_group(cJSON *document, const cJSON *group, const char *prefix,
 		else if (!schema_is_group(key))
 			*error = unknown_key(key);
 		else if (cJSON_IsObject(member))
-			check_group(document, member, deeper, error);
+			check_group(document, member, member_prefix, error);
 		else if (!cJSON_IsNull(member))
 			*error = format("%s: must be an object, in { }", key);
 	}
@@ -83,8 +84,8 @@ cJSON *document_check(const cJSON *given, char **error)
 
 cJSON *document_parse(const char *text, size_t length, char **error)
 {
-	autofree char *visible = text_from_bytes(text, length);
-	if (text_blank(visible))
+	autofree char *decoded = text_from_bytes(text, length);
+	if (text_blank(decoded))
 		return cJSON_CreateObject();
 	int line;
 	autojson cJSON *given = json_parse(text, length, &line);
@@ -100,7 +101,7 @@ cJSON *document_read(const char *path, char **error)
 	autobuf struct buf content = {0};
 	cJSON *document = NULL;
 	schema_refresh();
-	if (file_read(path, &content, FILE_LIMIT) || errno == ENOENT)
+	if (file_read(path, &content, MAX_FILE_BYTES) || errno == ENOENT)
 		document = document_parse(buf_text(&content), content.length, error);
 	else
 		*error = xstrdup(strerror(errno));

@@ -3,7 +3,7 @@
 
 #include "store/settings/schema.h"
 
-/* What `text` states, in normal form, or NULL. Caller frees. */
+/* Each returns the settings that were given, checked and in normal form, or NULL. Caller frees. */
 cJSON *document_parse(const char *text, size_t length, char **error);
 cJSON *document_read(const char *path, char **error); /* a missing file is an empty one */
 cJSON *document_check(const cJSON *given, char **error);

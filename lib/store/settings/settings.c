@@ -10,14 +10,16 @@
 #include "base/text/text.h"
 #include "store/settings/document.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 
 #define FILE_NAME "settings.json"
 
 static cJSON *current;
-static char *path, *account_path, *version_read;
-static callback *tell_of_change;
-static struct timer telling;
+static char *path, *loaded_version;
+static callback *on_change;
+static struct timer on_change_timer;
 
+/* By name, as the maps of variables for the agent hold keys too. */
 static void register_secrets(const cJSON *group)
 {
 	json_each (member, group) {
@@ -29,41 +31,62 @@ static void register_secrets(const cJSON *group)
 	}
 }
 
+/* Where a channel's receiver notes an account that counts as an owner, or NULL. Caller frees. */
+static char *owner_file(const cJSON *manifest)
+{
+	const char *name = manifest_value(manifest, "owner_file");
+	return name ? home_path("state/channels/%s/%s", manifest->string, name) : NULL;
+}
+
+/* Text that changes whenever the settings would. Caller frees. */
 static char *file_version(void)
 {
-	struct stat status = {0}, account = {0};
+	struct stat status = {0};
+	struct buf version = {0};
 	stat(path, &status);
-	stat(account_path, &account);
-	return format("%llu %lld %lld %lld", (unsigned long long)status.st_ino,
-	              (long long)status.st_size, platform_modified(&status),
-	              platform_modified(&account));
+	buf_printf(&version, "%llu %lld %lld", (unsigned long long)status.st_ino,
+	           (long long)status.st_size, platform_modified(&status));
+	json_each (manifest, manifests(CHANNEL_MANIFESTS)) {
+		autofree char *file = owner_file(manifest);
+		if (file && stat(file, &status) == 0)
+			buf_printf(&version, " %lld", platform_modified(&status));
+	}
+	return buf_take(&version);
 }
 
-static void add_linked_account(cJSON *document)
+static void add_linked_owners(cJSON *document)
 {
-	autofree char *jids = file_text(account_path);
-	if (!jids || !*jids)
-		return;
-	jids[strcspn(jids, TEXT_SPACE)] = '\0';
-	cJSON_AddItemToArray(json_get(document, "channels.whatsapp.owners"), cJSON_CreateString(jids));
+	json_each (manifest, manifests(CHANNEL_MANIFESTS)) {
+		autofree char *file = owner_file(manifest);
+		autofree char *id = file ? file_text(file) : NULL;
+		if (!id || !*id)
+			continue;
+		id[strcspn(id, TEXT_SPACE)] = '\0';
+		cJSON *channel = json_get(json_get(document, "channels"), manifest->string);
+		cJSON_AddItemToArray(json_get(channel, "owners"), cJSON_CreateString(id));
+	}
 }
 
+/* Returns NULL, or the mistake; caller frees. */
 static char *load(void)
 {
 	char *error = NULL;
-	replace(&version_read, file_version());
+	replace(&loaded_version, file_version());
 	cJSON *document = document_read(path, &error);
-	/* An editor that saves in place empties the file first: that is no wish for the defaults. */
+	/* An editor that saves in place empties the file first. Ignore that, rather than reset. */
 	bool emptied = current && document && !document->child;
 	register_secrets(document);
 	if (!document || emptied || !document_complete(document, &error)) {
 		cJSON_Delete(document);
 		return error;
 	}
-	add_linked_account(document);
+	add_linked_owners(document);
 	cJSON_Delete(current);
 	current = document;
 	register_secrets(current);
+	for (const struct setting *row = schema_first(); row; row = row->next)
+		if (row->type == SETTING_SECRET && json_get(current, row->key))
+			secret_register(json_string(current, row->key));
 	log_set_level(setting_text("log_level"));
 	zone_use(setting_text("timezone"));
 	return NULL;
@@ -73,7 +96,6 @@ void settings_open(const char *log_topic)
 {
 	home_open(log_topic);
 	path = home_path(FILE_NAME);
-	account_path = home_path(WHATSAPP_ACCOUNT);
 	autofree char *error = load();
 	if (error)
 		die(file_error_may_pass(errno) ? EX_TEMPFAIL : EX_CONFIG, "%s", error);
@@ -82,13 +104,13 @@ void settings_open(const char *log_topic)
 void settings_refresh(void)
 {
 	autofree char *version = file_version();
-	if (text_equal(version, version_read))
+	if (text_equal(version, loaded_version))
 		return;
 	autofree char *error = load();
 	if (error)
 		log_warn("%s; the last good settings stay in force", error);
-	else if (tell_of_change)
-		timer_start(&telling, 0, tell_of_change, NULL);
+	else if (on_change)
+		timer_start(&on_change_timer, 0, on_change, NULL);
 }
 
 static void home_changed(void *context, const char *name, bool finished)
@@ -99,7 +121,7 @@ static void home_changed(void *context, const char *name, bool finished)
 
 void settings_follow(callback *changed)
 {
-	tell_of_change = changed;
+	on_change = changed;
 	watch_directory(home_directory(), home_changed, NULL);
 	settings_refresh();
 }
@@ -139,11 +161,11 @@ long long setting_count(const char *key, ...)
 
 bool settings_know(const char *key)
 {
-	autofree char *above = xstrdup(key);
-	char *dot = strrchr(above, '.');
+	autofree char *parent_key = xstrdup(key);
+	char *dot = strrchr(parent_key, '.');
 	if (dot)
 		*dot = '\0';
-	const struct setting *parent = schema_find(above);
+	const struct setting *parent = schema_find(parent_key);
 	return schema_find(key) || schema_is_group(key) || (parent && parent->type == SETTING_MAP);
 }
 
@@ -159,6 +181,15 @@ bool settings_only_by_variable(const char *key)
 	autofree char *error = NULL;
 	autojson cJSON *saved = given && !text_blank(given) ? document_read(path, &error) : NULL;
 	return saved && !json_get(saved, key);
+}
+
+struct strings settings_secret_variables(void)
+{
+	struct strings names = {0};
+	for (const struct setting *row = schema_first(); row; row = row->next)
+		if (row->type == SETTING_SECRET && row->variable)
+			strings_add(&names, row->variable);
+	return names;
 }
 
 static cJSON *edited_list(const cJSON *old, enum settings_edit edit, const cJSON *value)

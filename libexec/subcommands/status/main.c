@@ -46,13 +46,14 @@ static void count(void *context, const struct place *place)
 
 static bool polls(const char *channel)
 {
-	return text_equal(channel, "telegram") && !setting("channels.telegram.webhook_url");
+	return setting("channels.%s.poll_timeout", channel) &&
+	       !setting("channels.%s.webhook_url", channel);
 }
 
 /* A receiver that hangs, or that cannot write to the disk, cannot take back its last "ok". */
 static const char *unreported_trouble(const cJSON *channel, const char *name, bool can_store)
 {
-	long long poll_ends = setting_count("channels.telegram.poll_timeout") + POLL_OVERDUE_S;
+	long long poll_ends = setting_count("channels.%s.poll_timeout", name) + POLL_OVERDUE_S;
 	if (!can_store)
 		return "it cannot store messages";
 	return polls(name) && json_integer(channel, "pollAge") > poll_ends ? "it has stopped polling"
