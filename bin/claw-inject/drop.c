@@ -13,13 +13,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define STILL_FOR (5 * SECOND)
+#define UNCHANGED_FOR (5 * SECOND)
 
 void drop_free(struct drop *drop)
 {
 	free(drop->path);
 	cJSON_Delete(drop->record);
-	free(drop->print);
+	free(drop->fingerprint);
 	*drop = (struct drop){0};
 }
 
@@ -28,7 +28,7 @@ static int open_drop(const char *path)
 	return open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 }
 
-static char *print_of(const struct stat *status, const struct buf *bytes)
+static char *fingerprint_of(const struct stat *status, const struct buf *bytes)
 {
 	return format("%llx-%llx-%zx-%llx", (unsigned long long)status->st_ino,
 	              platform_modified(status), bytes->length,
@@ -44,11 +44,11 @@ static bool remove_if_unchanged(const char *aside)
 	if (fd < 0 || platform_writers(fd) == WRITERS_SOME || fstat(fd, &status) ||
 	    !fd_read(fd, &bytes, RECORD_MESSAGE_MAX))
 		return false;
-	autofree char *print = print_of(&status, &bytes);
-	return text_equal(path_base(aside) + strlen(DROP_ASIDE), print) && unlink(aside) == 0;
+	autofree char *fingerprint = fingerprint_of(&status, &bytes);
+	return text_equal(path_base(aside) + strlen(DROP_ASIDE), fingerprint) && unlink(aside) == 0;
 }
 
-/* How much of a file that was moved aside has been committed. Its name has the print of that. */
+/* How much of a renamed file is committed already. Its name has the fingerprint of that part. */
 static size_t length_taken(const char *name, const struct stat *status, const struct buf *bytes)
 {
 	unsigned long long inode, hash;
@@ -60,15 +60,15 @@ static size_t length_taken(const char *name, const struct stat *status, const st
 	return text_hash(start) == hash ? length : 0;
 }
 
-static enum drop_state readiness(int fd, const struct stat *status, enum hearsay heard)
+static enum drop_state readiness(int fd, const struct stat *status, enum drop_event event)
 {
 	enum writers writers = platform_writers(fd);
 	if (writers != WRITERS_UNKNOWN)
-		return writers == WRITERS_SOME ? DROP_WRITTEN : DROP_READ;
-	if (heard == HEARD_OPENED && S_ISREG(status->st_mode) && status->st_nlink == 1)
-		return DROP_WRITTEN;
-	long long still = llabs(clock_now() - platform_modified(status) / 1000);
-	return heard == HEARD_FINISHED || still >= STILL_FOR ? DROP_READ : DROP_TOO_FRESH;
+		return writers == WRITERS_SOME ? DROP_BUSY : DROP_READ;
+	if (event == DROP_EVENT_OPENED && S_ISREG(status->st_mode) && status->st_nlink == 1)
+		return DROP_BUSY;
+	long long age = llabs(clock_now() - platform_modified(status) / 1000);
+	return event == DROP_EVENT_FINISHED || age >= UNCHANGED_FOR ? DROP_READ : DROP_TOO_FRESH;
 }
 
 static void refuse(struct drop *drop, const char *why)
@@ -84,7 +84,7 @@ static void refuse(struct drop *drop, const char *why)
 	json_set_string(drop->record, "message", text);
 }
 
-enum drop_state drop_read(struct drop *drop, const char *path, enum hearsay heard)
+enum drop_state drop_read(struct drop *drop, const char *path, enum drop_event event)
 {
 	struct stat status;
 	if (lstat(path, &status) || !(S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) ||
@@ -94,19 +94,19 @@ enum drop_state drop_read(struct drop *drop, const char *path, enum hearsay hear
 	if (fd < 0 && errno == ENOENT)
 		return DROP_DONE;
 	if (fd < 0 && errno != EACCES && !S_ISLNK(status.st_mode))
-		return DROP_TOO_FRESH; /* a passing want of descriptors or memory */
-	enum drop_state state = S_ISLNK(status.st_mode) ? DROP_READ : readiness(fd, &status, heard);
+		return DROP_TOO_FRESH; /* out of descriptors or memory, for now */
+	enum drop_state state = S_ISLNK(status.st_mode) ? DROP_READ : readiness(fd, &status, event);
 	if (state != DROP_READ)
 		return state;
 
 	autobuf struct buf bytes = {0};
 	const char *refusal = NULL;
 	*drop = (struct drop){.path = xstrdup(path)};
-	if (fd < 0) /* a link could name a secret that its maker cannot read */
+	if (fd < 0) /* a link is not followed: it could point to a secret */
 		refusal = S_ISLNK(status.st_mode) ? "it is a symbolic link" : "claw may not read it";
 	else if (fstat(fd, &status) || !fd_read(fd, &bytes, RECORD_MESSAGE_MAX))
 		refusal = errno == EFBIG ? PROMPT_TOO_LARGE : strerror(errno);
-	drop->print = print_of(&status, &bytes);
+	drop->fingerprint = fingerprint_of(&status, &bytes);
 	if (!refusal) {
 		buf_shift(&bytes, length_taken(path_base(path), &status, &bytes));
 		drop->record = prompt_record(&bytes, &refusal);
@@ -114,21 +114,21 @@ enum drop_state drop_read(struct drop *drop, const char *path, enum hearsay hear
 	if (refusal)
 		refuse(drop, refusal);
 
-	/* The same after a crash. The change time tells apart two copies that kept their dates. */
-	autofree char *id = format("inject-%llx-%s", platform_changed(&status), drop->print);
+	/* The id is the same after a crash. The ctime tells apart two copies with the same mtime. */
+	autofree char *id = format("inject-%llx-%s", platform_changed(&status), drop->fingerprint);
 	if (drop->record)
 		json_set_string(drop->record, "id", id);
 	return DROP_READ;
 }
 
-/* It is moved out of writers' reach first. What was added by then is taken next. */
+/* It is renamed first, so that no writer opens it again. Text added meanwhile is read next. */
 void drop_remove(const struct drop *drop)
 {
 	autofree char *directory = path_parent(drop->path);
 	const char *name = path_base(drop->path);
 	autofree char *aside =
 	    drop->refused ? format("%s/%.100s.%lld.rejected", directory, name, clock_unique_us())
-	                  : format("%s/" DROP_ASIDE "%s", directory, drop->print);
+	                  : format("%s/" DROP_ASIDE "%s", directory, drop->fingerprint);
 	if (rename(drop->path, aside) && errno != ENOENT)
 		log_warn("cannot remove %s: %s", drop->path, strerror(errno));
 	else if (!drop->refused)

@@ -1,9 +1,10 @@
+/* Turns injected bytes into a prompt for the main workspace. */
 #pragma once
 
 #include "base/text/buf.h"
 #include "store/record/record.h"
 
-/* The record for these bytes. NULL if they are blank, or with *refusal, which is borrowed. */
+/* NULL if they are blank, or if *refusal (borrowed) says why they cannot be used. Caller frees. */
 cJSON *prompt_record(const struct buf *bytes, const char **refusal);
 
 #define PROMPT_TOO_LARGE "it is larger than the limit of 8 MiB"

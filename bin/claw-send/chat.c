@@ -19,37 +19,39 @@
 
 #define FIRST_RETRY 250
 #define LONGEST_RETRY MINUTE
-#define BUSY_GUESS 50
+#define BUSY_AT_LEAST 50
 #define TRIES_BEFORE_PROBE 3
 
-/* These count only while the platform answers other calls, so that the part itself is to blame. */
-#define FAULTS_FOR DAY
-#define UNSURE_UPLOADS 8
+/* When to give a part up. Outages do not count, only failures while other calls succeed. */
+#define FAILING_MAX DAY
+#define UNCERTAIN_UPLOADS_MAX 8
 
+/* A chat is on the list only while it has replies to send. */
 struct chat {
 	char *key;
 	const struct channel *channel;
 	struct items waiting;
-	struct item *item; /* its record's "delivery" has the parts that are still to go */
+	struct item *item; /* being sent; its record's "delivery" has the remaining parts */
 	struct action action;
 	char *user, *nonce;
-	cJSON *file;   /* the current part's, as it is now */
-	cJSON *excuse; /* a part that goes in the place of a file that cannot */
+	cJSON *file;        /* the current part's file, freshly examined */
+	cJSON *file_notice; /* sent in place of a file that cannot be */
 	bool sending, plain, must_probe;
-	int failures, unsure;
-	long long stuck_since, faulty_since;
+	int failures, uncertain; /* tries of the current part: all, and those that may have arrived */
+	long long stuck_since, failing_since;
 	struct timer timer;
 	LIST_ENTRY(chat) link;
 };
 
 static LIST_HEAD(, chat) chats;
 static bool closed;
-static bool alerts_may_have_failed = true; /* or queue/failed need not be searched */
+static bool alerts_may_have_failed = true; /* false saves a search of queue/failed */
 
 static void advance(void *context);
 
-/* The message that a reply answers is what a reader of the log looks for. */
-static void note(const struct chat *chat, enum log_level level, const char *what, const char *why)
+/* Logs under the id of the message that is answered, which is what a reader searches for. */
+static void log_reply(const struct chat *chat, enum log_level level, const char *what,
+                      const char *why)
 {
 	const cJSON *record = chat->item->record;
 	const char *about = json_string(record, "inReplyTo");
@@ -70,23 +72,23 @@ static cJSON *current_part(const struct chat *chat)
 static void save(struct chat *chat)
 {
 	if (!item_save(chat->item))
-		note(chat, LOG_WARN, "cannot save its progress", strerror(errno));
+		log_reply(chat, LOG_WARN, "cannot save its progress", strerror(errno));
 }
 
-static void start_afresh(struct chat *chat)
+static void reset_retries(struct chat *chat)
 {
-	cJSON_Delete(chat->excuse);
-	chat->excuse = NULL;
+	cJSON_Delete(chat->file_notice);
+	chat->file_notice = NULL;
 	chat->plain = chat->must_probe = false;
-	chat->failures = chat->unsure = 0;
-	chat->stuck_since = chat->faulty_since = 0;
+	chat->failures = chat->uncertain = 0;
+	chat->stuck_since = chat->failing_since = 0;
 }
 
-static void retire(struct chat *chat)
+static void finish_reply(struct chat *chat)
 {
 	item_finish(chat->item, true);
 	chat->item = NULL;
-	start_afresh(chat);
+	reset_retries(chat);
 }
 
 static long long back_off(struct chat *chat)
@@ -97,12 +99,12 @@ static long long back_off(struct chat *chat)
 }
 
 /* The alert's id comes from the reply's, so a repeat after a crash or a full disk is dropped. */
-static bool tell_owner(const cJSON *reply, const char *reason)
+static bool alert_owner(const cJSON *reply, const char *reason)
 {
 	autojson cJSON *alert = alert_undelivered(reply, reason);
 	if (!alert)
 		return true;
-	autofree char *id = format("alert-%016llx", (unsigned long long)text_hash(record_id(reply)));
+	autofree char *digest = text_digest("%s", record_id(reply)), *id = format("alert-%s", digest);
 	json_set_string(alert, "id", id);
 	return inbox_add(alert);
 }
@@ -111,12 +113,12 @@ static long long give_up(struct chat *chat, const char *reason)
 {
 	const cJSON *record = chat->item->record;
 	autofree char *queue = queue_outgoing(record);
-	note(chat, LOG_WARN, "failed", reason);
-	if (!tell_owner(record, reason) || (!wiring.no_keep && !failed_keep(record, queue, reason)))
+	log_reply(chat, LOG_WARN, "failed", reason);
+	if (!alert_owner(record, reason) || (!wiring.no_keep && !failed_keep(record, queue, reason)))
 		return back_off(chat);
 	alerts_may_have_failed |= json_is(record, "kind", "alert");
 	inbox_blame(EX_UNAVAILABLE);
-	retire(chat);
+	finish_reply(chat);
 	return 0;
 }
 
@@ -153,80 +155,80 @@ static long long part_sent(struct chat *chat, long long wait)
 	autojson cJSON *part = cJSON_DetachItemFromArray(parts, 0);
 	pace_count(chat->key);
 	json_set_number(delivery, "sent", json_number(delivery, "sent") + 1);
-	start_afresh(chat);
+	reset_retries(chat);
 	if (parts->child) {
 		save(chat);
 	} else {
-		note(chat, LOG_INFO, "sent", NULL);
+		log_reply(chat, LOG_INFO, "sent", NULL);
 		resend_alerts(chat);
-		retire(chat);
+		finish_reply(chat);
 	}
 	attachment_remove(json_string(part, "file.path"));
 	return wait;
 }
 
-/* A file that cannot go takes nothing else with it, unless it is the answer itself. */
+/* A refused file is replaced by a notice. Refused text, or an answer in a file, fails the reply. */
 static long long refused(struct chat *chat, const char *reason)
 {
 	cJSON *part = current_part(chat);
 	if (chat->action.kind != ACTION_UPLOAD || json_true(part, "holdsAnswer"))
 		return give_up(chat, reason);
-	start_afresh(chat);
-	if (!delivery_part_from_caption(delivery_of(chat))) {
-		note(chat, LOG_WARN, "a file cannot be sent", reason);
-		chat->excuse = delivery_excuse(chat->channel, json_get(part, "file"), reason);
+	reset_retries(chat);
+	if (!delivery_split_caption(delivery_of(chat))) {
+		log_reply(chat, LOG_WARN, "a file cannot be sent", reason);
+		chat->file_notice = delivery_file_notice(chat->channel, json_get(part, "file"), reason);
 	}
 	return 0;
 }
 
-static long long follow(struct chat *chat, const char *new_id)
+static long long follow_move(struct chat *chat, const char *new_id)
 {
-	note(chat, LOG_INFO, "the chat has moved", new_id);
+	log_reply(chat, LOG_INFO, "the chat has moved", new_id);
 	if (chat->action.chat && !access_follow_chat(chat->channel->name, chat->action.chat, new_id))
-		note(chat, LOG_WARN, "cannot note the chat's new id", strerror(errno));
+		log_reply(chat, LOG_WARN, "cannot note the chat's new id", strerror(errno));
 	json_set_string(chat->item->record, "chatId", new_id);
 	return chat->failures++ ? back_off(chat) : 0;
 }
 
-/* After a fault, or a try that got no answer. A few of those may be an outage, which a probe tells.
- */
+/* After a server error, or no answer. After a few of those, a probe checks for an outage. */
 static long long try_again(struct chat *chat, bool may_have_posted, const char *reason)
 {
-	if (!chat->faulty_since)
-		chat->faulty_since = clock_steady();
-	chat->unsure += may_have_posted;
-	if (clock_steady() - chat->faulty_since > FAULTS_FOR ||
-	    (chat->action.kind == ACTION_UPLOAD && chat->unsure >= UNSURE_UPLOADS))
+	if (!chat->failing_since)
+		chat->failing_since = clock_steady();
+	chat->uncertain += may_have_posted;
+	if (clock_steady() - chat->failing_since > FAILING_MAX ||
+	    (chat->action.kind == ACTION_UPLOAD && chat->uncertain >= UNCERTAIN_UPLOADS_MAX))
 		return refused(chat, reason);
-	note(chat, may_have_posted || !chat->failures ? LOG_WARN : LOG_INFO,
-	     may_have_posted ? "a part may have arrived, and is sent again" : "trying again", reason);
+	log_reply(chat, may_have_posted || !chat->failures ? LOG_WARN : LOG_INFO,
+	          may_have_posted ? "a part may have arrived, and is sent again" : "trying again",
+	          reason);
 	long long usual = back_off(chat);
-	long long between_copies = clock_backoff(chat->unsure, FIRST_RETRY, HOUR);
+	long long between_copies = clock_backoff(chat->uncertain, FIRST_RETRY, HOUR);
 	chat->must_probe = chat->failures >= TRIES_BEFORE_PROBE;
 	return usual > between_copies ? usual : between_copies;
 }
 
-/* Acts on a result, and returns how long the chat must now rest. */
-static long long weigh(struct chat *chat, const struct call_result *result)
+/* Acts on a result, and returns how long to wait before the next step. */
+static long long handle_result(struct chat *chat, const struct call_result *result)
 {
 	const char *reason = result->reason ? result->reason : "the platform refused it";
 	switch (result->kind) {
 	case RESULT_OK:
 		return part_sent(chat, result->wait);
 	case RESULT_RATE_LIMITED:
-		note(chat, LOG_INFO, "waiting for a rate limit", result->reason);
+		log_reply(chat, LOG_INFO, "waiting for a rate limit", result->reason);
 		json_set_number(delivery_of(chat), "notBefore", (double)(clock_now() + result->wait));
 		json_set_number(delivery_of(chat), "wait", (double)result->wait);
 		save(chat);
-		pace_hold(chat->key, result->wait);
+		pace_block(chat->key, result->wait);
 		chat->stuck_since = 0;
 		return result->wait;
 	case RESULT_MOVED:
-		return follow(chat, result->id);
+		return follow_move(chat, result->id);
 	case RESULT_BAD_MARKUP:
 		if (chat->plain)
 			break;
-		note(chat, LOG_INFO, "sending it plain", result->reason);
+		log_reply(chat, LOG_INFO, "sending it plain", result->reason);
 		chat->plain = true;
 		return 0;
 	case RESULT_UNCERTAIN:
@@ -234,8 +236,8 @@ static long long weigh(struct chat *chat, const struct call_result *result)
 	case RESULT_SERVER_ERROR:
 		return try_again(chat, false, reason);
 	case RESULT_UNREACHABLE:
-		chat->faulty_since = 0;
-		note(chat, chat->failures ? LOG_INFO : LOG_WARN, "trying again", result->reason);
+		chat->failing_since = 0;
+		log_reply(chat, chat->failures ? LOG_INFO : LOG_WARN, "trying again", result->reason);
 		return back_off(chat);
 	case RESULT_REFUSED:
 		break;
@@ -243,60 +245,60 @@ static long long weigh(struct chat *chat, const struct call_result *result)
 	return refused(chat, reason);
 }
 
-static void finished(struct action *action, const struct call_result *result)
+static void on_result(struct action *action, const struct call_result *result)
 {
 	struct chat *chat = action->context;
-	long long rest = weigh(chat, result);
+	long long wait = handle_result(chat, result);
 	chat->sending = false;
-	timer_start(&chat->timer, rest, advance, chat);
+	timer_start(&chat->timer, wait, advance, chat);
 }
 
-static void probed(void *context, const struct call_result *result)
+static void on_probe_result(void *context, const struct call_result *result)
 {
 	struct chat *chat = context;
 	enum result_kind kind = result->kind;
 	chat->must_probe =
 	    kind == RESULT_UNREACHABLE || kind == RESULT_SERVER_ERROR || kind == RESULT_UNCERTAIN;
-	if (chat->must_probe) /* an outage, which is not held against the part */
-		chat->faulty_since = chat->unsure = 0;
+	if (chat->must_probe) /* an outage, so the part is not at fault */
+		chat->failing_since = chat->uncertain = 0;
 	chat->sending = false;
 	timer_start(&chat->timer, chat->must_probe ? back_off(chat) : 0, advance, chat);
 }
 
-/* Typing is a call that every platform has, and that does no harm if it is repeated. */
+/* Probes with the typing indicator, which every platform has and which is safe to repeat. */
 static void probe(struct chat *chat)
 {
 	chat->sending = true;
-	errand_run((struct errand){ACTION_TYPING, chat->item->record, .done = probed, .context = chat});
+	status_call_start((struct status_call){ACTION_TYPING, chat->item->record,
+	                                       .done = on_probe_result, .context = chat});
 }
 
-/* Why the action cannot even be tried, or NULL. Caller frees. */
-static char *prepare(struct chat *chat, bool *may_pass)
+/* Completes the action. Returns why it cannot be tried, or NULL. Caller frees. */
+static char *prepare(struct chat *chat, bool *temporary)
 {
 	struct action *action = &chat->action;
-	*may_pass = wiring.queued; /* a pipeline's user is there to read the error */
+	*temporary = wiring.queued; /* a pipeline's user is there to read the error */
 	if (!action->chat && !action->user)
 		return access_pairing_advice(chat->channel->name);
 	const cJSON *listed = json_get(action->part, "file");
 	if (!listed)
 		return NULL;
 
-	char *obstacle = NULL;
+	char *error = NULL;
 	cJSON_Delete(chat->file);
 	action->kind = ACTION_UPLOAD;
-	action->file = chat->file = delivery_file(chat->channel, listed, &obstacle);
-	*may_pass = !chat->file && file_error_may_pass(errno);
+	action->file = chat->file = delivery_file(chat->channel, listed, &error);
+	*temporary = !chat->file && file_error_may_pass(errno);
 	if (!json_get(action->part, "text"))
 		action->part = NULL;
-	return obstacle;
+	return error;
 }
 
 static void send_part(struct chat *chat)
 {
 	const cJSON *record = chat->item->record;
 	long long sent = json_integer(delivery_of(chat), "sent");
-	autofree char *seed = format("%s %lld", record_id(record), sent);
-	replace(&chat->nonce, format("%016llx", (unsigned long long)text_hash(seed)));
+	replace(&chat->nonce, text_digest("%s %lld", record_id(record), sent));
 	settings_refresh();
 	replace(&chat->user, xstrdup(access_owner(chat->channel->name)));
 	chat->action = (struct action){
@@ -305,31 +307,31 @@ static void send_part(struct chat *chat)
 	    .chat = json_string(record, "chatId"),
 	    .user = chat->user,
 	    .reply_to = sent ? NULL : json_string(record, "messageId"),
-	    .part = chat->excuse ? chat->excuse : current_part(chat),
+	    .part = chat->file_notice ? chat->file_notice : current_part(chat),
 	    .buttons = json_get(current_part(chat), "buttons"),
 	    .plain = chat->plain,
 	    .nonce = chat->nonce,
-	    .finished = finished,
+	    .finished = on_result,
 	    .context = chat,
 	};
 	chat->sending = true;
-	bool may_pass;
-	autofree char *obstacle = prepare(chat, &may_pass);
-	if (obstacle)
-		finished(&chat->action,
-		         &(struct call_result){may_pass ? RESULT_UNREACHABLE : RESULT_REFUSED,
-		                               .reason = obstacle});
+	bool temporary;
+	autofree char *error = prepare(chat, &temporary);
+	if (error)
+		on_result(&chat->action,
+		          &(struct call_result){temporary ? RESULT_UNREACHABLE : RESULT_REFUSED,
+		                                .reason = error});
 	else
 		chat->channel->perform(&chat->action);
 }
 
-/* Splits the reply, unless a predecessor has. False, with errno, if the disk refuses. */
+/* Splits the reply into parts, unless an earlier sender did. False, with errno, on a disk error. */
 static bool plan(struct chat *chat, bool inherited)
 {
 	cJSON *record = chat->item->record;
 	if (cJSON_IsArray(json_get(record, "delivery.parts")))
 		return true;
-	/* If two senders have died with it unsplit, a third does not show it to the parser. */
+	/* If two senders died while splitting it, it may crash the parser: send it as plain text. */
 	bool literal = json_true(record, "delivery.suspect");
 	if (inherited && !literal) {
 		json_set(record, "delivery", json_make("{suspect: true}"));
@@ -356,7 +358,7 @@ static long long take_next(struct chat *chat)
 		return 0;
 	chat->item = claim == CLAIM_OURS ? item : NULL;
 	if (chat->item && !plan(chat, inherited)) {
-		note(chat, LOG_WARN, "cannot write the answer to a file", strerror(errno));
+		log_reply(chat, LOG_WARN, "cannot write the answer to a file", strerror(errno));
 		chat->item = NULL;
 	}
 	if (!chat->item) {
@@ -368,10 +370,11 @@ static long long take_next(struct chat *chat)
 	if (wait > json_integer(delivery_of(chat), "wait")) /* the clock was set back */
 		wait = json_integer(delivery_of(chat), "wait");
 	if (!current_part(chat))
-		retire(chat);
+		finish_reply(chat);
 	return wait > 0 ? wait : 0;
 }
 
+/* Takes the chat's next step. Each step schedules this again when it ends. */
 static void advance(void *context)
 {
 	struct chat *chat = context;
@@ -388,7 +391,7 @@ static void advance(void *context)
 	}
 	long long wait = chat->item ? 0 : take_next(chat);
 	if (!wait && chat->item)
-		wait = pace_held(chat->key);
+		wait = pace_blocked_for(chat->key);
 	if (wait || !chat->item)
 		timer_start(&chat->timer, wait, advance, chat);
 	else if (chat->must_probe)
@@ -416,8 +419,8 @@ char *chat_key(const cJSON *record)
 long long chat_busy_for(const char *key)
 {
 	const struct chat *chat = find(key);
-	long long resting = chat ? chat->timer.due - clock_steady() : 0;
-	return chat ? (resting > BUSY_GUESS ? resting : BUSY_GUESS) : pace_held(key);
+	long long waiting = chat ? chat->timer.due - clock_steady() : 0;
+	return chat ? (waiting > BUSY_AT_LEAST ? waiting : BUSY_AT_LEAST) : pace_blocked_for(key);
 }
 
 void chat_add(const struct channel *channel, struct item *item)

@@ -1,4 +1,4 @@
-/* One chat's replies, sent part by part. The only place that decides to try again. */
+/* Sends each chat's replies in order, part by part. All retries of a reply are decided here. */
 #pragma once
 
 #include "channel/channel.h"
@@ -6,9 +6,11 @@
 
 void chat_add(const struct channel *channel, struct item *item);
 
-char *chat_key(const cJSON *record);      /* caller frees */
-long long chat_busy_for(const char *key); /* at least so long, with replies or a rate limit; or 0 */
+char *chat_key(const cJSON *record); /* caller frees */
 
-void chats_close(void); /* no further part is begun */
+/* At least how long the chat will be busy with replies or a rate limit; 0 if it is free. */
+long long chat_busy_for(const char *key);
+
+void chats_close(void); /* no more parts are started */
 bool chats_sending(void);
-bool chats_all_stuck_for(long long span); /* waiting out a rate limit is not being stuck */
+bool chats_all_stuck_for(long long span); /* waiting for a rate limit does not count */

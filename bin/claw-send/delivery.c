@@ -8,12 +8,12 @@
 #include "store/record/attachment.h"
 #include "store/settings/settings.h"
 
-#define MOST_PARTS 8
-#define SHORT_ANSWER 16000 /* bytes: if that makes more parts, a low chunk limit asked for it */
-#define MOST_SMALL_PARTS 200
-#define ALWAYS_A_FILE 200000 /* bytes, so no more is ever parsed here */
+#define PARTS_MAX 8        /* a longer answer is sent as a file */
+#define SHORT_ANSWER 16000 /* bytes; more parts from so little are due to a low chunk_limit */
+#define SMALL_PARTS_MAX 200
+#define ALWAYS_A_FILE 200000 /* bytes; longer text is not even parsed */
 #define OPENING_UNITS 1500
-#define MOST_BUTTONS 25
+#define BUTTONS_MAX 25
 #define REASON_UNITS 300
 #define MEGABYTE 1048576.0
 
@@ -22,7 +22,7 @@ static const char *label_of(const cJSON *button)
 	return json_text(button, text_blank(json_text(button, "label")) ? "data" : "label");
 }
 
-char *delivery_typed_buttons(const cJSON *record)
+char *delivery_buttons_as_text(const cJSON *record)
 {
 	struct buf lines = {0};
 	int number = 0;
@@ -38,10 +38,10 @@ char *delivery_typed_buttons(const cJSON *record)
 }
 
 /* NULL unless the platform can show every one. */
-static cJSON *real_buttons(const struct channel *channel, const cJSON *record)
+static cJSON *native_buttons(const struct channel *channel, const cJSON *record)
 {
 	const cJSON *given = json_get(record, "buttons");
-	if (!channel->has_buttons || !json_first(given) || cJSON_GetArraySize(given) > MOST_BUTTONS)
+	if (!channel->has_buttons || !json_first(given) || cJSON_GetArraySize(given) > BUTTONS_MAX)
 		return NULL;
 	autojson cJSON *buttons = cJSON_CreateArray();
 	json_each (button, given) {
@@ -57,12 +57,13 @@ static cJSON *parts_unless_too_many(const struct markup *markup)
 {
 	size_t size = strlen(markup->markdown);
 	cJSON *parts = size < ALWAYS_A_FILE ? markup_parts(markup) : NULL;
-	if (cJSON_GetArraySize(parts) <= (size <= SHORT_ANSWER ? MOST_SMALL_PARTS : MOST_PARTS))
+	if (cJSON_GetArraySize(parts) <= (size <= SHORT_ANSWER ? SMALL_PARTS_MAX : PARTS_MAX))
 		return parts;
 	cJSON_Delete(parts);
 	return NULL;
 }
 
+/* The start of an answer that is sent as a file. */
 static cJSON *opening_of(struct markup markup)
 {
 	size_t fits = utf16_prefix(markup.markdown, OPENING_UNITS), cut = fits;
@@ -77,7 +78,7 @@ static cJSON *opening_of(struct markup markup)
 	return markup_parts(&markup);
 }
 
-static bool would_do_as_caption(const cJSON *parts)
+static bool fits_caption(const cJSON *parts)
 {
 	const cJSON *part = json_first(parts);
 	const char *text = json_text(part, json_get(part, "plain") ? "plain" : "text");
@@ -88,12 +89,12 @@ static bool would_do_as_caption(const cJSON *parts)
 cJSON *delivery_plan(const struct channel *channel, const cJSON *record, bool literal)
 {
 	const char *message = record_message(record);
-	autojson cJSON *buttons = real_buttons(channel, record);
-	autofree char *typed = delivery_typed_buttons(record);
+	autojson cJSON *buttons = native_buttons(channel, record);
+	autofree char *button_text = delivery_buttons_as_text(record);
 	struct markup markup = {
 	    .channel = channel->name,
 	    .markdown = message,
-	    .footer = buttons ? "" : typed,
+	    .footer = buttons ? "" : button_text,
 	    .limit = (size_t)setting_count("channels.%s.chunk_limit", channel->name),
 	    .literal = literal,
 	};
@@ -111,7 +112,7 @@ cJSON *delivery_plan(const struct channel *channel, const cJSON *record, bool li
 	if (answer)
 		cJSON_AddItemToArray(parts, json_make("{file: %p, holdsAnswer: true}", answer));
 
-	bool captioned = channel->has_captions && would_do_as_caption(parts);
+	bool captioned = channel->has_captions && fits_caption(parts);
 	json_each (file, json_get(record, "files")) {
 		if (captioned)
 			json_set(parts->child, "file", json_copy(file));
@@ -122,17 +123,17 @@ cJSON *delivery_plan(const struct channel *channel, const cJSON *record, bool li
 	return json_make("{parts: %p, madeFile: %p}", parts, answer ? cJSON_CreateTrue() : NULL);
 }
 
-bool delivery_part_from_caption(cJSON *delivery)
+bool delivery_split_caption(cJSON *delivery)
 {
 	cJSON *parts = json_get(delivery, "parts");
 	if (!json_get(parts->child, "text"))
 		return false;
 	cJSON *caption = cJSON_DetachItemFromArray(parts, 0);
 	cJSON *file = cJSON_DetachItemFromObject(caption, "file");
-	cJSON *parted = json_make("[%p, {file: %p}]", caption, file);
+	cJSON *split = json_make("[%p, {file: %p}]", caption, file);
 	while (parts->child) /* cJSON_InsertItemInArray is broken in Debian 12 */
-		cJSON_AddItemToArray(parted, cJSON_DetachItemFromArray(parts, 0));
-	json_set(delivery, "parts", parted);
+		cJSON_AddItemToArray(split, cJSON_DetachItemFromArray(parts, 0));
+	json_set(delivery, "parts", split);
 	return true;
 }
 
@@ -142,22 +143,22 @@ static const char *name_of(const cJSON *listed)
 	return text_blank(name) ? path_base(json_text(listed, "path")) : name;
 }
 
-cJSON *delivery_file(const struct channel *channel, const cJSON *listed, char **obstacle)
+cJSON *delivery_file(const struct channel *channel, const cJSON *listed, char **error)
 {
 	cJSON *file = attachment_describe(json_text(listed, "path"));
 	if (!file) {
-		*obstacle = xstrdup(strerror(errno));
+		*error = xstrdup(strerror(errno));
 		return NULL;
 	}
 	long long size = json_integer(file, "size"), limit = channel->upload_limit;
 	if (limit && size > limit)
-		*obstacle = format("at %.1f MB it is over %s's limit of %.0f MB", (double)size / MEGABYTE,
-		                   channel->name, (double)limit / MEGABYTE);
+		*error = format("at %.1f MB it is over %s's limit of %.0f MB", (double)size / MEGABYTE,
+		                channel->name, (double)limit / MEGABYTE);
 	json_set_string(file, "name", name_of(listed));
 	return file;
 }
 
-cJSON *delivery_excuse(const struct channel *channel, const cJSON *listed, const char *reason)
+cJSON *delivery_file_notice(const struct channel *channel, const cJSON *listed, const char *reason)
 {
 	autofree char *name = text_clip(name_of(listed), REASON_UNITS);
 	autofree char *why = text_clip(reason, REASON_UNITS);

@@ -1,18 +1,18 @@
-/* A reply as the parts that a channel can take: its text, its buttons and its files. */
+/* Splits a reply's text, buttons and files into the parts that a channel can send. */
 #pragma once
 
 #include "channel/channel.h"
 
 /*
- * {parts}: each as markup made it, perhaps with "buttons" or a "file"; or a "file" alone.
- * NULL, with errno, if a very long answer cannot be written to its file. Caller frees.
+ * Returns {parts}. A part is text from markup_parts, perhaps with "buttons" or a "file", or else a
+ * "file" alone. NULL, with errno, if a very long answer cannot be written to a file. Caller frees.
  */
 cJSON *delivery_plan(const struct channel *channel, const cJSON *record, bool literal);
 
 /* If the first part is a file with a caption, makes it two parts. */
-bool delivery_part_from_caption(cJSON *delivery);
+bool delivery_split_caption(cJSON *delivery);
 
 /* The caller frees what these return. */
-cJSON *delivery_file(const struct channel *channel, const cJSON *listed, char **obstacle);
-cJSON *delivery_excuse(const struct channel *channel, const cJSON *listed, const char *reason);
-char *delivery_typed_buttons(const cJSON *record);
+cJSON *delivery_file(const struct channel *channel, const cJSON *listed, char **error);
+cJSON *delivery_file_notice(const struct channel *channel, const cJSON *listed, const char *reason);
+char *delivery_buttons_as_text(const cJSON *record);

@@ -16,8 +16,8 @@
 #include <unistd.h>
 
 #define STOP_WITHIN (3 * SECOND)
-#define TIME_TO_LAND (2 * SECOND) /* of that, for the last parts begun */
-#define PATIENCE_AT_END (20 * SECOND)
+#define TIME_TO_FINISH (2 * SECOND) /* no part is begun in this last stretch of it */
+#define STUCK_LIMIT (20 * SECOND)
 #define CHECK_EVERY 5
 
 static const char usage[] = "usage: claw-send [--no-keep | -q [--once [--stay]]]\n"
@@ -27,14 +27,14 @@ static const char usage[] = "usage: claw-send [--no-keep | -q [--once [--stay]]]
                             "  --stay       but not before stdin ends\n"
                             "  --no-keep    keep no copy on disk\n";
 
-static struct timer ending;
+static struct timer exit_timer;
 static long long stop_by;
-static int status = EX_OK;
+static int exit_status = EX_OK;
 
 static bool print_for_terminal(const cJSON *record)
 {
 	autobuf struct buf text = {0};
-	autofree char *choices = delivery_typed_buttons(record);
+	autofree char *choices = delivery_buttons_as_text(record);
 	buf_puts(&text, record_message(record));
 	buf_paragraph(&text, choices);
 	json_each (file, json_get(record, "files"))
@@ -44,7 +44,7 @@ static bool print_for_terminal(const cJSON *record)
 	return fd_write(STDOUT_FILENO, safe, strlen(safe));
 }
 
-/* A channel that is not ours finds its replies in its own queue, as it would under -q. */
+/* For a channel with no code here: prints the reply, or puts it in that channel's queue. */
 static void pass_on(struct item *item)
 {
 	enum claim claim = item_claim(item, false);
@@ -58,7 +58,10 @@ static void pass_on(struct item *item)
 	item_finish(item, true);
 }
 
-/* The notice quotes nothing, as the filter may be there to keep those words from the chat. */
+/*
+ * For a reply that a filter in an earlier pipeline may have dropped. The notice does not quote it,
+ * as the filter may exist to keep that text out of the chat.
+ */
 static void hold_back(struct item *item)
 {
 	enum claim claim = item_claim(item, false);
@@ -70,21 +73,21 @@ static void hold_back(struct item *item)
 	           "the owner runs `claw queue retry %s`.",
 	           why, id);
 	autojson cJSON *notice = record_reply(item->record, text);
-	autofree char *once = format("held-%016llx", (unsigned long long)text_hash(id));
-	json_set_string(notice, "id", once); /* a crash may bring us here again */
+	autofree char *digest = text_digest("%s", id), *notice_id = format("held-%s", digest);
+	json_set_string(notice, "id", notice_id); /* the same if a crash repeats this */
 	json_set_string(notice, "kind", "notice");
 	if (claim != CLAIM_OURS || !failed_keep(item->record, "outgoing", why) || !inbox_add(notice))
 		die(EX_TEMPFAIL, "%s: cannot hold it back: %s", id, strerror(errno));
 	item_finish(item, true);
 }
 
-static void arrived(struct item *item)
+static void on_reply(struct item *item)
 {
 	const struct channel *channel = channel_named(record_channel(item->record));
 	if (record_is_doubtful(item->record)) {
 		hold_back(item);
 	} else if (channel) {
-		previews_make_way(item->record);
+		previews_on_reply(item->record);
 		chat_add(channel, item);
 	} else {
 		pass_on(item);
@@ -98,11 +101,11 @@ static void set_aside(const char *reason)
 		inbox_add(alert);
 }
 
-/* With no more input to wait for, an unreachable platform must not keep us for ever. */
-static void leave_if_stuck(void *context)
+/* Once the input has ended, an unreachable platform must not keep us running for ever. */
+static void exit_if_stuck(void *context)
 {
-	if (!chats_all_stuck_for(PATIENCE_AT_END)) {
-		timer_start(&ending, SECOND, leave_if_stuck, NULL);
+	if (!chats_all_stuck_for(STUCK_LIMIT)) {
+		timer_start(&exit_timer, SECOND, exit_if_stuck, NULL);
 		return;
 	}
 	log_warn(wiring.no_keep ? "giving up on what could not be sent"
@@ -113,34 +116,35 @@ static void leave_if_stuck(void *context)
 static void input_ended(void)
 {
 	if (!stop_by)
-		timer_start(&ending, SECOND, leave_if_stuck, NULL);
+		timer_start(&exit_timer, SECOND, exit_if_stuck, NULL);
 }
 
-static void leave_when_quiet(void *context)
+static void exit_when_idle(void *context)
 {
 	previews_end();
-	if (stop_by - clock_steady() < TIME_TO_LAND)
+	if (stop_by - clock_steady() < TIME_TO_FINISH)
 		chats_close();
-	if ((chats_sending() || errands_running() || litter_due()) && clock_steady() < stop_by)
-		timer_start(&ending, CHECK_EVERY, leave_when_quiet, NULL);
+	if ((chats_sending() || status_calls_running() || cleanups_pending()) &&
+	    clock_steady() < stop_by)
+		timer_start(&exit_timer, CHECK_EVERY, exit_when_idle, NULL);
 	else
-		loop_exit(status);
+		loop_exit(exit_status);
 }
 
-/* A part in flight would be repeated, and the runner's last notice has only just been queued. */
+/* Waits a moment: a part in flight would be sent twice, and the runner may have a last notice. */
 static void stop(void)
 {
 	if (!stop_by)
 		stop_by = clock_steady() + STOP_WITHIN;
-	timer_start(&ending, CHECK_EVERY, leave_when_quiet, NULL);
+	timer_start(&exit_timer, CHECK_EVERY, exit_when_idle, NULL);
 }
 
-static void drained(int blamed)
+static void drained(int status)
 {
-	status = blamed;
+	exit_status = status;
 	if (!stop_by)
 		stop_by = clock_steady() + STOP_WITHIN;
-	leave_when_quiet(NULL);
+	exit_when_idle(NULL);
 }
 
 int main(int argc, char **argv)
@@ -149,10 +153,10 @@ int main(int argc, char **argv)
 	    .stage = "send",
 	    .lock = "outgoing",
 	    .follows_queues = true,
-	    .arrived = arrived,
+	    .arrived = on_reply,
 	    .progress = preview_show,
 	    .set_aside = set_aside,
-	    .beginning = litter_inherit,
+	    .beginning = cleanups_inherit,
 	    .input_ended = input_ended,
 	    .drained = drained,
 	};

@@ -1,11 +1,11 @@
-/* What has lately gone to each chat, so that previews use only what replies can spare. */
+/* Tracks recent sends and rate limits, so that previews never use up what replies need. */
 #pragma once
 
 #include <stdbool.h>
 
 /* A `key` is chat_key's. */
-void pace_count(const char *key);                  /* a message, an edit or a draft */
-long long pace_spare(const char *key, bool group); /* how long until a preview may go */
+void pace_count(const char *key);                         /* counts a post, an edit or a draft */
+long long pace_preview_wait(const char *key, bool group); /* until a preview may be sent */
 
-void pace_hold(const char *key, long long wait); /* the platform has said to wait */
-long long pace_held(const char *key);            /* what is left of that */
+void pace_block(const char *key, long long wait); /* the platform reported a rate limit */
+long long pace_blocked_for(const char *key);      /* what remains of that wait */

@@ -7,92 +7,92 @@
 #include "preview_cleanup.h"
 #include "status_call.h"
 
-#define FAST_TURN (1200LL) /* makes no preview */
-#define SILENCE (10 * SECOND)
-#define DRAFT_RENEWAL (20 * SECOND) /* one lasts for 30 */
+#define FAST_TURN (1200LL)          /* a turn that is done by then shows no preview */
+#define IDLE_TIMEOUT (10 * SECOND)  /* with no progress for so long, a preview ends */
+#define DRAFT_RENEWAL (20 * SECOND) /* a draft lasts for 30 s */
 #define ACTIVITY_UNITS 80
 #define TAIL_BYTES 16384
 
-enum manner {
+enum method {
 	BY_DRAFTS,
 	BY_EDITS,
-	NOT_AT_ALL,
+	NO_PREVIEW,
 };
 
 struct preview {
 	const struct channel *channel;
 	char *key;
-	cJSON *route;
+	cJSON *route; /* a progress record without its text */
 	char *text, *activity;
-	enum manner manner;
-	struct litter *posted;
+	enum method method;
+	struct cleanup *posted;
 	bool changed, calling, ended;
 	int failures;
 	long long show_after, renew_at;
-	struct timer typing, showing, silence;
+	struct timer typing, showing, idle;
 	LIST_ENTRY(preview) link;
 };
 
 static LIST_HEAD(, preview) previews;
 
-/* In a queue, a turn's last progress may be read after its reply. */
+/* Turns that ended recently: in a queue, a turn's last progress may be read after its outcome. */
 static struct {
 	uint64_t turn;
 	long long until;
-} settled[64];
+} ended_turns[64];
 
-/* Messages that are marked as waiting. The oldest makes room, should its reply never come. */
-static struct mark {
+/* Reactions on messages that wait for their turn. When this is full, the oldest is removed. */
+static struct reaction {
 	uint64_t turn;
-	struct litter *litter;
-} marks[64];
+	struct cleanup *cleanup;
+} reactions[64];
 
 static const char *turn_of(const cJSON *record)
 {
 	return json_text(record, "inReplyTo");
 }
 
-static void note_settled(const cJSON *reply)
+static void note_ended(const cJSON *reply)
 {
 	static size_t count;
-	settled[count % COUNT(settled)].turn = text_hash(turn_of(reply));
-	settled[count++ % COUNT(settled)].until = clock_steady() + SILENCE;
+	ended_turns[count % COUNT(ended_turns)].turn = text_hash(turn_of(reply));
+	ended_turns[count++ % COUNT(ended_turns)].until = clock_steady() + IDLE_TIMEOUT;
 }
 
 static bool is_outdated(const cJSON *progress)
 {
 	uint64_t turn = text_hash(turn_of(progress));
-	for (size_t i = 0; i < COUNT(settled); i++)
-		if (settled[i].turn == turn && settled[i].until > clock_steady())
+	for (size_t i = 0; i < COUNT(ended_turns); i++)
+		if (ended_turns[i].turn == turn && ended_turns[i].until > clock_steady())
 			return true;
 	return false;
 }
 
-static void unmark(struct mark *mark)
+static void remove_reaction(struct reaction *reaction)
 {
-	if (mark->litter)
-		litter_clear(mark->litter);
-	mark->litter = NULL;
+	if (reaction->cleanup)
+		cleanup_start(reaction->cleanup);
+	reaction->cleanup = NULL;
 }
 
-static void marked(void *context, const struct call_result *result)
+static void on_reacted(void *context, const struct call_result *result)
 {
 	static size_t count;
 	autojson cJSON *progress = context;
 	if (result->kind != RESULT_OK)
 		return;
-	struct mark *mark = &marks[count++ % COUNT(marks)];
-	unmark(mark);
-	*mark = (struct mark){text_hash(turn_of(progress)),
-	                      litter_note(progress, json_text(progress, "messageId"))};
+	struct reaction *reaction = &reactions[count++ % COUNT(reactions)];
+	remove_reaction(reaction);
+	*reaction = (struct reaction){text_hash(turn_of(progress)),
+	                              cleanup_register(progress, json_text(progress, "messageId"))};
 	if (is_outdated(progress))
-		unmark(mark);
+		remove_reaction(reaction);
 }
 
-static void discard(struct preview *preview)
+static void preview_free(struct preview *preview)
 {
 	if (preview->posted)
-		litter_clear(preview->posted);
+		cleanup_start(preview->posted);
 	cJSON_Delete(preview->route);
 	free(preview->key);
 	free(preview->text);
@@ -100,52 +100,52 @@ static void discard(struct preview *preview)
 	free(preview);
 }
 
-static void end(void *context)
+static void preview_end(void *context)
 {
 	struct preview *preview = context;
 	timer_stop(&preview->typing);
 	timer_stop(&preview->showing);
-	timer_stop(&preview->silence);
+	timer_stop(&preview->idle);
 	LIST_REMOVE(preview, link);
 	preview->ended = true;
 	if (!preview->calling)
-		discard(preview);
+		preview_free(preview);
 }
 
-static void type(void *context)
+static void send_typing(void *context)
 {
 	struct preview *preview = context;
 	if (!preview->channel->typing_lasts)
 		return;
 	long long wait = chat_busy_for(preview->key);
-	timer_start(&preview->typing, wait ? wait : preview->channel->typing_lasts * 4 / 5, type,
+	timer_start(&preview->typing, wait ? wait : preview->channel->typing_lasts * 4 / 5, send_typing,
 	            preview);
 	if (!wait)
-		errand_run((struct errand){.kind = ACTION_TYPING, .route = preview->route});
+		status_call_start((struct status_call){.kind = ACTION_TYPING, .route = preview->route});
 }
 
-static void weigh(struct preview *preview, const struct call_result *result)
+static void handle_result(struct preview *preview, const struct call_result *result)
 {
-	bool posting = preview->manner == BY_EDITS && !preview->posted;
+	bool posting = preview->method == BY_EDITS && !preview->posted;
 	switch (result->kind) {
 	case RESULT_OK:
 		if (posting && result->id)
-			preview->posted = litter_note(preview->route, result->id);
+			preview->posted = cleanup_register(preview->route, result->id);
 		else if (posting)
-			preview->manner = NOT_AT_ALL;
-		if (posting && !preview->ended) /* a post puts an end to typing */
-			timer_start(&preview->typing, 0, type, preview);
+			preview->method = NO_PREVIEW;
+		if (posting && !preview->ended) /* a post clears the typing indicator */
+			timer_start(&preview->typing, 0, send_typing, preview);
 		preview->show_after = clock_steady() + result->wait;
 		preview->failures = 0;
 		return;
 	case RESULT_REFUSED:
 	case RESULT_MOVED:
-		preview->manner =
-		    preview->manner == BY_DRAFTS && preview->channel->has_edits ? BY_EDITS : NOT_AT_ALL;
+		preview->method =
+		    preview->method == BY_DRAFTS && preview->channel->has_edits ? BY_EDITS : NO_PREVIEW;
 		break;
 	case RESULT_UNCERTAIN:
-		if (posting) /* it may be there, and we could never delete it */
-			preview->manner = NOT_AT_ALL;
+		if (posting) /* it may have been posted, with an id that we lack */
+			preview->method = NO_PREVIEW;
 		/* fall through */
 	default:
 		preview->show_after = clock_steady() + clock_backoff(++preview->failures, SECOND, MINUTE);
@@ -155,13 +155,13 @@ static void weigh(struct preview *preview, const struct call_result *result)
 
 static void show(void *context);
 
-static void shown(void *context, const struct call_result *result)
+static void on_shown(void *context, const struct call_result *result)
 {
 	struct preview *preview = context;
 	preview->calling = false;
-	weigh(preview, result);
+	handle_result(preview, result);
 	if (preview->ended)
-		discard(preview);
+		preview_free(preview);
 	else
 		timer_start(&preview->showing, 0, show, preview);
 }
@@ -173,7 +173,7 @@ static long long time_to_wait(const struct preview *preview)
 	    preview->show_after - now,
 	    preview->changed ? 0 : preview->renew_at - now,
 	    chat_busy_for(preview->key),
-	    pace_spare(preview->key, json_true(preview->route, "group")),
+	    pace_preview_wait(preview->key, json_true(preview->route, "group")),
 	};
 	for (size_t i = 0; i < COUNT(waits); i++)
 		longest = waits[i] > longest ? waits[i] : longest;
@@ -183,8 +183,8 @@ static long long time_to_wait(const struct preview *preview)
 static void show(void *context)
 {
 	struct preview *preview = context;
-	bool drafting = preview->manner == BY_DRAFTS;
-	if (preview->calling || preview->manner == NOT_AT_ALL || (!preview->changed && !drafting))
+	bool drafting = preview->method == BY_DRAFTS;
+	if (preview->calling || preview->method == NO_PREVIEW || (!preview->changed && !drafting))
 		return;
 	long long wait = time_to_wait(preview);
 	if (wait) {
@@ -201,32 +201,32 @@ static void show(void *context)
 	preview->renew_at = clock_steady() + DRAFT_RENEWAL;
 	pace_count(preview->key);
 	enum action_kind by_message = preview->posted ? ACTION_EDIT : ACTION_POST;
-	errand_run((struct errand){
+	status_call_start((struct status_call){
 	    .kind = drafting ? ACTION_DRAFT : by_message,
 	    .route = preview->route,
-	    .target = preview->posted ? litter_id(preview->posted) : NULL,
-	    .part = part ? part : json_make("{text: %s}", ""), /* which still has the stop button */
-	    .done = shown,
+	    .target = preview->posted ? cleanup_message_id(preview->posted) : NULL,
+	    .part = part ? part : json_make("{text: %s}", ""), /* an empty draft has a stop button */
+	    .done = on_shown,
 	    .context = preview,
 	});
 }
 
-static struct preview *begin(const struct channel *channel, const cJSON *progress)
+static struct preview *preview_new(const struct channel *channel, const cJSON *progress)
 {
 	struct preview *preview = xcalloc(sizeof *preview);
 	*preview = (struct preview){
 	    .channel = channel,
 	    .key = chat_key(progress),
 	    .route = json_copy(progress),
-	    .manner = channel->has_edits ? BY_EDITS : NOT_AT_ALL,
+	    .method = channel->has_edits ? BY_EDITS : NO_PREVIEW,
 	    .show_after = clock_steady() + FAST_TURN,
 	};
 	json_set(preview->route, "message", NULL);
 	json_set(preview->route, "activity", NULL);
 	if (channel->has_drafts && !json_true(progress, "group"))
-		preview->manner = BY_DRAFTS;
+		preview->method = BY_DRAFTS;
 	LIST_INSERT_HEAD(&previews, preview, link);
-	timer_start(&preview->typing, 0, type, preview);
+	timer_start(&preview->typing, 0, send_typing, preview);
 	return preview;
 }
 
@@ -235,7 +235,7 @@ static bool is_about(const struct preview *preview, const char *key, const cJSON
 	return text_equal(preview->key, key) && text_equal(turn_of(preview->route), turn_of(record));
 }
 
-/* A tail's first fence, if bare and before a blank line, closes a block that the tail began in. */
+/* Guesses: if the first fence names no language and a blank line follows, it closes a block. */
 static bool starts_in_code(const char *tail)
 {
 	const char *fence = strstr(tail, "\n```");
@@ -254,7 +254,7 @@ static void update(struct preview *preview, const cJSON *progress)
 	    !text_equal(text, preview->text) || !text_equal(activity, preview->activity);
 	replace(&preview->text, text);
 	replace(&preview->activity, activity);
-	timer_start(&preview->silence, SILENCE, end, preview);
+	timer_start(&preview->idle, IDLE_TIMEOUT, preview_end, preview);
 	timer_start(&preview->showing, 0, show, preview);
 }
 
@@ -266,38 +266,38 @@ void preview_show(const cJSON *progress)
 	autofree char *key = chat_key(progress);
 	if (json_true(progress, "waiting")) {
 		const char *message = json_string(progress, "messageId");
-		if (message && !pace_held(key))
-			errand_run((struct errand){.kind = ACTION_REACT,
-			                           .route = progress,
-			                           .target = message,
-			                           .done = marked,
-			                           .context = json_copy(progress)});
+		if (message && !pace_blocked_for(key))
+			status_call_start((struct status_call){.kind = ACTION_REACT,
+			                                       .route = progress,
+			                                       .target = message,
+			                                       .done = on_reacted,
+			                                       .context = json_copy(progress)});
 		return;
 	}
 	struct preview *preview;
 	LIST_FOREACH (preview, &previews, link)
 		if (is_about(preview, key, progress))
 			break;
-	update(preview ? preview : begin(channel, progress), progress);
+	update(preview ? preview : preview_new(channel, progress), progress);
 }
 
-void previews_make_way(const cJSON *reply)
+void previews_on_reply(const cJSON *reply)
 {
 	autofree char *key = chat_key(reply);
-	bool settles = record_is_outcome(reply);
-	if (settles)
-		note_settled(reply);
+	bool is_outcome = record_is_outcome(reply);
+	if (is_outcome)
+		note_ended(reply);
 	uint64_t turn = text_hash(turn_of(reply));
-	for (size_t i = 0; settles && i < COUNT(marks); i++)
-		if (marks[i].turn == turn)
-			unmark(&marks[i]);
+	for (size_t i = 0; is_outcome && i < COUNT(reactions); i++)
+		if (reactions[i].turn == turn)
+			remove_reaction(&reactions[i]);
 	for (struct preview *preview = LIST_FIRST(&previews), *next; preview; preview = next) {
 		next = LIST_NEXT(preview, link);
-		if (settles && is_about(preview, key, reply)) {
-			end(preview);
-		} else if (text_equal(preview->key, key)) { /* the reply will wipe typing and a draft */
+		if (is_outcome && is_about(preview, key, reply)) {
+			preview_end(preview);
+		} else if (text_equal(preview->key, key)) { /* a reply clears typing and drafts */
 			preview->renew_at = 0;
-			timer_start(&preview->typing, 0, type, preview);
+			timer_start(&preview->typing, 0, send_typing, preview);
 			timer_start(&preview->showing, 0, show, preview);
 		}
 	}
@@ -306,7 +306,7 @@ void previews_make_way(const cJSON *reply)
 void previews_end(void)
 {
 	while (!LIST_EMPTY(&previews))
-		end(LIST_FIRST(&previews));
-	for (size_t i = 0; i < COUNT(marks); i++)
-		unmark(&marks[i]);
+		preview_end(LIST_FIRST(&previews));
+	for (size_t i = 0; i < COUNT(reactions); i++)
+		remove_reaction(&reactions[i]);
 }

@@ -4,5 +4,5 @@
 #include "store/record/record.h"
 
 void preview_show(const cJSON *progress);
-void previews_make_way(const cJSON *reply); /* ends the preview of the turn that it settles */
+void previews_on_reply(const cJSON *reply); /* if it is the outcome, its preview ends */
 void previews_end(void);

@@ -10,101 +10,102 @@
 
 #include <unistd.h>
 
-#define MOST_TRIES 60  /* about two days, after which Telegram would refuse */
-#define MOST_FILES 128 /* each holds a descriptor, so any more are only in memory */
+#define TRIES_MAX 60  /* about two days, after which Telegram would refuse */
+#define FILES_MAX 128 /* each holds a descriptor, so any more are only in memory */
 
-struct litter {
+struct cleanup {
 	cJSON *route; /* with "preview", the message's id */
 	char *path;
 	int lock, tries;
 	struct timer timer;
 };
 
-static int untried, files;
+static int untried, open_files;
 
-struct litter *litter_note(const cJSON *route, const char *message_id)
+struct cleanup *cleanup_register(const cJSON *route, const char *message_id)
 {
-	struct litter *litter = xcalloc(sizeof *litter);
-	*litter = (struct litter){.route = json_copy(route), .lock = -1};
-	json_set_string(litter->route, "preview", message_id);
-	if (wiring.no_keep || files >= MOST_FILES)
-		return litter;
+	struct cleanup *cleanup = xcalloc(sizeof *cleanup);
+	*cleanup = (struct cleanup){.route = json_copy(route), .lock = -1};
+	json_set_string(cleanup->route, "preview", message_id);
+	if (wiring.no_keep || open_files >= FILES_MAX)
+		return cleanup;
 	autofree char *name = record_new_id();
-	autofree char *json = json_print(litter->route);
-	litter->path = home_path("state/previews/%s", name);
-	litter->lock = lock_open(litter->path);
-	files += litter->lock >= 0;
-	if (litter->lock < 0 || !lock_try(litter->lock) || !fd_write(litter->lock, json, strlen(json)))
-		log_warn("cannot write %s: %s", litter->path, strerror(errno));
-	return litter;
+	autofree char *json = json_print(cleanup->route);
+	cleanup->path = home_path("state/previews/%s", name);
+	cleanup->lock = lock_open(cleanup->path);
+	open_files += cleanup->lock >= 0;
+	if (cleanup->lock < 0 || !lock_try(cleanup->lock) ||
+	    !fd_write(cleanup->lock, json, strlen(json)))
+		log_warn("cannot write %s: %s", cleanup->path, strerror(errno));
+	return cleanup;
 }
 
-const char *litter_id(const struct litter *litter)
+const char *cleanup_message_id(const struct cleanup *cleanup)
 {
-	return json_text(litter->route, "preview");
+	return json_text(cleanup->route, "preview");
 }
 
-static void forget(struct litter *litter)
+static void cleanup_free(struct cleanup *cleanup)
 {
-	if (litter->lock >= 0) {
-		unlink(litter->path);
-		close(litter->lock);
-		files--;
+	if (cleanup->lock >= 0) {
+		unlink(cleanup->path);
+		close(cleanup->lock);
+		open_files--;
 	}
-	cJSON_Delete(litter->route);
-	free(litter->path);
-	free(litter);
+	cJSON_Delete(cleanup->route);
+	free(cleanup->path);
+	free(cleanup);
 }
 
 static void attempt(void *context);
 
-static void attempted(void *context, const struct call_result *result)
+static void on_result(void *context, const struct call_result *result)
 {
-	struct litter *litter = context;
+	struct cleanup *cleanup = context;
 	enum result_kind kind = result->kind;
 	if (kind == RESULT_OK || kind == RESULT_REFUSED || kind == RESULT_MOVED ||
-	    litter->tries >= MOST_TRIES)
-		forget(litter);
+	    cleanup->tries >= TRIES_MAX)
+		cleanup_free(cleanup);
 	else
-		timer_start(&litter->timer, clock_backoff(litter->tries, SECOND, HOUR), attempt, litter);
+		timer_start(&cleanup->timer, clock_backoff(cleanup->tries, SECOND, HOUR), attempt, cleanup);
 }
 
 static void attempt(void *context)
 {
-	struct litter *litter = context;
-	autofree char *key = chat_key(litter->route);
+	struct cleanup *cleanup = context;
+	autofree char *key = chat_key(cleanup->route);
 	long long wait = chat_busy_for(key);
 	if (wait) {
-		timer_start(&litter->timer, wait, attempt, litter);
+		timer_start(&cleanup->timer, wait, attempt, cleanup);
 		return;
 	}
-	untried -= !litter->tries++;
-	enum action_kind kind = json_true(litter->route, "waiting") ? ACTION_UNREACT : ACTION_DELETE;
-	errand_run((struct errand){kind, litter->route, litter_id(litter), .done = attempted,
-	                           .context = litter});
+	untried -= !cleanup->tries++;
+	enum action_kind kind = json_true(cleanup->route, "waiting") ? ACTION_UNREACT : ACTION_DELETE;
+	status_call_start((struct status_call){kind, cleanup->route, cleanup_message_id(cleanup),
+	                                       .done = on_result, .context = cleanup});
 }
 
-void litter_clear(struct litter *litter)
+void cleanup_start(struct cleanup *cleanup)
 {
 	untried++;
-	timer_start(&litter->timer, 0, attempt, litter);
+	timer_start(&cleanup->timer, 0, attempt, cleanup);
 }
 
 static void inherit(char *path)
 {
-	struct litter *litter = xcalloc(sizeof *litter);
-	*litter = (struct litter){.path = path, .lock = lock_open(path)};
-	if (litter->lock >= 0 && !lock_try(litter->lock))
-		close_indirect(&litter->lock);
-	files += litter->lock >= 0;
-	litter->route = litter->lock < 0 ? NULL : file_json(path);
-	if (channel_named(record_channel(litter->route)))
-		litter_clear(litter);
+	struct cleanup *cleanup = xcalloc(sizeof *cleanup);
+	*cleanup = (struct cleanup){.path = path, .lock = lock_open(path)};
+	if (cleanup->lock >= 0 && !lock_try(cleanup->lock))
+		close_indirect(&cleanup->lock);
+	open_files += cleanup->lock >= 0;
+	cleanup->route = cleanup->lock < 0 ? NULL : file_json(path);
+	if (channel_named(record_channel(cleanup->route)))
+		cleanup_start(cleanup);
 	else
-		forget(litter);
+		cleanup_free(cleanup);
 }
 
-void litter_inherit(void)
+void cleanups_inherit(void)
 {
 	autofree char *directory = home_path("state/previews");
 	autostrings struct strings names = {0};
@@ -114,7 +115,7 @@ void litter_inherit(void)
 		inherit(format("%s/%s", directory, names.items[i]));
 }
 
-bool litter_due(void)
+bool cleanups_pending(void)
 {
 	return untried;
 }

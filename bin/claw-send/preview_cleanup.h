@@ -1,16 +1,16 @@
 /*
- * Previews, and marks on waiting messages, that must be deleted. Each has a file in state/previews
- * that its sender keeps locked, so that the next one can delete what a dead one left.
+ * Deletes posted previews, and reactions on waiting messages. Each has a file in state/previews
+ * that its sender keeps locked, so that the next sender can delete what a crashed one left.
  */
 #pragma once
 
 #include "store/record/record.h"
 
-struct litter;
+struct cleanup;
 
-struct litter *litter_note(const cJSON *route, const char *message_id);
-const char *litter_id(const struct litter *litter);
-void litter_clear(struct litter *litter); /* once the chat's replies have gone; takes it over */
+struct cleanup *cleanup_register(const cJSON *route, const char *message_id);
+const char *cleanup_message_id(const struct cleanup *cleanup);
+void cleanup_start(struct cleanup *cleanup); /* waits for the chat's replies; frees `cleanup` */
 
-void litter_inherit(void);
-bool litter_due(void); /* some is about to be deleted */
+void cleanups_inherit(void);
+bool cleanups_pending(void); /* some have been started, but not tried yet */

@@ -7,9 +7,9 @@
 #include "pace.h"
 
 struct call {
-	struct errand errand;
+	struct status_call request;
 	struct action action;
-	cJSON *held; /* what the action points to */
+	cJSON *copies; /* what the action points to */
 };
 
 static int running;
@@ -19,39 +19,39 @@ static void finished(struct action *action, const struct call_result *result)
 	struct call *call = action->context;
 	autofree char *key = chat_key(action->record);
 	if (result->kind == RESULT_RATE_LIMITED)
-		pace_hold(key, result->wait);
+		pace_block(key, result->wait);
 	if (result->kind != RESULT_OK)
 		log_in(record_channel(action->record), LOG_INFO, "%s: cannot show progress: %s",
 		       json_text(action->record, "inReplyTo"), result->reason ? result->reason : "");
 	running--;
-	if (call->errand.done)
-		call->errand.done(call->errand.context, result);
-	cJSON_Delete(call->held);
+	if (call->request.done)
+		call->request.done(call->request.context, result);
+	cJSON_Delete(call->copies);
 	free(call);
 }
 
-void errand_run(struct errand errand)
+void status_call_start(struct status_call request)
 {
-	const struct channel *channel = channel_named(record_channel(errand.route));
+	const struct channel *channel = channel_named(record_channel(request.route));
 	/* A turn has one draft, but each preview that is posted is a new message. */
-	autofree char *seed = errand.kind == ACTION_DRAFT
-	                          ? xstrdup(json_text(errand.route, "inReplyTo"))
+	autofree char *seed = request.kind == ACTION_DRAFT
+	                          ? xstrdup(json_text(request.route, "inReplyTo"))
 	                          : record_new_id();
-	autofree char *nonce = format("%016llx", (unsigned long long)text_hash(seed));
-	cJSON *held =
-	    json_make("{route: %p, part: %p, target: %s, user: %s, nonce: %s}", json_copy(errand.route),
-	              errand.part, errand.target, access_owner(channel->name), nonce);
+	autofree char *nonce = text_digest("%s", seed);
+	cJSON *copies = json_make("{route: %p, part: %p, target: %s, user: %s, nonce: %s}",
+	                          json_copy(request.route), request.part, request.target,
+	                          access_owner(channel->name), nonce);
 	struct call *call = xcalloc(sizeof *call);
-	*call = (struct call){.errand = errand, .held = held};
+	*call = (struct call){.request = request, .copies = copies};
 	call->action = (struct action){
-	    .kind = errand.kind,
-	    .record = json_get(held, "route"),
-	    .chat = json_string(held, "route.chatId"),
-	    .user = json_string(held, "user"),
-	    .part = json_get(held, "part"),
-	    .target = json_string(held, "target"),
+	    .kind = request.kind,
+	    .record = json_get(copies, "route"),
+	    .chat = json_string(copies, "route.chatId"),
+	    .user = json_string(copies, "user"),
+	    .part = json_get(copies, "part"),
+	    .target = json_string(copies, "target"),
 	    .quiet = true,
-	    .nonce = json_string(held, "nonce"),
+	    .nonce = json_string(copies, "nonce"),
 	    .finished = finished,
 	    .context = call,
 	};
@@ -62,7 +62,7 @@ void errand_run(struct errand errand)
 		finished(&call->action, &(struct call_result){.kind = RESULT_REFUSED, .reason = "no chat"});
 }
 
-bool errands_running(void)
+bool status_calls_running(void)
 {
 	return running;
 }

@@ -1,16 +1,19 @@
-/* One call that is no part of a reply. A rate limit that it meets binds the whole chat. */
+/*
+ * A call that shows progress (typing, a reaction, a preview) or removes it. It is tried once. If it
+ * meets a rate limit, the whole chat waits.
+ */
 #pragma once
 
 #include "channel/channel.h"
 
-struct errand {
+struct status_call {
 	enum action_kind kind;
 	const cJSON *route; /* copied, like `target` */
 	const char *target;
-	cJSON *part;                                                   /* taken over */
+	cJSON *part;                                                   /* freed by the call */
 	void (*done)(void *context, const struct call_result *result); /* optional; may run at once */
 	void *context;
 };
 
-void errand_run(struct errand errand);
-bool errands_running(void);
+void status_call_start(struct status_call request);
+bool status_calls_running(void);
