@@ -1,4 +1,4 @@
-/* How people look at the queues, and move or remove what is in them. */
+/* list, retry and drop: inspecting and repairing the queues. */
 #include "manage.h"
 
 #include "base/file/directory.h"
@@ -72,7 +72,7 @@ int manage_list(const char *queue, bool json)
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }
 
-static void complain(struct search *search, int status, const char *why)
+static void fail(struct search *search, int status, const char *why)
 {
 	log_warn("%s: %s", search->id, why);
 	search->status = status;
@@ -88,18 +88,18 @@ static void retry(struct search *search, const struct place *place, const char *
 	autofree char *error = NULL;
 	autojson cJSON *checked = queue_read(path, &error);
 	if (!checked) {
-		complain(search, EX_DATAERR, "is no record: mend its .raw file, and move that to a new/");
+		fail(search, EX_DATAERR, "is no record: mend its .raw file, and move that to a new/");
 		return;
 	}
 	autofree char *name = is_reply ? queue_outgoing(checked) : xstrdup("incoming");
 	autofree char *queue = queue_path(name);
 	autofree char *new = format("%s/new", queue);
 	bool doubtful = record_is_doubtful(checked);
-	json_set(checked, "doubtful", NULL); /* to retry it is to say that it is wanted */
+	json_set(checked, "doubtful", NULL); /* a retry by the owner shows that it is wanted */
 	autofree char *moved =
 	    !doubtful || queue_write(queue, path, checked) ? queue_move(path, new) : NULL;
 	if (!moved || !queue_sync(queue))
-		complain(search, EX_TEMPFAIL, strerror(errno));
+		fail(search, EX_TEMPFAIL, strerror(errno));
 	else
 		search->status = EX_OK;
 }
@@ -107,14 +107,14 @@ static void retry(struct search *search, const struct place *place, const char *
 static void drop(struct search *search, const struct place *place, const char *path, cJSON *record)
 {
 	if (text_equal(place->state, "held")) {
-		complain(search, EX_TEMPFAIL, "its receiver is still putting it together");
+		fail(search, EX_TEMPFAIL, "its receiver is still putting it together");
 		return;
 	}
 	autofree char *raw = format("%s/%s", place->directory, path_base(json_text(record, "raw")));
 	if (text_equal(place->state, "failed") && text_ends(raw, ".raw"))
 		unlink(raw);
 	if (unlink(path) || !directory_sync(place->directory))
-		complain(search, EX_TEMPFAIL, strerror(errno));
+		fail(search, EX_TEMPFAIL, strerror(errno));
 	else
 		search->status = EX_OK;
 }

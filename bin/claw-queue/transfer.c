@@ -1,4 +1,4 @@
-/* How scripts put records in a queue and take them out. */
+/* put and take: how scripts add records to a queue and remove them. */
 #include "manage.h"
 
 #include "base/file/directory.h"
@@ -27,7 +27,7 @@ bool manage_is_queue(const char *name)
 	       (text_starts(name, "outgoing/") && text_is_name(strchr(name, '/') + 1));
 }
 
-struct putting {
+struct put_state {
 	const char *queue;
 	size_t line_number;
 	int status;
@@ -35,40 +35,40 @@ struct putting {
 
 static void put_line(void *context, const char *line, size_t length)
 {
-	struct putting *putting = context;
-	putting->line_number++;
+	struct put_state *put = context;
+	put->line_number++;
 	if (line && text_blank(line))
 		return;
 	autofree char *error =
 	    line ? NULL : format("longer than the limit of %zu MiB", STREAM_LINE_MAX >> 20);
 	autojson cJSON *record = line ? record_parse(line, length, &error) : NULL;
 	if (!record) {
-		log_warn("line %zu: %s", putting->line_number, error);
-		putting->status = EX_DATAERR;
+		log_warn("line %zu: %s", put->line_number, error);
+		put->status = EX_DATAERR;
 		return;
 	}
 	record_give_id(record);
 	autofree char *name =
-	    text_equal(putting->queue, "outgoing") ? queue_outgoing(record) : xstrdup(putting->queue);
+	    text_equal(put->queue, "outgoing") ? queue_outgoing(record) : xstrdup(put->queue);
 	autofree char *queue = queue_path(name);
 	autofree char *path = spool_take_offer(queue, record);
 	if (!path)
-		die(EX_TEMPFAIL, "cannot commit line %zu: %s", putting->line_number, strerror(errno));
+		die(EX_TEMPFAIL, "cannot commit line %zu: %s", put->line_number, strerror(errno));
 	printf("%s\n", record_id(record));
 	fflush(stdout);
 }
 
-static void end_putting(void *context)
+static void end_input(void *context)
 {
-	loop_exit(((struct putting *)context)->status);
+	loop_exit(((struct put_state *)context)->status);
 }
 
 int manage_put(const char *queue)
 {
 	if (!manage_is_queue(queue) && !text_equal(queue, "outgoing"))
 		program_misuse("cannot put into %s", queue);
-	struct putting putting = {.queue = queue};
-	struct reader input = {.line = put_line, .ended = end_putting, .context = &putting};
+	struct put_state put = {.queue = queue};
+	struct reader input = {.line = put_line, .ended = end_input, .context = &put};
 	direct_announce();
 	reader_start(&input, STDIN_FILENO);
 	return loop_run();
@@ -79,7 +79,7 @@ static void command_exited(void *context, struct child *child)
 	loop_exit(child->status);
 }
 
-static int hand_to(char **command, const char *line)
+static int deliver(char **command, const char *line)
 {
 	if (!*command)
 		return fd_write(STDOUT_FILENO, line, strlen(line)) ? EX_OK : EX_IOERR;
@@ -92,7 +92,7 @@ static int hand_to(char **command, const char *line)
 	return loop_run();
 }
 
-/* The exit status, or -1 if the file was nothing to hand over. */
+/* The exit status, or -1 if the file held no record to hand over. */
 static int take_file(const char *name, const char *path, char **command)
 {
 	autofree char *error = NULL;
@@ -103,13 +103,13 @@ static int take_file(const char *name, const char *path, char **command)
 	if (!line)
 		return -1;
 	bool wanted = !record_is_progress(record) && !seen_has("take", record_id(record));
-	int status = wanted ? hand_to(command, line) : -1;
+	int status = wanted ? deliver(command, line) : -1;
 	if (status > 0 && status != EX_DATAERR)
 		return status;
 	if (status == EX_DATAERR && !failed_keep(record, name, "its taker refused it with status 65"))
 		return EX_TEMPFAIL;
 	seen_note("take", record_id(record));
-	tidy_now_and_then(record_id(record));
+	retention_sweep_sometimes(record_id(record));
 	return unlink(path) == 0 && directory_sync_above(path) ? status : EX_TEMPFAIL;
 }
 

@@ -175,15 +175,12 @@ void held_open(const struct receiver *receiver)
 		return;
 	area = home_path("queue/held/%s", receiver->channel);
 	autofree char *drafts = format("%s/tmp", area);
-	autofree char *new = format("%s/new", area);
-	autostrings struct strings names = {0};
+	autostrings struct strings paths = {0};
 	tree_remove(drafts);
-	queue_list(new, &names);
-	unsynced = names.count; /* our predecessor may have died before its sync */
-	for (size_t i = 0; i < names.count; i++) {
-		autofree char *path = format("%s/%s", new, names.items[i]);
-		inherit(path);
-	}
+	queue_list(area, "new", &paths);
+	unsynced = paths.count; /* our predecessor may have died before its sync */
+	for (size_t i = 0; i < paths.count; i++)
+		inherit(paths.items[i]);
 	for (struct bundle *bundle = TAILQ_FIRST(&bundles), *next; bundle; bundle = next) {
 		next = TAILQ_NEXT(bundle, link);
 		if ((bundle->leaving = seen_has(SEEN_AS, record_id(bundle->parts->child)))) {

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #define LONGEST_LABEL 1000
-#define CLOCK_SLACK (5 * SECOND) /* between a platform's clock and ours */
+#define CLOCK_SLACK (5 * SECOND) /* between a platform's clock and open_questions */
 
 struct question {
 	char *id;
@@ -22,7 +22,7 @@ struct question {
 	LIST_ENTRY(question) link;
 };
 
-static LIST_HEAD(, question) ours;
+static LIST_HEAD(, question) open_questions;
 
 static char *question_file(const char *id, const char *suffix)
 {
@@ -32,7 +32,7 @@ static char *question_file(const char *id, const char *suffix)
 static void collect_answers(void *context, const char *name, bool finished)
 {
 	struct question *question;
-	LIST_FOREACH (question, &ours, link) {
+	LIST_FOREACH (question, &open_questions, link) {
 		autofree char *path = question_file(question->id, "answer");
 		autojson cJSON *answer = question->answered ? NULL : file_json(path);
 		if (answer) {
@@ -69,7 +69,7 @@ struct question *question_open(const struct asking *asking, cJSON **message)
 
 	struct question *question = xcalloc(sizeof *question);
 	*question = (struct question){.id = record_new_id(), .asking = *asking};
-	LIST_INSERT_HEAD(&ours, question, link);
+	LIST_INSERT_HEAD(&open_questions, question, link);
 	autofree char *path = question_file(question->id, "json");
 	autojson cJSON *open =
 	    json_make("{channel: %s, chatId: %s, threadId: %s, at: %lld, choices: %p, permission: %p, "
@@ -126,8 +126,8 @@ static const char *label_of(const cJSON *open, long choice)
 	return NULL;
 }
 
-/* The first answer counts: a second finds the file there. */
-static char *give(const char *id, const cJSON *open, long choice, const char *words)
+/* Returns the text that confirms it, or NULL if the question has an answer already. */
+static char *save_answer(const char *id, const cJSON *open, long choice, const char *words)
 {
 	const char *label = label_of(open, choice);
 	autojson cJSON *answer = label ? json_make("{choice: %d, text: %s}", (int)choice - 1, label)
@@ -146,10 +146,11 @@ static char *give(const char *id, const cJSON *open, long choice, const char *wo
 char *question_press(const char *id, long choice)
 {
 	autojson cJSON *open = read_if_open(id);
-	return label_of(open, choice) ? give(id, open, choice, NULL) : NULL;
+	return label_of(open, choice) ? save_answer(id, open, choice, NULL) : NULL;
 }
 
-static long choice_meant(const cJSON *open, const cJSON *record)
+/* The choice that a typed message names, counted from 1, or 0. */
+static long choice_in(const cJSON *open, const cJSON *record)
 {
 	autofree char *words = text_lower(text_trim(xstrndup(record_message(record), LONGEST_LABEL)));
 	long number = 0;
@@ -166,11 +167,11 @@ static long choice_meant(const cJSON *open, const cJSON *record)
 static bool could_answer(const cJSON *record, const cJSON *open)
 {
 	const char *chat = json_string(open, "chatId");
-	long long said_at = json_integer(record, "timestamp");
+	long long sent_at = json_integer(record, "timestamp");
 	return json_is(open, "channel", record_channel(record)) &&
 	       (chat ? json_is(record, "chatId", chat) : !json_true(record, "group")) &&
 	       text_equal(json_string(open, "threadId"), json_string(record, "threadId")) &&
-	       (!said_at || said_at + CLOCK_SLACK >= json_integer(open, "at"));
+	       (!sent_at || sent_at + CLOCK_SLACK >= json_integer(open, "at"));
 }
 
 /* The open question that a message answers, with its id, or NULL. Caller frees. */
@@ -191,7 +192,7 @@ static cJSON *answered_by(const cJSON *record)
 		if (!open || !could_answer(record, open))
 			continue;
 		json_set_string(open, "id", id);
-		return choice_meant(open, record) || json_true(open, "takesText") ? json_copy(open) : NULL;
+		return choice_in(open, record) || json_true(open, "takesText") ? json_copy(open) : NULL;
 	}
 	return NULL;
 }
@@ -205,7 +206,7 @@ bool question_takes(const cJSON *record)
 char *question_reply(const cJSON *record)
 {
 	autojson cJSON *open = answered_by(record);
-	return open ? give(json_text(open, "id"), open, choice_meant(open, record),
-	                   record_message(record))
+	return open ? save_answer(json_text(open, "id"), open, choice_in(open, record),
+	                          record_message(record))
 	            : NULL;
 }

@@ -15,17 +15,17 @@ struct asking {
 	bool permission;      /* the choices mean yes and no */
 	bool takes_text;      /* any other words are an answer too */
 
-	/* With {choice, text} or {text}. The asker then closes the question. */
+	/* Gets {choice, text} or {text}. The asker then closes the question. */
 	void (*answered)(void *context, const cJSON *answer);
 	void *context;
 };
 
-/* Sets *message to the record that puts it, which the caller sends and frees. NULL, with errno. */
+/* Sets *message to the record that asks it, for the caller to send and free. Or NULL and errno. */
 struct question *question_open(const struct asking *asking, cJSON **message);
 void question_close(struct question *question);
 
-/* Each returns the words that confirm an answer, or NULL if it answered nothing. Caller frees. */
-char *question_press(const char *id, long choice); /* counted from 1 */
-char *question_reply(const cJSON *record);         /* typed in the question's chat */
+/* Each returns the text that confirms an answer, or NULL if it answered nothing. Caller frees. */
+char *question_press(const char *id, long choice); /* a button, counted from 1 */
+char *question_reply(const cJSON *record);         /* a message typed in the question's chat */
 
-bool question_takes(const cJSON *record); /* whether question_reply would */
+bool question_takes(const cJSON *record); /* whether question_reply would take it as an answer */

@@ -13,7 +13,7 @@ static bool is_pipe(int fd)
 	return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
-/* Each home has a byte of its own, as a reader in another home takes nothing from our spool. */
+/* Each home locks a different byte: a reader in another home cannot take from our spool. */
 static struct flock our_byte(short type)
 {
 	off_t offset = (off_t)(text_hash(home_directory()) % INT32_MAX);

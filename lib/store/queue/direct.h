@@ -7,5 +7,5 @@
 
 #include <stdbool.h>
 
-void direct_announce(void); /* that we keep each record on stdin */
+void direct_announce(void); /* tells stdin's writer that it is directly connected to claw */
 bool direct_output(void);   /* whether stdout's reader has announced itself, now or earlier */

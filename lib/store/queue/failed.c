@@ -16,10 +16,11 @@ static char *new_stem(void)
 	return home_path("queue/failed/%s", unique);
 }
 
-static bool write_note(const char *stem, const cJSON *record, const char *queue, const char *reason)
+static bool write_failure(const char *stem, const cJSON *record, const char *queue,
+                          const char *reason)
 {
 	autojson cJSON *note = json_copy(record);
-	json_set(note, "doubtful", NULL); /* to retry it is to say that it is wanted */
+	json_set(note, "doubtful", NULL); /* a retry by the owner shows that it is wanted */
 	json_set(note, "failure",
 	         json_make("{reason: %s, queue: %s, at: %lld}", reason, queue, clock_now()));
 	autofree char *json = secret_mask(json_print(note));
@@ -31,7 +32,7 @@ static bool write_note(const char *stem, const cJSON *record, const char *queue,
 bool failed_keep(const cJSON *record, const char *queue, const char *reason)
 {
 	autofree char *stem = new_stem();
-	return write_note(stem, record, queue, reason);
+	return write_failure(stem, record, queue, reason);
 }
 
 bool failed_keep_file(const char *path, const char *queue, const char *reason)
@@ -40,8 +41,8 @@ bool failed_keep_file(const char *path, const char *queue, const char *reason)
 	autofree char *raw = format("%s.raw", stem);
 	autojson cJSON *note = json_make("{raw: %s, was: %s}", path_base(raw), path_base(path));
 	autofree char *written = format("%s.json", stem);
-	/* The note comes first, so that a full disk leaves the file where it will be met again. */
-	return write_note(stem, note, queue, reason) &&
+	/* The note comes first, so that on a full disk the file stays in its queue for another try. */
+	return write_failure(stem, note, queue, reason) &&
 	       (rename(path, raw) == 0 || file_discard(written));
 }
 
@@ -53,7 +54,7 @@ bool failed_keep_line(const char *line, size_t length, const char *queue, const 
 	autobuf struct buf content = {0};
 	buf_add(&content, line, length);
 	return file_create(raw, secret_mask(content.data), length, FILE_SYNCED) &&
-	       write_note(stem, note, queue, reason);
+	       write_failure(stem, note, queue, reason);
 }
 
 char *failed_newest(bool (*wanted)(const cJSON *failure, const void *context), const void *context)

@@ -1,4 +1,4 @@
-/* queue/failed: what cannot succeed as it is, each with a "failure" that says why. */
+/* queue/failed holds the records that cannot succeed as they are. A "failure" field says why. */
 #pragma once
 
 #include "store/record/record.h"
@@ -6,8 +6,7 @@
 /* `queue` names where a retry should go. Failure is false, with errno. */
 bool failed_keep(const cJSON *record, const char *queue, const char *reason);
 
-/* What is no record at all is kept byte for byte as NAME.raw, beside a NAME.json with the reason.
- */
+/* Input that is not a record is kept unchanged as NAME.raw, and NAME.json has the reason. */
 bool failed_keep_file(const char *path, const char *queue, const char *reason);
 bool failed_keep_line(const char *line, size_t length, const char *queue, const char *reason);
 

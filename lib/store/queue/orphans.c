@@ -12,26 +12,26 @@
 #define FILES "/queue/files/"
 
 struct search {
-	struct strings suspects; /* one that a record names is emptied */
-	bool blind;              /* a record could not be read, and may name any */
+	struct strings candidates; /* a name becomes "" once a record is found to use it */
+	bool incomplete;           /* a record could not be read, so remove nothing */
 };
 
-static void acquit(void *context, const struct place *place)
+static void mark_referenced(void *context, const struct place *place)
 {
 	struct search *search = context;
 	for (size_t i = 0; i < place->names.count; i++) {
 		autofree char *path = format("%s/%s", place->directory, place->names.items[i]);
 		autobuf struct buf record = {0};
 		if (!file_read(path, &record, STREAM_LINE_MAX) && errno != ENOENT)
-			search->blind = true;
+			search->incomplete = true;
 		const char *named = strstr(buf_text(&record), FILES);
-		for (size_t j = 0; named && j < search->suspects.count; j++)
-			if (strstr(named, search->suspects.items[j]))
-				*search->suspects.items[j] = '\0';
+		for (size_t j = 0; named && j < search->candidates.count; j++)
+			if (strstr(named, search->candidates.items[j]))
+				*search->candidates.items[j] = '\0';
 	}
 }
 
-void orphans_sweep(void)
+void orphans_sweep(void *context)
 {
 	autofree char *files = queue_path("files");
 	autostrings struct strings names = {0};
@@ -43,22 +43,17 @@ void orphans_sweep(void)
 		if (attachment_is_abandoned(path))
 			tree_remove(path);
 		else if (lstat(path, &status) == 0 && clock_now() - platform_modified(&status) / 1000 > DAY)
-			strings_add(&search.suspects, names.items[i]);
+			strings_add(&search.candidates, names.items[i]);
 	}
-	/* A record that moves between queues can slip past one survey. */
-	for (int pass = 0; pass < 2 && search.suspects.count; pass++)
-		survey(acquit, &search);
-	for (size_t i = 0; i < search.suspects.count && !search.blind; i++) {
-		autofree char *path = format("%s/%s", files, search.suspects.items[i]);
-		if (*search.suspects.items[i] && tree_remove(path))
+	/* A record that moves between queues can slip past one scan. */
+	for (int pass = 0; pass < 2 && search.candidates.count; pass++)
+		survey(mark_referenced, &search);
+	for (size_t i = 0; i < search.candidates.count && !search.incomplete; i++) {
+		autofree char *path = format("%s/%s", files, search.candidates.items[i]);
+		if (*search.candidates.items[i] && tree_remove(path))
 			log_info("removed %s, which no record names", path);
 	}
-	strings_free(&search.suspects);
-}
-
-static void sweep(void *context)
-{
-	orphans_sweep();
+	strings_free(&search.candidates);
 }
 
 void orphans_sweep_soon(void)
@@ -68,5 +63,5 @@ void orphans_sweep_soon(void)
 	if (clock_steady() < next_at)
 		return;
 	next_at = clock_steady() + DAY;
-	timer_start(&due, 200, sweep, NULL);
+	timer_start(&due, 200, orphans_sweep, NULL);
 }

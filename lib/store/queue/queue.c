@@ -31,7 +31,7 @@ bool queue_make(const char *queue)
 	return directory_make(tmp) && directory_make(new) && directory_make(cur);
 }
 
-static bool rename_making_room(const char *from, const char *to)
+static bool rename_making_parent(const char *from, const char *to)
 {
 	if (rename(from, to) == 0)
 		return true;
@@ -45,11 +45,11 @@ bool queue_write(const char *queue, const char *path, const cJSON *record)
 	if (!line)
 		return false;
 	autofree char *unique = record_new_id();
-	autofree char *draft = format("%s/tmp/%s", queue, unique);
-	if (!file_create(draft, line, strlen(line),
+	autofree char *temporary = format("%s/tmp/%s", queue, unique);
+	if (!file_create(temporary, line, strlen(line),
 	                 record_is_progress(record) ? FILE_FLEETING : FILE_SYNCED))
 		return false;
-	return rename_making_room(draft, path) || file_discard(draft);
+	return rename_making_parent(temporary, path) || file_discard(temporary);
 }
 
 char *queue_add(const char *queue, const cJSON *record)
@@ -78,10 +78,14 @@ bool queue_put(const char *name, const cJSON *record)
 	return path;
 }
 
-void queue_list(const char *directory, struct strings *names)
+void queue_list(const char *queue, const char *state, struct strings *paths)
 {
-	if (!directory_list(directory, names))
+	autofree char *directory = format("%s/%s", queue, state);
+	autostrings struct strings names = {0};
+	if (!directory_list(directory, &names))
 		die(EX_TEMPFAIL, "cannot list %s: %s", directory, strerror(errno));
+	for (size_t i = 0; i < names.count; i++)
+		strings_take(paths, format("%s/%s", directory, names.items[i]));
 }
 
 /*
@@ -100,7 +104,7 @@ static bool identify_by_file(cJSON *record, const char *path)
 	return true;
 }
 
-/* From errno. NULL if the file has gone, or may be read later. */
+/* Explains errno. Returns NULL if the file has gone, or may be read later. */
 static char *why_unreadable(const char *path)
 {
 	struct stat status;
@@ -137,5 +141,5 @@ char *queue_move(const char *path, const char *directory)
 		autofree char *unique = record_new_id();
 		replace(&target, format("%s/%s.json", directory, unique));
 	}
-	return rename_making_room(path, target) ? xstrdup(target) : NULL;
+	return rename_making_parent(path, target) ? xstrdup(target) : NULL;
 }

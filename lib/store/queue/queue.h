@@ -7,22 +7,22 @@
 #include "base/text/buf.h"
 #include "store/record/record.h"
 
-char *queue_path(const char *name);        /* of "incoming", "outgoing/telegram", ... */
+char *queue_path(const char *name);        /* from a name such as "outgoing/telegram" */
 char *queue_outgoing(const cJSON *record); /* the name of its channel's queue */
-bool queue_make(const char *queue);        /* and sweeps up what dead writers left */
+bool queue_make(const char *queue);        /* also removes day-old files from its tmp/ */
 
-/* Writes and syncs a record, and only then gives it its name. The caller syncs the directory. */
+/* Writes a record in tmp/, syncs it and renames it to `path`. The caller syncs the directory. */
 bool queue_write(const char *queue, const char *path, const cJSON *record);
 
 char *queue_add(const char *queue, const cJSON *record); /* into new/; queue_sync commits it */
 bool queue_sync(const char *queue);
-char *queue_commit(const char *queue, const cJSON *record); /* both, or neither */
+char *queue_commit(const char *queue, const cJSON *record); /* adds and syncs, or does neither */
 bool queue_put(const char *name, const cJSON *record);      /* likewise, by the queue's name */
 
-/* For a stage that takes over what is there: it dies rather than leave some behind unseen. */
-void queue_list(const char *directory, struct strings *names);
+/* Adds the paths in QUEUE/STATE, oldest first. It dies on an error, so that no record is missed. */
+void queue_list(const char *queue, const char *state, struct strings *paths);
 
-/* NULL with *error if the file is no record; with no *error if it has gone or could not be read. */
+/* NULL with *error if the file is not a record, or without if it has gone or may be read later. */
 cJSON *queue_read(const char *path, char **error);
 
 /* Renames a file into `directory`, under its own name if that is free. */

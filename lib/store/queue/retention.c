@@ -8,7 +8,7 @@
 
 #define MIB (1LL << 20)
 #define RECORDS_PER_SWEEP 1024
-#define SCATTER 0x9e3779b97f4a7c15ULL /* or ids that count upward would all roll alike */
+#define SCATTER 0x9e3779b97f4a7c15ULL /* spreads the hashes of consecutive ids */
 
 static const struct {
 	const char *name;
@@ -28,7 +28,7 @@ static void sweep(void *context)
 		autofree char *directory = queue_path(quotas[i].name);
 		directory_prune(directory, quotas[i].quota);
 	}
-	orphans_sweep();
+	orphans_sweep(NULL);
 }
 
 static void sweep_if_due(void)
@@ -37,14 +37,14 @@ static void sweep_if_due(void)
 		sweep(NULL);
 }
 
-/* The id is the dice, so that a stage which lives for one message does its share too. */
-void tidy_now_and_then(const char *id)
+/* Sweep for 1 id in 1,024, chosen by hash, so that short-lived processes sweep too. */
+void retention_sweep_sometimes(const char *id)
 {
-	static bool hooked;
-	uint64_t roll = text_hash(id) * SCATTER >> 32;
-	if (due.running || roll % RECORDS_PER_SWEEP)
+	static bool registered;
+	uint64_t hash = text_hash(id) * SCATTER >> 32;
+	if (due.running || hash % RECORDS_PER_SWEEP)
 		return;
 	timer_start(&due, 5 * SECOND, sweep, NULL);
-	if (!hooked)
-		hooked = atexit(sweep_if_due) == 0;
+	if (!registered)
+		registered = atexit(sweep_if_due) == 0;
 }

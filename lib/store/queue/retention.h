@@ -1,5 +1,5 @@
 /* Keeps the directories that only grow within their quotas. */
 #pragma once
 
-/* Call for each record dealt with: about one call in a thousand does the work, a little later. */
-void tidy_now_and_then(const char *id);
+/* Call it for each finished record. About one call in 1,000 schedules a sweep. */
+void retention_sweep_sometimes(const char *id);

@@ -5,61 +5,57 @@
 #include "store/queue/queue.h"
 #include "store/queue/spool.h"
 
-struct visitor {
-	void (*each)(void *context, const struct place *place);
-	void *context;
-};
-
-static void visit(const struct visitor *visitor, const char *queue, const char *below,
-                  const char *state)
+static void visit(struct place place, const char *below, place_fn *each, void *context)
 {
-	autofree char *top = queue_path(queue);
+	autofree char *top = queue_path(place.queue);
 	autofree char *directory = format("%s%s", top, below);
 	autostrings struct strings names = {0};
-	struct place place = {queue, state, directory, {0}};
 	directory_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++)
 		if (!text_ends(names.items[i], ".raw") && !text_starts(names.items[i], "progress-"))
 			strings_add(&place.names, names.items[i]);
-	visitor->each(visitor->context, &place);
+	place.directory = directory;
+	each(context, &place);
 	strings_free(&place.names);
 }
 
-static void visit_queue(const struct visitor *visitor, const char *queue)
+static void visit_queue(const char *queue, place_fn *each, void *context)
 {
-	bool for_agent = text_equal(queue, "incoming") || text_starts(queue, "spool/run-in.");
-	visit(visitor, queue, "/cur", for_agent ? "running" : "sending");
-	visit(visitor, queue, "/new",
-	      strstr(queue, SPOOL_OFFERS ".") ? "offered"
-	      : text_starts(queue, "held/")   ? "held"
-	                                      : "waiting");
+	struct place place = {
+	    .queue = queue,
+	    .for_agent = text_equal(queue, "incoming") || text_starts(queue, "spool/run-in."),
+	    .for_chat = text_starts(queue, "outgoing/") || text_starts(queue, "spool/send-in.")};
+	place.state = place.for_agent ? "running" : "sending";
+	visit(place, "/cur", each, context);
+	place.state = strstr(queue, SPOOL_OFFERS ".") ? "offered"
+	              : text_starts(queue, "held/")   ? "held"
+	                                              : "waiting";
+	visit(place, "/new", each, context);
 }
 
-static void visit_queues_in(const struct visitor *visitor, const char *parent)
+static void visit_queues_in(const char *parent, place_fn *each, void *context)
 {
 	autofree char *directory = queue_path(parent);
 	autostrings struct strings names = {0};
 	directory_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		autofree char *queue = format("%s/%s", parent, names.items[i]);
-		visit_queue(visitor, queue);
+		visit_queue(queue, each, context);
 	}
 }
 
-void survey_under_way(void (*each)(void *context, const struct place *place), void *context)
+void survey_under_way(place_fn *each, void *context)
 {
-	const struct visitor visitor = {each, context};
-	visit_queues_in(&visitor, "held");
-	visit_queue(&visitor, "incoming");
-	visit_queues_in(&visitor, "outgoing");
-	visit_queues_in(&visitor, "spool");
+	visit_queues_in("held", each, context);
+	visit_queue("incoming", each, context);
+	visit_queues_in("outgoing", each, context);
+	visit_queues_in("spool", each, context);
 }
 
-void survey(void (*each)(void *context, const struct place *place), void *context)
+void survey(place_fn *each, void *context)
 {
-	const struct visitor visitor = {each, context};
+	static const char *const parked[] = {"deferred", "failed", "skipped"};
 	survey_under_way(each, context);
-	visit(&visitor, "deferred", "", "deferred");
-	visit(&visitor, "failed", "", "failed");
-	visit(&visitor, "skipped", "", "skipped");
+	for (size_t i = 0; i < COUNT(parked); i++)
+		visit((struct place){.queue = parked[i], .state = parked[i]}, "", each, context);
 }

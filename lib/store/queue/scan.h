@@ -1,16 +1,17 @@
-/* Every record on disk, wherever it is. */
+/* Visits every directory that holds records. */
 #pragma once
 
 #include "base/text/buf.h"
 
 struct place {
-	const char *queue; /* held/ or outgoing/CHANNEL, incoming, spool/NAME, or as the state */
+	const char *queue; /* its path under queue/, such as incoming or spool/NAME */
 	const char *state; /* held, waiting, running, sending, offered, deferred, failed or skipped */
 	const char *directory;
-	struct strings names; /* oldest first */
+	bool for_agent, for_chat; /* it is the input of a runner, or of a sender, in either wiring */
+	struct strings names;     /* of its records, oldest first */
 };
 
-void survey(void (*each)(void *context, const struct place *place), void *context);
+typedef void place_fn(void *context, const struct place *place);
 
-/* The same without what is deferred, failed or skipped. */
-void survey_under_way(void (*each)(void *context, const struct place *place), void *context);
+void survey(place_fn *each, void *context);
+void survey_under_way(place_fn *each, void *context); /* but not deferred, failed or skipped */

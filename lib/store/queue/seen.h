@@ -14,7 +14,7 @@ enum seen {
 };
 
 enum seen seen_mark(const char *stage, const char *id, const char *path);
-void seen_note(const char *stage, const char *id); /* a hint with no record behind it */
+void seen_note(const char *stage, const char *id); /* an empty, unsynced marker */
 bool seen_has(const char *stage, const char *id);
-void seen_require_links(void); /* dies on a file system that has none */
-bool seen_sync(void);          /* before the record's other name goes */
+void seen_require_links(void); /* dies on a file system without hard links */
+bool seen_sync(void);          /* call it before removing a marked record's file */

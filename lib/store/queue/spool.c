@@ -12,14 +12,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static struct strings own;
+static struct strings own_spools;
 
 static char *direct_mark(const char *spool)
 {
 	return format("%s/direct", spool);
 }
 
-/* Not synced: if the mark is lost, claw only asks where it need not. */
+/* Not synced: a lost mark only makes claw ask the owner about a record needlessly. */
 bool spool_mark_direct(const char *spool)
 {
 	autofree char *mark = direct_mark(spool);
@@ -48,8 +48,8 @@ static void remove_if_empty(const char *spool)
 
 static void remove_own(void)
 {
-	for (size_t i = 0; i < own.count; i++)
-		remove_if_empty(own.items[i]);
+	for (size_t i = 0; i < own_spools.count; i++)
+		remove_if_empty(own_spools.items[i]);
 }
 
 /* Held while making or listing spools, so that none is seen before its maker has locked it. */
@@ -69,53 +69,52 @@ char *spool_create(const char *kind)
 		close_indirect(&lock);
 		return NULL;
 	}
-	if (!own.count)
+	if (!own_spools.count)
 		atexit(remove_own);
-	strings_add(&own, spool);
+	strings_add(&own_spools, spool);
 	return xstrdup(spool);
 }
 
-struct legacy {
+struct adoption {
 	char *spool;
 	int lock;
-	void (*empty)(const char *spool);
+	void (*drain)(const char *spool);
 };
 
-static void inherit(void *context)
+static void adopt(void *context)
 {
-	autofree struct legacy *legacy = context;
-	legacy->empty(legacy->spool);
-	remove_if_empty(legacy->spool);
-	close(legacy->lock);
-	free(legacy->spool);
+	autofree struct adoption *adoption = context;
+	adoption->drain(adoption->spool);
+	remove_if_empty(adoption->spool);
+	close(adoption->lock);
+	free(adoption->spool);
 }
 
-void spool_adopt(const char *kind, void (*empty)(const char *spool))
+void spool_adopt(const char *kind, void (*drain)(const char *spool))
 {
-	autofree char *prefix = format("%s.", kind);
-	autostrings struct strings names = {0};
-	autofree char *spools = queue_path("spool");
+	autofree char *prefix = format("%s.", kind), *root = home_path("queue");
+	autostrings struct strings spools = {0};
 	int all = lock_all_spools();
 	if (all < 0)
-		die(EX_TEMPFAIL, "cannot open %s: %s", spools, strerror(errno));
-	queue_list(spools, &names);
+		die(EX_TEMPFAIL, "cannot open %s/spool: %s", root, strerror(errno));
+	queue_list(root, "spool", &spools);
 	close_indirect(&all);
 
-	for (size_t i = 0; i < names.count; i++) {
-		autofree char *spool = home_path("queue/spool/%s", names.items[i]);
-		if (!text_starts(names.items[i], prefix) || strings_have(&own, spool))
+	for (size_t i = 0; i < spools.count; i++) {
+		const char *spool = spools.items[i];
+		if (!text_starts(path_base(spool), prefix) || strings_have(&own_spools, spool))
 			continue;
 		int lock = open(spool, O_RDONLY | O_CLOEXEC);
 		if (lock < 0 && errno == ENOENT)
 			continue;
 		if (lock < 0)
 			die(EX_TEMPFAIL, "cannot take over %s: %s", spool, strerror(errno));
-		struct legacy *legacy = xcalloc(sizeof *legacy);
-		*legacy = (struct legacy){xstrdup(spool), lock, empty};
+		struct adoption *adoption = xcalloc(sizeof *adoption);
+		*adoption = (struct adoption){xstrdup(spool), lock, drain};
 		if (lock_try(lock))
-			inherit(legacy);
+			adopt(adoption);
 		else
-			lock_await(lock, inherit, legacy);
+			lock_await(lock, adopt, adoption);
 	}
 }
 
@@ -133,7 +132,7 @@ char *spool_find_offer(const char *id)
 	for (size_t i = 0; i < names.count; i++) {
 		autofree char *spool = home_path("queue/spool/%s", names.items[i]);
 		autofree char *path = spool_offer_path(spool, id);
-		if (strstr(names.items[i], SPOOL_OFFERS ".") && !strings_have(&own, spool) &&
+		if (strstr(names.items[i], SPOOL_OFFERS ".") && !strings_have(&own_spools, spool) &&
 		    file_exists(path))
 			return xstrdup(path);
 	}
@@ -163,7 +162,7 @@ char *spool_take_offer(const char *queue, cJSON *record)
 		return NULL;
 	remove_offer(record_id(record));
 
-	/* A runner in another home takes nothing from our spools, but its reply shows what it got. */
+	/* A runner in another home cannot remove our offers, so its reply does that. */
 	if (json_string(record, "inReplyTo"))
 		remove_offer(json_string(record, "inReplyTo"));
 	json_each (id, json_get(record, "settles"))

@@ -10,15 +10,16 @@
 char *spool_create(const char *kind);
 
 /*
- * Calls `empty` on each dead spool of this kind, oldest first, and removes it. One whose process
- * is alive now, as a predecessor may be for a moment, gets the same if we outlive it.
+ * Calls `drain` on each spool of this kind whose process has died, oldest first, and removes it.
+ * A spool whose process still runs gets the same treatment if that process dies before we do.
  */
-void spool_adopt(const char *kind, void (*empty)(const char *spool));
+void spool_adopt(const char *kind, void (*drain)(const char *spool));
 
-/* Where a producer keeps the record that it printed with this id. Caller frees. */
+/* An offer is a producer's copy of a record that it has printed. This is its path. Caller frees. */
 char *spool_offer_path(const char *spool, const char *id);
 
-/* Where that record is now, in any producer's spool or in queue/skipped, or NULL. Caller frees. */
+/* Where the offer is now, in another producer's spool or in queue/skipped, or NULL. Caller frees.
+ */
 char *spool_find_offer(const char *id);
 
 /*
@@ -27,7 +28,7 @@ char *spool_find_offer(const char *id);
  */
 char *spool_take_offer(const char *queue, cJSON *record);
 
-/* Notes, and tells, that no filter stood between a producer and its reader. */
+/* A direct spool is one whose producer had no filter between it and its reader. */
 bool spool_mark_direct(const char *spool);
 bool spool_is_direct(const char *spool);
 

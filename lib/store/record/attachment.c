@@ -17,7 +17,7 @@
 
 #define STEM_UNITS 70 /* at three bytes each, well within a file name */
 #define EXTENSION_MAX 16
-#define PARTIAL ".partial" /* its name until it is whole, while its writer holds a lock on it */
+#define PARTIAL ".partial" /* a file's name until it is whole; its writer keeps it locked */
 
 /* One path component, not hidden and not an option, that keeps its extension. Caller frees. */
 static char *safe_name(const char *given)
@@ -101,26 +101,15 @@ cJSON *attachment_from_fd(int fd, const char *name, long long limit)
 	return copy >= 0 && fd_copy(fd, copy, limit) ? attachment_finish(copy, path) : discard(path);
 }
 
-static int open_regular(const char *path)
-{
-	struct stat status = {0};
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* a FIFO would hang */
-	if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)))
-		return fd;
-	close(fd);
-	errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
-	return -1;
-}
-
 cJSON *attachment_from_path(const char *path, long long limit)
 {
-	autoclose int fd = open_regular(path);
+	autoclose int fd = file_open_regular(path);
 	return fd < 0 ? NULL : attachment_from_fd(fd, path, limit);
 }
 
 cJSON *attachment_describe(const char *path)
 {
-	autoclose int fd = open_regular(path);
+	autoclose int fd = file_open_regular(path);
 	return fd < 0 ? NULL : describe(fd, path);
 }
 

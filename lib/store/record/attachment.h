@@ -14,14 +14,14 @@ cJSON *attachment_from_bytes(const char *bytes, size_t length, const char *name)
 cJSON *attachment_from_fd(int fd, const char *name, long long limit); /* reads to its end */
 cJSON *attachment_from_path(const char *path, long long limit);       /* regular files only */
 
-/* The same in two steps, for whoever writes the bytes. The file gets its name in the second. */
+/* The same in two steps, for a caller that writes the bytes itself. */
 int attachment_begin(const char *name, char **path); /* or -1; caller closes, and frees *path */
 cJSON *attachment_finish(int fd, const char *path);
-bool attachment_is_abandoned(const char *directory); /* its writer died between the two */
+bool attachment_is_abandoned(const char *directory); /* its writer died between the steps */
 
-cJSON *attachment_describe(const char *path); /* any regular file, where it is; or NULL */
+cJSON *attachment_describe(const char *path); /* an entry for a file, with no copy; or NULL */
 
-/* Anyone may have written a record, so these heed only a path of the form queue/files/DIR/NAME. */
+/* Anyone may have written a record, so these accept only a path like queue/files/DIR/NAME. */
 bool attachment_is_staged(const char *path);
 void attachment_remove(const char *path);
 void attachments_remove(const cJSON *record);

@@ -20,10 +20,10 @@ static const char *const content_fields[] = {"id",        "kind",    "files",   
                                              "failure",   "error",   "question", "doubtful"};
 
 /*
- * A "chatid" passed through as unknown would send the reply to the wrong chat. Of two, jq reads the
- * last and we the first.
+ * Corrects the letter case of known keys: with "chatid", a reply would go to the wrong chat.
+ * A key that is given twice is refused, because jq would read the last and we the first.
  */
-static char *respell(cJSON *record, const char *const fields[], size_t count)
+static char *normalise_keys(cJSON *record, const char *const fields[], size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		const cJSON *first = cJSON_GetObjectItem(record, fields[i]);
@@ -51,7 +51,7 @@ static char *normalise_ids(cJSON *record)
 	return NULL;
 }
 
-/* To read "group": "true" as false would take a group for the owner's own chat. */
+/* Accepts "true" and 1 as well: read as false, they would make a group pass for a direct chat. */
 static char *normalise_flags(cJSON *record)
 {
 	for (size_t i = 0; i < COUNT(flag_fields); i++) {
@@ -66,7 +66,7 @@ static char *normalise_flags(cJSON *record)
 	return NULL;
 }
 
-/* From `date +%s`. As milliseconds it would be in the 1970s, before any question was asked. */
+/* Accepts seconds, as from `date +%s`. As milliseconds, such a time would be in the 1970s. */
 static void normalise_time(cJSON *record)
 {
 	double time = json_number(record, "timestamp");
@@ -79,9 +79,9 @@ static char *normalise(cJSON *record)
 	if (!cJSON_IsObject(record))
 		return xstrdup(record ? "not a JSON object" : "not valid JSON");
 	char *mistake;
-	if ((mistake = respell(record, id_fields, COUNT(id_fields))) ||
-	    (mistake = respell(record, flag_fields, COUNT(flag_fields))) ||
-	    (mistake = respell(record, other_fields, COUNT(other_fields))))
+	if ((mistake = normalise_keys(record, id_fields, COUNT(id_fields))) ||
+	    (mistake = normalise_keys(record, flag_fields, COUNT(flag_fields))) ||
+	    (mistake = normalise_keys(record, other_fields, COUNT(other_fields))))
 		return mistake;
 
 	char *channel = cJSON_GetStringValue(json_get(record, "channel"));

@@ -1,4 +1,4 @@
-/* The one line of JSON in which channels and agents meet. claw-record(5) lists its fields. */
+/* A record is a message or a reply, as one line of JSON. claw-record(5) lists its fields. */
 #pragma once
 
 #include "base/text/json.h"
@@ -10,18 +10,18 @@
 /* A record in normal form, or NULL with *error. Caller frees both. */
 cJSON *record_parse(const char *line, size_t length, char **error);
 
-/* With tokens masked, and a newline. NULL, with EFBIG, if no reader would take it. Caller frees. */
+/* With tokens masked, and a newline. NULL, with EFBIG, if it is too long. Caller frees. */
 char *record_line(const cJSON *record);
 
-/* These lend their result. */
+/* What these return is borrowed from the record. */
 const char *record_id(const cJSON *record); /* or "" */
 const char *record_channel(const cJSON *record);
 const char *record_message(const cJSON *record);
 
 bool record_is_progress(const cJSON *record);
-bool record_is_outcome(const cJSON *record);
+bool record_is_outcome(const cJSON *record);  /* see record_outcome */
 bool record_is_doubtful(const cJSON *record); /* a filter may have dropped it, in an earlier run */
-bool record_is_scripted(const cJSON *record); /* a terminal's, which awaits only the outcome */
+bool record_is_scripted(const cJSON *record); /* from `claw send` or the like: nobody can answer */
 void record_give_id(cJSON *record);           /* a fresh one, unless it has one */
 
 /* The caller frees what these return. */
@@ -29,8 +29,8 @@ char *record_new_id(void); /* later ones sort after it */
 cJSON *record_new(const char *channel, const char *message);
 char *record_chat(const cJSON *record); /* channel and chat as one key */
 
-/* Goes where `record` came from, with a fresh id. Unknown fields pass through. */
+/* A reply to the chat that `record` came from, with a fresh id. Unknown fields pass through. */
 cJSON *record_reply(const cJSON *record, const char *message);
 
-/* The reply that settles `record`. There is one id for it, so a second is known as a duplicate. */
+/* The final reply to `record`. Its id comes from the record's, so a second one is a duplicate. */
 cJSON *record_outcome(const cJSON *record, const char *message);

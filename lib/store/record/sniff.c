@@ -5,13 +5,13 @@
 
 #include <unistd.h>
 
-#define HEAD 512
+#define HEAD_BYTES 512
 #define JPEG_SEGMENTS_MAX 1000
 
-/* The first that fits counts. A ? stands for any byte. */
+/* The first match wins. A ? stands for any byte. */
 static const struct {
 	const char *start, *type, *extension;
-} kinds[] = {
+} signatures[] = {
     {"\x89PNG\r\n\x1A\n", "image/png", ".png"},
     {"\xFF\xD8\xFF", "image/jpeg", ".jpg"},
     {"GIF87a", "image/gif", ".gif"},
@@ -47,11 +47,11 @@ static bool starts_as(const unsigned char *head, size_t length, const char *patt
 
 static const char *type_of(const unsigned char *head, size_t length)
 {
-	for (size_t i = 0; i < COUNT(kinds); i++)
-		if (starts_as(head, length, kinds[i].start))
-			return kinds[i].type;
+	for (size_t i = 0; i < COUNT(signatures); i++)
+		if (starts_as(head, length, signatures[i].start))
+			return signatures[i].type;
 	uint32_t c;
-	size_t end = length == HEAD ? HEAD - 3 : length; /* the last character may be cut */
+	size_t end = length == HEAD_BYTES ? HEAD_BYTES - 3 : length; /* the last character may be cut */
 	for (size_t at = 0, size; at < end; at += size)
 		if (!(size = utf8_decode((const char *)head + at, length - at, &c)))
 			return "application/octet-stream";
@@ -84,7 +84,7 @@ static void measure_jpeg(int fd, cJSON *entry)
 
 void sniff_file(int fd, cJSON *entry)
 {
-	unsigned char head[HEAD];
+	unsigned char head[HEAD_BYTES];
 	ssize_t length = pread(fd, head, sizeof head, 0);
 	const char *type = type_of(head, length > 0 ? (size_t)length : 0);
 	json_set_string(entry, "type", type);
@@ -98,8 +98,8 @@ void sniff_file(int fd, cJSON *entry)
 
 const char *sniff_extension(const char *type)
 {
-	for (size_t i = 0; i < COUNT(kinds); i++)
-		if (text_equal(kinds[i].type, type))
-			return kinds[i].extension;
+	for (size_t i = 0; i < COUNT(signatures); i++)
+		if (text_equal(signatures[i].type, type))
+			return signatures[i].extension;
 	return "";
 }

@@ -1,4 +1,4 @@
-#include "store/stage/inbox.h"
+#include "store/stage/inbox_private.h"
 
 #include "base/file/directory.h"
 #include "base/file/file.h"
@@ -11,7 +11,6 @@
 #include "store/queue/seen.h"
 #include "store/queue/spool.h"
 #include "store/settings/settings.h"
-#include "store/stage/piped.h"
 #include "store/stage/stage.h"
 
 #include <unistd.h>
@@ -20,51 +19,51 @@ static const struct consumer *consumer;
 static char *spool_kind, *spool;
 static int lock = -1, status = EX_OK;
 static bool begun, closed, input_ended;
-static struct timer settling, rescanning, following;
+static struct timer drained_check, rescan, takeover;
 static struct strings postponed; /* paths */
 
-void inbox_blame(int blamed)
+void inbox_blame(int exit_status)
 {
 	if (!wiring.queued)
-		status = blamed;
+		status = exit_status;
 }
 
-static void set_aside(const char *what, const char *error)
+void inbox_report_set_aside(const char *what, const char *error)
 {
 	log_warn("set aside %s in queue/failed: %s", what, error);
 	inbox_blame(EX_DATAERR);
 	consumer->set_aside(error);
 }
 
-/* A file that we may not even move stays where it is. It is reported once, and passed over. */
-static void leave_alone(const char *path, const char *error)
+/* A file that we are not allowed to move is reported once, and then ignored. */
+static void ignore_immovable(const char *path, const char *error)
 {
 	autofree char *reason = format("%s, and %s cannot be moved: remove it", error, path);
-	autofree char *name = format("%016llx", (unsigned long long)text_hash(path));
+	autofree char *name = text_digest("%s", path);
 	strings_add(&postponed, path);
 	if (seen_has("stuck", name) || !failed_keep_line("", 0, consumer->lock, reason))
 		return;
-	set_aside(path_base(path), reason);
+	inbox_report_set_aside(path_base(path), reason);
 	seen_note("stuck", name);
 }
 
-static bool set_file_aside(const char *path, const char *error)
+bool inbox_set_aside(const char *path, const char *error)
 {
 	if (failed_keep_file(path, consumer->lock, error))
-		set_aside(path_base(path), error);
+		inbox_report_set_aside(path_base(path), error);
 	else if (errno == ENOENT || file_error_may_pass(errno))
 		return false;
 	else
-		leave_alone(path, error);
+		ignore_immovable(path, error);
 	return true;
 }
 
-static void hand_over(const char *path, cJSON *record, bool claimed)
+void inbox_deliver(const char *path, cJSON *record, bool claimed)
 {
 	if (!record_is_progress(record)) {
 		struct item *item = item_new(consumer->stage, path, record);
 		item->claimed = claimed;
-		if (record_is_doubtful(record) && !item->id) /* no doubt is left: we have the original */
+		if (record_is_doubtful(record) && !item->id) /* we have the original already */
 			item_finish(item, false);
 		else
 			consumer->arrived(item);
@@ -79,38 +78,28 @@ static void hand_over(const char *path, cJSON *record, bool claimed)
 
 static void scan_all(void *context);
 
-static void admit(const char *path, bool claimed, bool finished)
+static void load_file(const char *path, bool claimed, bool finished)
 {
 	if (closed || item_known(path) || strings_have(&postponed, path))
 		return;
 	autofree char *error = NULL;
 	cJSON *record = queue_read(path, &error);
 	if (record) {
-		hand_over(path, record, claimed);
+		inbox_deliver(path, record, claimed);
 	} else if (error && !finished) {
-		return; /* we hear again when its writer closes it */
-	} else if (!(error && set_file_aside(path, error)) && errno != ENOENT) {
+		return; /* another event comes when its writer closes it */
+	} else if (!(error && inbox_set_aside(path, error)) && errno != ENOENT) {
 		log_warn("cannot read %s: %s; trying again", path, strerror(errno));
-		timer_start(&rescanning, SECOND, scan_all, NULL);
+		timer_start(&rescan, SECOND, scan_all, NULL);
 	}
 }
 
 static void scan(const char *queue, const char *state)
 {
-	autofree char *directory = format("%s/%s", queue, state);
-	autostrings struct strings names = {0};
-	queue_list(directory, &names);
-	for (size_t i = 0; i < names.count; i++) {
-		autofree char *path = format("%s/%s", directory, names.items[i]);
-		admit(path, text_equal(state, "cur"), true);
-	}
-}
-
-static void settle(void *context);
-
-static void settle_soon(void)
-{
-	timer_start(&settling, 0, settle, NULL);
+	autostrings struct strings paths = {0};
+	queue_list(queue, state, &paths);
+	for (size_t i = 0; i < paths.count; i++)
+		load_file(paths.items[i], text_equal(state, "cur"), true);
 }
 
 static void scan_all(void *context)
@@ -124,27 +113,27 @@ static void scan_all(void *context)
 		scan(spool, "cur");
 		scan(spool, "new");
 	}
-	settle_soon();
+	inbox_check_drained_soon();
 }
 
-static const char *own_spool(void)
+const char *inbox_spool(void)
 {
 	return spool ? spool : (spool = spool_create(spool_kind));
 }
 
-/* Where a record is kept while it is ours. Caller frees. */
-static char *home_queue(const cJSON *record)
+/* The queue or spool that holds a record while this stage has it. Caller frees. */
+static char *own_queue(const cJSON *record)
 {
 	if (!wiring.queued)
-		return xstrdup(own_spool());
+		return xstrdup(inbox_spool());
 	autofree char *name =
 	    text_equal(consumer->lock, "outgoing") ? queue_outgoing(record) : xstrdup(consumer->lock);
 	return queue_path(name);
 }
 
-static char *move_home(const char *path, const cJSON *record, const char *state)
+static char *move_to_own_queue(const char *path, const cJSON *record, const char *state)
 {
-	autofree char *queue = home_queue(record);
+	autofree char *queue = own_queue(record);
 	if (!queue)
 		return NULL;
 	autofree char *directory = format("%s/%s", queue, state);
@@ -152,44 +141,43 @@ static char *move_home(const char *path, const cJSON *record, const char *state)
 	return moved && directory_sync(directory) ? xstrdup(moved) : NULL;
 }
 
-static void inherit_state(const char *queue, const char *state)
+static void take_over_state(const char *queue, const char *state)
 {
-	autofree char *directory = format("%s/%s", queue, state);
-	autostrings struct strings names = {0};
-	queue_list(directory, &names);
-	for (size_t i = 0; i < names.count && !closed; i++) {
-		autofree char *path = format("%s/%s", directory, names.items[i]);
+	autostrings struct strings paths = {0};
+	queue_list(queue, state, &paths);
+	for (size_t i = 0; i < paths.count && !closed; i++) {
+		const char *path = paths.items[i];
 		autofree char *error = NULL;
 		autojson cJSON *record = queue_read(path, &error);
-		if (error && set_file_aside(path, error))
+		if (error && inbox_set_aside(path, error))
 			continue;
-		/* A terminal that queued a message waits at the queues, and runs the stages itself. */
+		/* Leave a terminal's message: it expects its reply in a queue, and runs the stages. */
 		if (!wiring.queued && json_is(record, "channel", CHANNEL_CLI) && json_get(record, "chatId"))
 			continue;
-		autofree char *moved = record ? move_home(path, record, state) : NULL;
+		autofree char *moved = record ? move_to_own_queue(path, record, state) : NULL;
 		if (!moved && errno == EPERM)
-			leave_alone(path, strerror(errno));
+			ignore_immovable(path, strerror(errno));
 		else if (!moved && errno != ENOENT)
 			die(EX_TEMPFAIL, "cannot take over %s: %s", path, strerror(errno));
 	}
 }
 
-static void inherit(const char *queue)
+static void take_over(const char *queue)
 {
-	inherit_state(queue, "cur");
-	inherit_state(queue, "new");
+	take_over_state(queue, "cur");
+	take_over_state(queue, "new");
 	if (begun)
 		scan_all(NULL);
 }
 
-static void new_file(void *context, const char *name, bool finished)
+static void on_new_file(void *context, const char *name, bool finished)
 {
 	const char *queue = context;
 	if (!name) {
 		scan(queue, "new");
 	} else if (*name != '.') {
 		autofree char *path = format("%s/new/%s", queue, name);
-		admit(path, false, finished);
+		load_file(path, false, finished);
 	}
 }
 
@@ -203,42 +191,42 @@ static void watch_queues(watch_fn *changed)
 	}
 }
 
-/* To a pipeline, the shared queues are a dead predecessor's too, if no -q stage holds them. */
-static void inherit_queues(void *context)
+/* A stage in a pipeline also takes over the shared queues, unless a -q stage holds them. */
+static void take_over_queues(void *context)
 {
 	for (size_t i = 0; i < consumer->queues.count && lock_peek(lock); i++) {
 		autofree char *queue = queue_path(consumer->queues.items[i]);
-		inherit(queue);
+		take_over(queue);
 	}
 	lock_release(lock);
 }
 
-/* The wait is for whoever queued the record, who may be about to start a -q stage for it. */
-static void inherit_queues_soon(void *context, const char *name, bool finished)
+/* Wait a second, as the record's writer may be about to start a -q stage for it. */
+static void take_over_queues_soon(void *context, const char *name, bool finished)
 {
-	if (!following.running)
-		timer_start(&following, SECOND, inherit_queues, NULL);
+	if (!takeover.running)
+		timer_start(&takeover, SECOND, take_over_queues, NULL);
 }
 
 static void follow_queues(void *context)
 {
-	watch_queues(inherit_queues_soon);
-	inherit_queues(NULL);
+	watch_queues(take_over_queues_soon);
+	take_over_queues(NULL);
 }
 
-static void begin(void *context)
+void inbox_begin(void *context)
 {
 	if (consumer->beginning)
 		consumer->beginning();
 	if (wiring.queued) {
-		watch_queues(new_file);
+		watch_queues(on_new_file);
 	} else if (!wiring.no_keep) {
-		inherit_queues(NULL);
+		take_over_queues(NULL);
 		if (consumer->follows_queues) /* later, as a watch slows the exit of a short-lived stage */
-			timer_start(&following, SECOND, follow_queues, NULL);
+			timer_start(&takeover, SECOND, follow_queues, NULL);
 	}
 	if (!wiring.no_keep)
-		spool_adopt(spool_kind, inherit);
+		spool_adopt(spool_kind, take_over);
 	begun = true;
 	scan_all(NULL);
 }
@@ -247,24 +235,21 @@ static bool anything_new(void)
 {
 	for (size_t i = 0; i < consumer->queues.count; i++) {
 		autofree char *queue = queue_path(consumer->queues.items[i]);
-		autofree char *new = format("%s/new", queue);
-		autostrings struct strings names = {0};
-		queue_list(new, &names);
-		for (size_t j = 0; j < names.count; j++) {
-			autofree char *path = format("%s/%s", new, names.items[j]);
-			if (!strings_have(&postponed, path))
+		autostrings struct strings paths = {0};
+		queue_list(queue, "new", &paths);
+		for (size_t j = 0; j < paths.count; j++)
+			if (!strings_have(&postponed, paths.items[j]))
 				return true;
-		}
 	}
 	return false;
 }
 
-static void settle(void *context)
+static void check_drained(void *context)
 {
-	if (closed || !input_ended || items_alive() || rescanning.running)
+	if (closed || !input_ended || items_alive() || rescan.running)
 		return;
 	if (wiring.queued && begun) {
-		/* Whoever queued a record and then found the lock held is relying on this last look. */
+		/* Look again: a writer that found the lock held has left its record to us. */
 		lock_release(lock);
 		if (anything_new() && lock_try(lock)) {
 			scan_all(NULL);
@@ -275,40 +260,33 @@ static void settle(void *context)
 	consumer->drained(status);
 }
 
-static void end_input(void *context)
+void inbox_check_drained_soon(void)
+{
+	timer_start(&drained_check, 0, check_drained, NULL);
+}
+
+void inbox_end_input(void *context)
 {
 	input_ended = true;
 	if (consumer->input_ended)
 		consumer->input_ended();
-	settle_soon();
-}
-
-static void begin_piped(void)
-{
-	if (!wiring.no_keep)
-		own_spool(); /* by which `claw status` knows of us */
-	begin(NULL);
-}
-
-static void piped_record(const char *path, cJSON *record)
-{
-	hand_over(path, record, false);
+	inbox_check_drained_soon();
 }
 
 static void open_queues(void)
 {
-	static struct reader leash = {.ended = end_input};
+	static struct reader stay_input = {.ended = inbox_end_input};
 	if (wiring.stay)
-		reader_start(&leash, STDIN_FILENO);
+		reader_start(&stay_input, STDIN_FILENO);
 	else if (wiring.once)
-		end_input(NULL);
+		inbox_end_input(NULL);
 
 	if (lock_try(lock)) {
-		begin(NULL);
+		inbox_begin(NULL);
 	} else if (wiring.stay || !wiring.once) {
 		log_in(NULL, wiring.stay ? LOG_DEBUG : LOG_WARN,
 		       "another process holds queue/%s; standing by", consumer->lock);
-		lock_await(lock, begin, NULL);
+		lock_await(lock, inbox_begin, NULL);
 	}
 }
 
@@ -316,7 +294,6 @@ void inbox_open(const struct consumer *wanted)
 {
 	consumer = wanted;
 	spool_kind = format("%s-in", consumer->stage);
-	items_open(settle_soon, set_file_aside);
 	autofree char *held = queue_path(consumer->lock);
 	if (!wiring.no_keep && (!directory_make(held) || (lock = lock_open(held)) < 0))
 		die(EX_TEMPFAIL, "cannot open %s: %s", held, strerror(errno));
@@ -324,8 +301,7 @@ void inbox_open(const struct consumer *wanted)
 	if (wiring.queued)
 		open_queues();
 	else
-		piped_open(&(struct piped){consumer->lock, consumer->takes_prompts, own_spool, begin_piped,
-		                           piped_record, set_aside, end_input});
+		piped_open(consumer);
 }
 
 void inbox_close(void)
@@ -342,7 +318,7 @@ static void settings_changed(void *context)
 
 void inbox_postpone(struct item *item)
 {
-	static bool watching; /* only when needed, as inotify instances are few */
+	static bool watching; /* start only when needed, as a user has few inotify instances */
 	if (!watching)
 		settings_follow(settings_changed);
 	watching = true;
@@ -354,13 +330,13 @@ void inbox_postpone(struct item *item)
 bool inbox_add(const cJSON *record)
 {
 	if (wiring.no_keep) {
-		hand_over(NULL, json_copy(record), false);
+		inbox_deliver(NULL, json_copy(record), false);
 		return true;
 	}
-	autofree char *queue = home_queue(record);
+	autofree char *queue = own_queue(record);
 	autofree char *path = queue ? queue_commit(queue, record) : NULL;
 	if (!path)
 		return false;
-	admit(path, false, true);
+	load_file(path, false, true);
 	return true;
 }

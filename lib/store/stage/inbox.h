@@ -1,6 +1,6 @@
 /*
- * A stage's input. With -q it holds the shared queues and sleeps on them. In a pipeline it takes
- * each line over into a spool of its own. Either way it inherits what dead predecessors left.
+ * A stage's input. With -q it holds the shared queues and sleeps on them. In a pipeline it commits
+ * each line to a spool of its own. Either way it takes over what dead processes of its stage left.
  */
 #pragma once
 
@@ -14,21 +14,21 @@ struct consumer {
 	bool takes_prompts;    /* if stdin does not begin with a record, each line is a cli message */
 	bool follows_queues;   /* in a pipeline, it takes what comes to `queues` after its start too */
 
-	/* The item is the consumer's. Its record is loaded. */
+	/* The consumer now owns the item, whose record is loaded. */
 	void (*arrived)(struct item *item);
 	void (*progress)(const cJSON *record); /* optional */
-	void (*set_aside)(const char *reason); /* something that was no record is in queue/failed */
-	void (*beginning)(void);               /* optional: before the first record of any origin */
+	void (*set_aside)(const char *reason); /* bad input has been put in queue/failed */
+	void (*beginning)(void);               /* optional: called before the first record */
 	void (*input_ended)(void);             /* optional: items may remain */
 	void (*drained)(int status);           /* no item remains, and none will come */
 };
 
 void inbox_open(const struct consumer *consumer); /* keeps the pointer */
 void inbox_close(void);                           /* no more arrivals */
-void inbox_blame(int status);                     /* for a pipeline to exit with, in the end */
+void inbox_blame(int status);                     /* what `drained` gets; ignored with -q */
 
-/* Frees an item that the settings do not provide for. It arrives again when they change. */
+/* Frees an item that cannot be handled with these settings. It arrives again when they change. */
 void inbox_postpone(struct item *item);
 
-/* A record of the consumer's own making, kept like any other. False, with errno. */
+/* Commits a record that the consumer made to its own input. False, with errno. */
 bool inbox_add(const cJSON *record);

@@ -1,4 +1,4 @@
-#include "store/stage/item.h"
+#include "store/stage/inbox_private.h"
 
 #include "base/file/directory.h"
 #include "base/file/file.h"
@@ -13,8 +13,6 @@
 
 static void *paths, *ids; /* tsearch trees */
 static size_t alive;
-static void (*when_none_left)(void);
-static bool (*set_file_aside)(const char *path, const char *error);
 
 static int by_bytes(const void *a, const void *b)
 {
@@ -52,12 +50,6 @@ size_t items_alive(void)
 	return alive;
 }
 
-void items_open(void (*none_left)(void), bool (*set_aside)(const char *path, const char *error))
-{
-	when_none_left = none_left;
-	set_file_aside = set_aside;
-}
-
 void item_rest(struct item *item)
 {
 	if (item->path) {
@@ -74,8 +66,8 @@ void item_forget(struct item *item)
 	free(item->id);
 	cJSON_Delete(item->record);
 	free(item);
-	if (!--alive && when_none_left)
-		when_none_left();
+	if (!--alive)
+		inbox_check_drained_soon();
 }
 
 static char *queue_of(const struct item *item)
@@ -84,12 +76,12 @@ static char *queue_of(const struct item *item)
 	return path_parent(state);
 }
 
-/* `flaw` is what is wrong with this one file, if anything: then no others must wait behind it. */
-static enum claim claim_failed(struct item *item, const char *flaw)
+/* With an `error`, the file itself is at fault: set it aside, so that it blocks no others. */
+static enum claim claim_failed(struct item *item, const char *error)
 {
-	if (!flaw && (errno == EPERM || errno == EFBIG))
-		flaw = strerror(errno);
-	if ((flaw && set_file_aside(item->path, flaw)) ||
+	if (!error && (errno == EPERM || errno == EFBIG))
+		error = strerror(errno);
+	if ((error && inbox_set_aside(item->path, error)) ||
 	    (errno == ENOENT && !file_exists(item->path))) {
 		item_forget(item);
 		return CLAIM_VOID;
@@ -149,33 +141,33 @@ bool item_save(struct item *item)
 	return queue_write(queue, item->path, item->record) && directory_sync_above(item->path);
 }
 
-struct retirement {
+struct removal {
 	struct item *item;
 	bool durable;
 	int failures;
 	struct timer retry;
 };
 
-/* A file left in cur/ would pass for unfinished work at the next start, however much later. */
-static void retire(void *context)
+/* Retry without end: at the next start, a file left in cur/ would be taken for unfinished work. */
+static void remove_file(void *context)
 {
-	struct retirement *retirement = context;
-	const char *path = retirement->item->path;
+	struct removal *removal = context;
+	const char *path = removal->item->path;
 	if (path && (!seen_sync() || (unlink(path) && errno != ENOENT) ||
-	             (retirement->durable && !directory_sync_above(path) && errno != ENOENT))) {
+	             (removal->durable && !directory_sync_above(path) && errno != ENOENT))) {
 		log_warn("cannot retire %s: %s; trying again", path, strerror(errno));
-		timer_start(&retirement->retry, clock_backoff(++retirement->failures, 250, MINUTE), retire,
-		            retirement);
+		timer_start(&removal->retry, clock_backoff(++removal->failures, 250, MINUTE), remove_file,
+		            removal);
 		return;
 	}
-	item_forget(retirement->item);
-	free(retirement);
+	item_forget(removal->item);
+	free(removal);
 }
 
 void item_finish(struct item *item, bool durable)
 {
-	tidy_now_and_then(record_id(item->record));
-	struct retirement *retirement = xcalloc(sizeof *retirement);
-	*retirement = (struct retirement){.item = item, .durable = durable};
-	retire(retirement);
+	retention_sweep_sometimes(record_id(item->record));
+	struct removal *removal = xcalloc(sizeof *removal);
+	*removal = (struct removal){.item = item, .durable = durable};
+	remove_file(removal);
 }

@@ -13,14 +13,16 @@
 #include "store/queue/seen.h"
 #include "store/queue/spool.h"
 #include "store/settings/home.h"
+#include "store/stage/outbox.h"
+#include "store/stage/stage.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
-#define PATIENCE MINUTE
-#define LOOKS_FOR_READER 10
+#define SKIP_AFTER MINUTE
+#define READER_CHECKS 10
 
 struct offer {
 	char *id;
@@ -29,12 +31,9 @@ struct offer {
 };
 
 static STAILQ_HEAD(, offer) offers = STAILQ_HEAD_INITIALIZER(offers);
-static struct timer expiry, looking;
+static struct timer expiry, reader_check;
 
 static char *kind, *spool;
-static void (*print_line)(const char *line);
-static bool (*stays_on_offer)(const cJSON *record);
-static char *(*queue_for)(const cJSON *record);
 
 static void note_if_direct(void)
 {
@@ -43,36 +42,31 @@ static void note_if_direct(void)
 		noted = spool_mark_direct(spool);
 }
 
-/* Our reader starts when we do, and may have gone again before we first print. */
-static void look_for_reader(void *context)
+/* Check early and often: the reader starts with us, and may die before we first print. */
+static void check_reader(void *context)
 {
-	static int looks;
+	static int checks;
 	note_if_direct();
-	if (!direct_output() && ++looks < LOOKS_FOR_READER)
-		timer_start(&looking, clock_backoff(looks, 5, SECOND), look_for_reader, NULL);
+	if (!direct_output() && ++checks < READER_CHECKS)
+		timer_start(&reader_check, clock_backoff(checks, 5, SECOND), check_reader, NULL);
 }
 
-void offers_open(const char *stage, void (*print)(const char *line),
-                 bool (*awaits_taker)(const cJSON *record),
-                 char *(*next_queue)(const cJSON *record))
+void offers_open(const char *stage)
 {
 	kind = format("%s" SPOOL_OFFERS, stage);
-	print_line = print;
-	stays_on_offer = awaits_taker;
-	queue_for = next_queue;
-	if (print)
-		look_for_reader(NULL);
+	if (!wiring.queued)
+		check_reader(NULL);
 }
 
 static void skip_if_untaken(const char *id)
 {
 	autofree char *path = spool_offer_path(spool, id);
 	autofree char *skipped = home_path("queue/skipped/%s", path_base(path));
-	/* With no filter in the pipe, the reader is only slow, unless it failed to remove our copy. */
+	/* With no filter, a record that the reader has not seen is only delayed, so keep it. */
 	bool late = direct_output() && !seen_has("run", id) && !seen_has("send", id);
 	if (!late && file_exists(path) && directory_make_above(skipped) && rename(path, skipped) == 0)
 		log_info("%s: skipped: no claw program took it from the pipe", id);
-	tidy_now_and_then(id);
+	retention_sweep_sometimes(id);
 }
 
 static void expire(void *context)
@@ -88,13 +82,13 @@ static void expire(void *context)
 		timer_start(&expiry, oldest->expires - clock_steady(), expire, NULL);
 }
 
-static void remember(const char *id)
+static void start_expiry(const char *id)
 {
 	struct offer *offer = xcalloc(sizeof *offer);
-	*offer = (struct offer){.id = xstrdup(id), .expires = clock_steady() + PATIENCE};
+	*offer = (struct offer){.id = xstrdup(id), .expires = clock_steady() + SKIP_AFTER};
 	STAILQ_INSERT_TAIL(&offers, offer, link);
 	if (!expiry.running)
-		timer_start(&expiry, PATIENCE, expire, NULL);
+		timer_start(&expiry, SKIP_AFTER, expire, NULL);
 }
 
 static char *own_path(const char *id)
@@ -105,7 +99,7 @@ static char *own_path(const char *id)
 	return spool_offer_path(spool, id);
 }
 
-/* The name is the id, so the order is in the time, which the kernel would round. */
+/* An offer is named by its id, so its mtime keeps the order. The kernel's own is too coarse. */
 static bool write_offer(const char *queue, const char *path, const cJSON *record, long long order)
 {
 	if (!queue_write(queue, path, record))
@@ -120,17 +114,17 @@ const char *offer_keep(const cJSON *record)
 	autofree char *path = own_path(record_id(record));
 	if (!path)
 		return NULL;
-	if (file_exists(path)) /* the first with an id counts, as it does for whoever takes it */
+	if (file_exists(path)) /* of two records with one id the first counts, here too */
 		return spool;
 	if (!write_offer(spool, path, record, clock_unique_us()))
 		return NULL;
-	remember(record_id(record));
+	start_expiry(record_id(record));
 	return spool;
 }
 
 static bool pass_to_queue(const char *path, const cJSON *record, const char *order)
 {
-	autofree char *queue = queue_for(record);
+	autofree char *queue = outbox_queue(record);
 	autofree char *target = format("%s/new/%s-%016llx.json", queue, order,
 	                               (unsigned long long)text_hash(record_id(record)));
 	return queue_make(queue) && rename(path, target) == 0 && queue_sync(queue);
@@ -139,15 +133,15 @@ static bool pass_to_queue(const char *path, const cJSON *record, const char *ord
 static bool print_again(const char *path, const cJSON *record)
 {
 	autofree char *line = record_line(record);
-	if (line && !stays_on_offer(record)) {
-		print_line(line);
+	if (line && !outbox_needs_offer(record)) {
+		outbox_print(line);
 		return unlink(path) == 0;
 	}
 	autofree char *target = line ? own_path(record_id(record)) : NULL;
 	if (!target || rename(path, target))
 		return false;
-	remember(record_id(record));
-	print_line(line);
+	start_expiry(record_id(record));
+	outbox_print(line);
 	return queue_sync(spool);
 }
 
@@ -157,31 +151,30 @@ static void set_aside(const char *path, const char *error)
 	failed_keep_file(path, "spool", error);
 }
 
-/* What claw itself has to say must arrive, whatever the route. */
+/* claw's own notices must arrive, so they are never marked doubtful. */
 static bool is_own_notice(const cJSON *record)
 {
 	return json_get(record, "error") || text_in(json_text(record, "kind"), "notice alert");
 }
 
-/* A record that went into a filter and never came out was either dropped, or cut off by a crash. */
-static bool renew(const char *dead, const char *path, cJSON *record, const char *order)
+/* An offer that went to a filter is doubtful: the filter dropped it, or a crash cut it off. */
+static bool reoffer(const char *dead, const char *path, cJSON *record, const char *order)
 {
 	if (!spool_is_direct(dead) && !is_own_notice(record) && !record_is_doubtful(record)) {
 		json_set(record, "doubtful", cJSON_CreateTrue());
 		if (!write_offer(dead, path, record, strtoll(order, NULL, 10)) || !queue_sync(dead))
 			return false;
 	}
-	return print_line ? print_again(path, record) : pass_to_queue(path, record, order);
+	return wiring.queued ? pass_to_queue(path, record, order) : print_again(path, record);
 }
 
-static void renew_spool(const char *dead)
+static void reoffer_spool(const char *dead)
 {
-	autofree char *new = format("%s/new", dead);
-	autostrings struct strings names = {0};
+	autostrings struct strings paths = {0};
 	autostrings struct strings by_time = {0};
-	queue_list(new, &names);
-	for (size_t i = 0; i < names.count; i++) {
-		autofree char *path = format("%s/%s", new, names.items[i]);
+	queue_list(dead, "new", &paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		const char *path = paths.items[i];
 		struct stat status;
 		if (stat(path, &status) == 0)
 			strings_take(&by_time, format("%016lld %s", platform_modified(&status), path));
@@ -195,16 +188,17 @@ static void renew_spool(const char *dead)
 		*path++ = '\0';
 		autofree char *error = NULL;
 		autojson cJSON *record = queue_read(path, &error);
-		if (record && renew(dead, path, record, order))
+		if (record && reoffer(dead, path, record, order))
 			log_info("%s: offered again", record_id(record));
 		else if (error || (record && errno == EFBIG))
 			set_aside(path, error ? error : strerror(errno));
-		else if (errno != ENOENT) /* which means that a late copy took it */
+		else if (errno != ENOENT) /* ENOENT: a reader has just taken it */
 			die(EX_TEMPFAIL, "cannot offer %s again: %s", path, strerror(errno));
 	}
 }
 
-void offers_renew(void)
+void outbox_reoffer(void)
 {
-	spool_adopt(kind, renew_spool);
+	if (!wiring.no_keep)
+		spool_adopt(kind, reoffer_spool);
 }

@@ -1,15 +1,12 @@
-/* The records that a producer has printed and nobody has taken yet. Private to the outbox. */
+/* An offer is a record that we have printed and nobody has taken yet. Private to the outbox. */
 #pragma once
 
 #include "store/record/record.h"
 
-/*
- * `print` is NULL with -q, where old offers go to `next_queue` (caller frees) instead. An old offer
- * stays on offer after it is printed, if `awaits_taker` says so.
- */
-void offers_open(const char *stage, void (*print)(const char *line),
-                 bool (*awaits_taker)(const cJSON *record),
-                 char *(*next_queue)(const cJSON *record));
-
+void offers_open(const char *stage);
 const char *offer_keep(const cJSON *record); /* the spool to sync, borrowed; or NULL with errno */
-void offers_renew(void);                     /* those of dead predecessors, oldest first */
+
+/* What offer.c calls in outbox.c. */
+void outbox_print(const char *line);
+char *outbox_queue(const cJSON *record);      /* the next stage's; caller frees */
+bool outbox_needs_offer(const cJSON *record); /* false if printing it counts as delivery */

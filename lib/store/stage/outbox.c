@@ -40,20 +40,20 @@ static void reader_gone(void *context)
 	exit_if_closed(NULL);
 }
 
-static void print(const char *line)
+void outbox_print(const char *line)
 {
 	writer_add(&output, line, strlen(line));
 }
 
-static char *next_queue(const cJSON *record)
+char *outbox_queue(const cJSON *record)
 {
 	autofree char *name =
 	    direction == BOUND_FOR_AGENT ? xstrdup("incoming") : queue_outgoing(record);
 	return queue_path(name);
 }
 
-/* A script that reads the replies on a channel of its own is where they were bound. */
-static bool awaits_taker(const cJSON *record)
+/* A reply on a script's own channel is delivered once that script can read it. */
+bool outbox_needs_offer(const cJSON *record)
 {
 	const char *channel = record_channel(record);
 	if (direction == BOUND_FOR_AGENT || text_in(channel, CHAT_CHANNELS))
@@ -64,17 +64,11 @@ static bool awaits_taker(const cJSON *record)
 void outbox_open(const char *stage, enum bound bound)
 {
 	direction = bound;
-	offers_open(stage, wiring.queued ? NULL : print, awaits_taker, next_queue);
+	offers_open(stage);
 	if (wiring.queued)
 		return;
 	output = (struct writer){.broken = reader_gone, .flushed = exit_if_closed};
 	writer_start(&output, STDOUT_FILENO);
-}
-
-void outbox_reoffer(void)
-{
-	if (!wiring.no_keep)
-		offers_renew();
 }
 
 static void needs_sync(const char *queue)
@@ -86,7 +80,7 @@ static void needs_sync(const char *queue)
 bool outbox_add(const cJSON *record)
 {
 	if (wiring.queued) {
-		autofree char *queue = next_queue(record);
+		autofree char *queue = outbox_queue(record);
 		autofree char *path = queue_add(queue, record);
 		if (path)
 			needs_sync(queue);
@@ -95,13 +89,13 @@ bool outbox_add(const cJSON *record)
 	autofree char *line = record_line(record);
 	if (!line)
 		return false;
-	if (!wiring.no_keep && awaits_taker(record)) {
+	if (!wiring.no_keep && outbox_needs_offer(record)) {
 		const char *spool = offer_keep(record);
 		if (!spool)
 			return false;
 		needs_sync(spool);
 	}
-	print(line);
+	outbox_print(line);
 	return true;
 }
 
@@ -193,12 +187,12 @@ static char *progress_path(const char *queue, const char *about)
 void outbox_show(const cJSON *progress)
 {
 	if (wiring.queued) {
-		autofree char *queue = next_queue(progress);
+		autofree char *queue = outbox_queue(progress);
 		autofree char *path = progress_path(queue, json_text(progress, "inReplyTo"));
 		queue_write(queue, path, progress);
-	} else if (!output.pending.length) { /* a slow reader wants answers, not old news */
+	} else if (!output.pending.length) { /* drop progress while the reader is behind */
 		autofree char *line = record_line(progress);
-		print(line ? line : "");
+		outbox_print(line ? line : "");
 	}
 }
 
@@ -206,7 +200,7 @@ void outbox_hide(const cJSON *about)
 {
 	if (!wiring.queued)
 		return;
-	autofree char *queue = next_queue(about);
+	autofree char *queue = outbox_queue(about);
 	autofree char *path = progress_path(queue, record_id(about));
 	unlink(path);
 }

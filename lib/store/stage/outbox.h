@@ -14,7 +14,7 @@ enum bound {
 
 /* SIGTERM is raised when the reader of stdout goes away. */
 void outbox_open(const char *stage, enum bound bound);
-void outbox_reoffer(void); /* what dead predecessors left untaken */
+void outbox_reoffer(void); /* passes on the offers that dead processes of this stage left */
 
 /*
  * Nothing may be acknowledged upstream until outbox_sync has succeeded. A record must have an id.
@@ -23,11 +23,11 @@ void outbox_reoffer(void); /* what dead predecessors left untaken */
 bool outbox_add(const cJSON *record);
 bool outbox_sync(void);
 
-/* Both, tried until they work, in order. Takes `record` over. `done` may run before it returns. */
+/* Adds and syncs, in order, retrying until it works. It owns `record`. `done` may run at once. */
 void outbox_commit(cJSON *record, callback *done, void *context);
 
 /* A progress record: never synced, and replaced by the next one about the same message. */
 void outbox_show(const cJSON *progress);
-void outbox_hide(const cJSON *about);
+void outbox_hide(const cJSON *about); /* removes the one about this message, if still queued */
 
 void outbox_close(int status); /* ends the loop once all is committed and printed */

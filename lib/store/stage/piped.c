@@ -1,6 +1,6 @@
-#include "store/stage/piped.h"
+/* The inbox of a stage in a pipeline: reads stdin, and takes each record over from its producer. */
+#include "store/stage/inbox_private.h"
 
-#include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/process/stream.h"
 #include "base/text/text.h"
@@ -14,14 +14,14 @@
 #include <unistd.h>
 
 /*
- * A script wants only the answers to its own input, so its runner inherits nothing. Stdin has this
- * long to show that it is a script's: by bringing prompts, or by bringing records and ending.
+ * A script wants only the answers to its own input, so its runner must not take over old records.
+ * Stdin counts as a script's if, within this time, it brings prompts, or brings records and ends.
  */
 #define SCRIPT_WAIT 300
 
-static struct piped piped;
+static const struct consumer *consumer;
 static struct reader input;
-static struct timer deciding, retry;
+static struct timer script_wait, retry;
 static enum {
 	UNDECIDED,
 	RECORDS,
@@ -29,16 +29,18 @@ static enum {
 } mode;
 static bool begun, ended;
 static size_t line_number;
-static cJSON *untaken; /* read from the pipe, while the disk refuses them */
+static cJSON *uncommitted; /* records read from the pipe and not yet committed */
 static int failures;
 
 static void begin_records(void *context)
 {
-	timer_stop(&deciding);
-	if (!begun) {
-		begun = true;
-		piped.records_begin();
-	}
+	timer_stop(&script_wait);
+	if (begun)
+		return;
+	begun = true;
+	if (!wiring.no_keep)
+		inbox_spool(); /* make it now, as `claw status` finds a pipeline by its spool */
+	inbox_begin(NULL);
 }
 
 /* If no filter changed the record, the producer's file is already the synced copy that we need. */
@@ -54,45 +56,44 @@ static char *move_unchanged(const char *offer, const char *spool, const cJSON *r
 
 static char *take_over(cJSON *record)
 {
-	const char *spool = piped.spool();
+	const char *spool = inbox_spool();
 	if (!spool)
 		return NULL;
 	autofree char *offer = spool_find_offer(record_id(record));
 	char *path = offer ? move_unchanged(offer, spool, record) : NULL;
-	/* The claim's sync will cover the rename. */
+	/* The rename needs no sync of its own: claiming the record syncs it. */
 	return path ? path : spool_take_offer(spool, record);
 }
 
-static void take_waiting(void *context)
+static void commit_waiting(void *context)
 {
-	while (untaken->child) {
-		autofree char *path = take_over(untaken->child);
+	while (uncommitted->child) {
+		autofree char *path = take_over(uncommitted->child);
 		if (!path && errno != EFBIG) {
-			log_warn("%s: cannot take it over: %s; trying again", record_id(untaken->child),
+			log_warn("%s: cannot take it over: %s; trying again", record_id(uncommitted->child),
 			         strerror(errno));
 			reader_pause(&input, true);
-			timer_start(&retry, clock_backoff(++failures, 250, MINUTE), take_waiting, NULL);
+			timer_start(&retry, clock_backoff(++failures, 250, MINUTE), commit_waiting, NULL);
 			return;
 		}
-		piped.taken(path, cJSON_DetachItemFromArray(untaken, 0));
+		inbox_deliver(path, cJSON_DetachItemFromArray(uncommitted, 0), false);
 	}
 	if (failures)
 		reader_pause(&input, false);
 	failures = 0;
 	if (ended)
-		piped.ended(NULL);
+		inbox_end_input(NULL);
 }
 
 static void refuse_line(const char *line, size_t length, const char *error)
 {
 	autofree char *what = format("line %zu of the input", line_number);
-	if (!wiring.no_keep && !failed_keep_line(line, length, piped.queue, error))
+	if (!wiring.no_keep && !failed_keep_line(line, length, consumer->lock, error))
 		log_warn("cannot keep %s: %s", what, strerror(errno));
-	piped.set_aside(what, error);
+	inbox_report_set_aside(what, error);
 }
 
-/* A broken record, a list of them, or the first line of either must not run as the owner's words.
- */
+/* Broken or pretty-printed JSON must be refused, not run as a prompt from the owner. */
 static bool looks_like_record(const char *text)
 {
 	text += strspn(text, "[" TEXT_SPACE);
@@ -121,12 +122,12 @@ static void read_record(const char *line, size_t length)
 	if (!begun && is_from_producer(record))
 		begin_records(NULL);
 	if (wiring.no_keep || record_is_progress(record)) {
-		piped.taken(NULL, record);
+		inbox_deliver(NULL, record, false);
 		return;
 	}
-	cJSON_AddItemToArray(untaken, record);
+	cJSON_AddItemToArray(uncommitted, record);
 	if (!retry.running)
-		take_waiting(NULL);
+		commit_waiting(NULL);
 }
 
 static void read_line(void *context, const char *line, size_t length)
@@ -136,9 +137,9 @@ static void read_line(void *context, const char *line, size_t length)
 	if (text && text_blank(text))
 		return;
 	if (mode == UNDECIDED) {
-		mode = piped.takes_prompts && text && !looks_like_record(text) ? PROMPTS : RECORDS;
+		mode = consumer->takes_prompts && text && !looks_like_record(text) ? PROMPTS : RECORDS;
 		if (mode == PROMPTS)
-			timer_stop(&deciding);
+			timer_stop(&script_wait);
 	}
 
 	if (!text || (mode == PROMPTS && strlen(text) > RECORD_MESSAGE_MAX)) {
@@ -150,7 +151,7 @@ static void read_line(void *context, const char *line, size_t length)
 	} else {
 		cJSON *record = record_new(CHANNEL_CLI, text);
 		json_set_string(record, "kind", "prompt");
-		piped.taken(NULL, record);
+		inbox_deliver(NULL, record, false);
 	}
 }
 
@@ -158,29 +159,29 @@ static void end_of_input(void *context)
 {
 	if (mode == UNDECIDED || (mode == RECORDS && direct_output()))
 		begin_records(NULL);
-	timer_stop(&deciding);
+	timer_stop(&script_wait);
 	ended = true;
 	if (!retry.running)
-		piped.ended(NULL);
+		inbox_end_input(NULL);
 }
 
-void piped_open(const struct piped *wanted)
+void piped_open(const struct consumer *wanted)
 {
-	piped = *wanted;
-	untaken = cJSON_CreateArray();
+	consumer = wanted;
+	uncommitted = cJSON_CreateArray();
 	input = (struct reader){.line = read_line, .ended = end_of_input};
 	if (!wiring.no_keep)
 		direct_announce();
 	reader_start(&input, STDIN_FILENO);
-	if (!piped.takes_prompts)
+	if (!consumer->takes_prompts)
 		begin_records(NULL);
 	else if (!isatty(STDIN_FILENO))
-		timer_start(&deciding, SCRIPT_WAIT, begin_records, NULL);
+		timer_start(&script_wait, SCRIPT_WAIT, begin_records, NULL);
 }
 
 void piped_close(void)
 {
 	reader_stop(&input);
-	timer_stop(&deciding);
+	timer_stop(&script_wait);
 	timer_stop(&retry);
 }

@@ -1,4 +1,4 @@
-/* What every stage of a pipeline shares: how it is wired, and how it is told to stop. */
+/* What all stages share: the options that choose queues or pipes, and how a stage is stopped. */
 #pragma once
 
 #include "base/process/program.h"
@@ -23,12 +23,12 @@ enum {
 #define CONSUMER_OPTIONS PRODUCER_OPTIONS, {"once", no_argument, NULL, STAGE_ONCE}, {"stay", no_argument, NULL, STAGE_STAY}
 /* clang-format on */
 
-/* Like program_option, but it keeps the options above to itself and allows no operand. */
+/* Like program_option, but it stores the options above in `wiring`, and allows no operand. */
 int stage_option(int argc, char **argv, const struct option options[]);
 
 /* Opens the settings. `stop` is called on TERM, INT and HUP, and if our supervisor dies. */
 void stage_start(const char *log_topic, void (*stop)(void));
-void stage_exit(void); /* a `stop` for a stage with nothing to wind down */
+void stage_exit(void); /* a `stop` for a stage that can exit at once */
 
 void stage_quit(void); /* stops us, and every stage under the same supervisor */
 bool stage_supervised(void);

@@ -1,5 +1,4 @@
-/* The process of `claw run`. Its lock says that it lives; the pid in the file is only its address.
- */
+/* The process of `claw run`. It keeps state/supervisor locked while it runs, with its pid in it. */
 #pragma once
 
 #include <stdbool.h>
