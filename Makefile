@@ -57,16 +57,17 @@ $(foreach folder,$(patsubst %/driver.c,%,$(wildcard libexec/drivers/*/driver.c))
 	$(eval $(call program,$(folder:libexec/%=libexec/claw/%)/driver,$(wildcard $(folder)/*.c))))
 $(B)/bin/claw-jsonl-extract: $(call objects,$(wildcard libexec/drivers/*/parser.c))
 
-# For each of these types, an array TYPEs lists every `const struct TYPE` that a platform defines.
+# For each of these types, an array TYPEs lists every `const struct TYPE` that a platform or an
+# agent defines.
 # Each array is an object of its own, so a program links only the code that it looks up.
-TABLES = $(patsubst %,$(B)/obj/tables/%.o,address_format channel dialect)
-PLATFORM_SOURCES = $(wildcard lib/channels/*/*.c)
-$(TABLES): $(B)/obj/tables/%.o: lib/channels $(PLATFORM_SOURCES) Makefile
+TABLES = $(patsubst %,$(B)/obj/tables/%.o,address_format channel dialect parser)
+TABLE_SOURCES = $(wildcard lib/channels/*/*.c libexec/drivers/*/parser.c)
+$(TABLES): $(B)/obj/tables/%.o: lib/channels libexec/drivers $(TABLE_SOURCES) Makefile
 	@mkdir -p $(@D)
 	@awk -v type=$* '$$0 ~ "^const struct " type " [a-z0-9_]+ =" { \
 			print "extern const struct", type, $$4 ";"; items = items "&" $$4 ", " } \
 		END { print "const struct", type, "*const", type "s[] = {" items "0};" }' \
-		$(PLATFORM_SOURCES) >$(@:.o=.c)
+		$(TABLE_SOURCES) >$(@:.o=.c)
 	$(CC) $(HARDENING) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 $(ARCHIVE): $(call objects,$(filter-out $(PROGRAM_SOURCES),$(SOURCES))) $(TABLES)

@@ -192,26 +192,11 @@ install_claw() {
 	fi
 }
 
-# Where the settings name no agent that is here, takes the first that is, or else `cat`.
-choose_agent() {
-	settings=$prefix/libexec/claw/settings
-	provider=$("$settings" get models.provider)
-	if [ "$provider" != anthropic ] || have claude || [ -n "$("$settings" get models.anthropic.path)" ]; then
-		return
-	elif have codex; then
-		"$settings" set models.provider openai
-	elif have pi; then
-		"$settings" set models.provider pi
-	else
-		echo "No agent was found, so claw will only echo what you say. To add one: $typed setup"
-		"$settings" set models.command.run cat
-		"$settings" set models.provider command
-	fi
-}
-
 start() {
 	# With no settings, on a terminal, `claw start` asks.
-	{ [ -t 0 ] && [ -t 1 ] && [ ! -e "$home/settings.json" ]; } || choose_agent
+	{ [ -t 0 ] && [ -t 1 ] && [ ! -e "$home/settings.json" ]; } ||
+		CLAW_PREFIX=$prefix "$prefix/libexec/claw/default-agent" ||
+		echo "No agent was found, so claw will only echo what you say. To add one: $typed setup"
 	"$claw" start
 	echo "Try: $typed chat"
 }

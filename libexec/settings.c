@@ -72,7 +72,10 @@ static int keep_variables(void)
 
 static int list_manifests(const char *kind)
 {
-	puts(manifest_names(text_equal(kind, "drivers") ? DRIVER_MANIFESTS : CHANNEL_MANIFESTS));
+	bool drivers = text_equal(kind, "drivers");
+	if (drivers) /* the user may have their own */
+		home_open(NULL);
+	puts(manifest_names(drivers ? DRIVER_MANIFESTS : CHANNEL_MANIFESTS));
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }
 

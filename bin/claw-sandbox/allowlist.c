@@ -80,7 +80,7 @@ const cJSON *allowlist_root(const cJSON *allowlist, const char *path)
 	return innermost;
 }
 
-static wchar_t *folded(const char *bytes)
+static wchar_t *lower_case(const char *bytes)
 {
 	static bool ready;
 	ready = ready || setlocale(LC_CTYPE, "C.UTF-8") || setlocale(LC_CTYPE, "en_US.UTF-8");
@@ -95,10 +95,10 @@ static wchar_t *folded(const char *bytes)
 const char *allowlist_blocking(const cJSON *allowlist, const char *path)
 {
 	const cJSON *patterns = json_get(allowlist, "blockedPatterns");
-	autofree wchar_t *whole = json_first(patterns) ? folded(path) : NULL;
+	autofree wchar_t *whole = json_first(patterns) ? lower_case(path) : NULL;
 	json_each (pattern, patterns) {
 		autofree char *trimmed = text_trim(xstrdup(pattern->valuestring));
-		autofree wchar_t *part = folded(trimmed);
+		autofree wchar_t *part = lower_case(trimmed);
 		if (whole && *part && wcsstr(whole, part))
 			return pattern->valuestring;
 	}

@@ -8,7 +8,7 @@
 /* NULL with no *error if there is none. Caller frees both. */
 cJSON *allowlist_read(char **error);
 
-/* These take a path without links, and lend what they return. */
+/* These take a path without links, and their results are borrowed. */
 const cJSON *allowlist_root(const cJSON *allowlist, const char *path); /* the innermost, or NULL */
 const char *allowlist_blocking(const cJSON *allowlist, const char *path); /* a pattern, or NULL */
 

@@ -5,42 +5,40 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "installation.h"
+#include "store/settings/manifest.h"
 
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <unistd.h>
 
-#define QUOTED(number) #number
-#define TEXT_OF(macro) QUOTED(macro)
-
 static const char system_paths[] =
     "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /run/current-system/sw "
     "/home/linuxbrew/.linuxbrew /opt/google/chrome /sys/devices/system/cpu";
 
-/* The rest of /etc holds service units with tokens in them, and keys that root's agent could read.
- */
+/* What is shown of /etc. The rest may hold tokens and keys, which root's agent could read. */
 static const char configuration[] =
     "alternatives ld.so.cache ld-musl-* resolv.conf hosts nsswitch.conf services protocols "
     "localtime os-release ssl/certs ssl/*.pem ssl/openssl.cnf ca-certificates/extracted "
     "pki/ca-trust pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf crypto-policies "
-    "ssh/ssh_known_hosts fonts chromium chromium.d terminfo mime.types java-* claude-code codex";
+    "ssh/ssh_known_hosts fonts chromium chromium.d terminfo mime.types java-*";
 
-static int reports[2]; /* bwrap writes an exit code here only if the command began */
+static int status_pipe[2]; /* bwrap writes an exit code here only if the command began */
 
 void bwrap_show_system(struct view *view)
 {
 	autostrings struct strings paths = {0};
 	strings_split(&paths, system_paths, " ");
 	for (size_t i = 0; i < paths.count; i++)
-		installation_reveal_path(view, paths.items[i]);
-	view_add(view, SIGHT_SCRATCH, "/tmp");
+		installation_show_path(view, paths.items[i]);
+	view_add(view, VIEW_SCRATCH, "/tmp");
 }
 
 static void add_configuration(struct strings *argv)
 {
 	autostrings struct strings patterns = {0};
 	strings_split(&patterns, configuration, " ");
+	manifests_words(DRIVER_MANIFESTS, "etc", &patterns);
 	for (size_t i = 0; i < patterns.count; i++) {
 		autofree char *pattern = format("/etc/%s", patterns.items[i]);
 		glob_t found = {0};
@@ -51,8 +49,8 @@ static void add_configuration(struct strings *argv)
 	}
 }
 
-/* By descriptor, so that what is mounted is what was judged. */
-static void add_contested(struct strings *argv, const struct view_entry *entry)
+/* By descriptor, so that the file that is mounted is the one that was checked. */
+static void add_pinned(struct strings *argv, const struct view_entry *entry)
 {
 	char opened[PATH_MAX] = "";
 	int fd = open(entry->path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
@@ -61,41 +59,42 @@ static void add_contested(struct strings *argv, const struct view_entry *entry)
 		die(EX_TEMPFAIL, "cannot mount %s: %s", entry->path, strerror(errno));
 	if (readlink(link, opened, sizeof opened - 1) < 0 || !text_equal(opened, entry->path))
 		die(EX_TEMPFAIL, "cannot mount %s: it has just been moved", entry->path);
-	strings_add(argv, entry->sight == SIGHT_READ ? "--ro-bind-fd" : "--bind-fd", path_base(link),
+	strings_add(argv, entry->mode == VIEW_READ ? "--ro-bind-fd" : "--bind-fd", path_base(link),
 	            entry->path);
 }
 
-static void add_entry(struct strings *argv, struct strings *sealed, const struct view_entry *entry)
+static void add_entry(struct strings *argv, struct strings *read_only,
+                      const struct view_entry *entry)
 {
 	const char *path = entry->path;
 	char target[PATH_MAX] = "";
-	switch (entry->sight) {
-	case SIGHT_LINK:
+	switch (entry->mode) {
+	case VIEW_LINK:
 		if (readlink(path, target, sizeof target - 1) > 0)
 			strings_add(argv, "--symlink", target, path);
 		break;
-	case SIGHT_READ:
-	case SIGHT_WRITE:
-		if (entry->contested)
-			add_contested(argv, entry);
+	case VIEW_READ:
+	case VIEW_WRITE:
+		if (entry->pinned)
+			add_pinned(argv, entry);
 		else
-			strings_add(argv, entry->sight == SIGHT_READ ? "--ro-bind" : "--bind", path, path);
+			strings_add(argv, entry->mode == VIEW_READ ? "--ro-bind" : "--bind", path, path);
 		break;
-	case SIGHT_SCRATCH:
+	case VIEW_SCRATCH:
 		strings_add(argv, "--tmpfs", path);
 		break;
-	case SIGHT_HIDDEN:
+	case VIEW_HIDDEN:
 		if (path_is_directory(path)) {
 			strings_add(argv, "--tmpfs", path);
-			strings_add(sealed, "--remount-ro", path);
+			strings_add(read_only, "--remount-ro", path);
 		} else {
 			strings_add(argv, "--ro-bind", "/dev/null", path);
 		}
 	}
 }
 
-/* To the kernel root's agent is still root, and that alone lets it write these. */
-static void seal_kernel_settings(struct strings *argv)
+/* To the kernel, root's agent is still root, and could write these with no capability. */
+static void protect_kernel_settings(struct strings *argv)
 {
 	static const char *const paths[] = {
 	    "/proc/sys",  "/proc/sysrq-trigger", "/proc/acpi",   "/proc/scsi",
@@ -108,34 +107,36 @@ static void seal_kernel_settings(struct strings *argv)
 void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct launch *launch)
 {
 	struct strings *argv = &launch->argv;
-	autostrings struct strings sealed = {0}; /* once all below them is in place */
+	autostrings struct strings read_only = {
+	    0}; /* made read-only last, when all below them is mounted */
 	autofree char *users = sandbox_account_file(sandbox, "passwd");
 	autofree char *groups = sandbox_account_file(sandbox, "group");
-	if (!pipe_open(reports))
+	if (!pipe_open(status_pipe))
 		die(EX_OSERR, "cannot make a pipe: %s", strerror(errno));
-	fd_never_block(reports[0]);
-	fcntl(reports[1], F_SETFD, 0);
+	fd_never_block(status_pipe[0]);
+	fcntl(status_pipe[1], F_SETFD, 0);
 	launch->kind = LAUNCH_BWRAP;
 	launch->variables = sandbox->variables;
 
 	strings_add(argv, sandbox->runtime_path, "--json-status-fd");
-	strings_take(argv, format("%d", reports[1]));
+	strings_take(argv, format("%d", status_pipe[1]));
 	strings_add(argv, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
 	            "--unshare-cgroup-try", "--cap-drop", "ALL", "--die-with-parent", "--new-session");
+	autofree char *id = format("%d", AGENT_ID);
 	if (!getuid())
-		strings_add(argv, "--uid", TEXT_OF(AGENT_ID), "--gid", TEXT_OF(AGENT_ID));
+		strings_add(argv, "--uid", id, "--gid", id);
 	strings_add(argv, "--dev", "/dev"); /* first, as a home may be in /dev/shm */
 	for (size_t i = 0; i < view->count; i++)
-		add_entry(argv, &sealed, view->entries + i);
+		add_entry(argv, &read_only, view->entries + i);
 	add_configuration(argv);
 	strings_add(argv, "--ro-bind", users, "/etc/passwd", "--ro-bind", groups, "/etc/group");
 	strings_add(argv, "--proc", "/proc", "--chdir", sandbox->directory);
 	if (!getuid())
-		seal_kernel_settings(argv);
-	strings_add(&sealed, "--remount-ro", "/", "--");
-	strings_add_all(argv, (const char *const *)sealed.items);
+		protect_kernel_settings(argv);
+	strings_add(&read_only, "--remount-ro", "/", "--");
+	strings_add_all(argv, (const char *const *)read_only.items);
 
-	/* Taking the terminal inside keeps ^C away from bwrap itself. */
+	/* The command takes the terminal as its own, so that Ctrl-C goes to it and not to bwrap. */
 	autofree char *setsid = sandbox->on_terminal ? program_find("setsid", NULL) : NULL;
 	if (setsid)
 		strings_add(argv, setsid, "-c");
@@ -152,7 +153,7 @@ static bool kernel_says(const char *setting, const char *value)
 const char *bwrap_failure(int status)
 {
 	autobuf struct buf report = {0};
-	fd_read(reports[0], &report, PIPE_BUF);
+	fd_read(status_pipe[0], &report, PIPE_BUF);
 	if (status != 1 || strstr(buf_text(&report), "exit-code"))
 		return NULL;
 	if (kernel_says("kernel/apparmor_restrict_unprivileged_userns", "1"))

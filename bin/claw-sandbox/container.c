@@ -6,9 +6,9 @@
 #include "base/process/clock.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "driver/environment.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
+#include "variables.h"
 
 #include <unistd.h>
 
@@ -16,7 +16,7 @@
 #define IMAGE_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* The host's program may be built for another system, so the image's own comes first. */
-static const char starter[] =
+static const char start_script[] =
     "name=$1 host=$2; shift 2; "
     "command -v \"$name\" >/dev/null || name=$host; exec \"$name\" \"$@\"";
 
@@ -35,7 +35,7 @@ static void add_volume(struct strings *argv, const char *source, const char *tar
 	strings_take(argv, format("%s:%s%s", source, target, writable ? "" : ":ro"));
 }
 
-/* Not a tmpfs, which Podman would fill with what it covers. */
+/* Hides a path under an empty one. Podman would fill a tmpfs with a copy of what it covers. */
 static void add_blank(struct strings *argv, const char *target)
 {
 	bool directory = path_is_directory(target);
@@ -51,17 +51,17 @@ static void add_view(struct strings *argv, const struct view *view)
 {
 	for (size_t i = 0; i < view->count; i++) {
 		const struct view_entry *entry = view->entries + i;
-		if (entry->sight == SIGHT_LINK || path_within(home_directory(), entry->path) ||
-		    (entry->sight == SIGHT_READ && is_system(entry->path)))
+		if (entry->mode == VIEW_LINK || path_within(home_directory(), entry->path) ||
+		    (entry->mode == VIEW_READ && is_system(entry->path)))
 			continue;
-		if (entry->sight == SIGHT_HIDDEN)
+		if (entry->mode == VIEW_HIDDEN)
 			add_blank(argv, entry->path);
 		else
-			add_volume(argv, entry->path, entry->path, entry->sight == SIGHT_WRITE);
+			add_volume(argv, entry->path, entry->path, entry->mode == VIEW_WRITE);
 	}
 }
 
-/* The agent must own on the host what we own, and be no root inside. */
+/* The agent's files must be ours on the host, and it must not be root inside. */
 static void add_user(const struct sandbox *sandbox, struct strings *argv)
 {
 	bool podman = text_equal(sandbox->runtime, "podman");
@@ -122,8 +122,9 @@ void container_plan(struct sandbox *sandbox, const struct view *view, struct lau
 	add_view(argv, view);
 	add_volume(argv, users, "/etc/passwd", false);
 	add_variables(sandbox, launch);
-	strings_add(argv, "--entrypoint", "/bin/sh", setting_text("sandbox.image"), "-c", starter, "sh",
-	            **command == '/' ? path_base(*command) : *command, on_host ? on_host : *command);
+	strings_add(argv, "--entrypoint", "/bin/sh", setting_text("sandbox.image"), "-c", start_script,
+	            "sh", **command == '/' ? path_base(*command) : *command,
+	            on_host ? on_host : *command);
 	strings_add_all(argv, (const char *const *)command + 1);
 }
 

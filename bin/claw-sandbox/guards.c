@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "git.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 #include "view.h"
 
 #include <dirent.h>
@@ -13,7 +14,7 @@
 #include <unistd.h>
 
 struct search {
-	struct verdict *verdict;
+	struct mount_policy *policy;
 	const char *mount;
 	const char *outermost; /* the mount that holds this one, or this one */
 	const cJSON *mounts, *allowlist;
@@ -44,14 +45,14 @@ bool guards_is_secret_name(const char *name)
 
 static bool is_agent_setting(const char *path)
 {
-	static const char *const endings[] = {"/.claude/settings.json",
-	                                      "/.claude/settings.local.json",
-	                                      "/.codex/config.toml",
-	                                      "/.pi/settings.json",
-	                                      "/.mcp.json",
-	                                      "/.envrc"};
-	for (size_t i = 0; i < COUNT(endings); i++)
-		if (text_ends(path, endings[i]))
+	static struct strings names;
+	if (!names.count) {
+		strings_add(&names, ".mcp.json", ".envrc");
+		manifests_words(DRIVER_MANIFESTS, "project_settings", &names);
+	}
+	size_t length = strlen(path);
+	for (size_t i = 0; i < names.count; i++)
+		if (text_ends(path, names.items[i]) && path[length - strlen(names.items[i]) - 1] == '/')
 			return true;
 	return false;
 }
@@ -65,23 +66,23 @@ static char *ignore_pattern(const char *work_tree, const char *path)
 	return buf_take(&pattern);
 }
 
-/* Git could neither add nor remove such a place, so it is told to ignore it. */
-static bool add_unless_tracked(struct search *search, struct strings *places, const char *path)
+/* Git would trip over a hidden or guarded path, so each is also added to what Git ignores. */
+static bool add_unless_tracked(struct search *search, struct strings *paths, const char *path)
 {
 	autofree char *work_tree = git_work_tree_above(path, search->outermost);
 	if (work_tree && git_tracks(work_tree, path))
 		return false;
-	if (strings_have(places, path))
+	if (strings_have(paths, path))
 		return true;
-	strings_add(places, path);
+	strings_add(paths, path);
 	if (work_tree)
-		strings_take(&search->verdict->ignored, ignore_pattern(work_tree, path));
+		strings_take(&search->policy->ignored, ignore_pattern(work_tree, path));
 	return true;
 }
 
 static void hide(struct search *search, bool is_directory)
 {
-	if (!add_unless_tracked(search, &search->verdict->hidden, search->path.data) && is_directory)
+	if (!add_unless_tracked(search, &search->policy->hidden, search->path.data) && is_directory)
 		search_directory(search, REGION_SECRET);
 }
 
@@ -104,8 +105,8 @@ static bool parent_is_git(const char *path)
 }
 
 /*
- * Git would take a linked worktree that is not mounted for deleted, and prune its index and HEAD.
- * To see the worktree's .git file is enough to prevent that.
+ * Git takes a linked worktree that it cannot see for deleted, and prunes its index and HEAD.
+ * Showing the worktree's .git file is enough to prevent that.
  */
 static void show_worktree_link(struct search *search, const char *git_directory)
 {
@@ -119,18 +120,18 @@ static void show_worktree_link(struct search *search, const char *git_directory)
 			return;
 	autofree char *link = format("%s/.git", work_tree), *history = git_history_of(work_tree);
 	if (history && path_within(git_directory, history) && path_type(link) == DT_REG)
-		strings_add(&search->verdict->guarded, link);
+		strings_add(&search->policy->guarded, link);
 }
 
-static void guard_if_due(struct search *search, const char *name, int type, enum region region)
+static void guard_if_executed(struct search *search, const char *name, int type, enum region region)
 {
 	const char *path = search->path.data;
 	if (region == REGION_PLAIN && type == DT_REG && is_agent_setting(path) && !access(path, R_OK))
-		add_unless_tracked(search, &search->verdict->guarded, path);
+		add_unless_tracked(search, &search->policy->guarded, path);
 	if (region != REGION_GIT || (type != DT_REG && type != DT_DIR))
 		return;
 	if (text_in(name, "hooks config config.worktree") && parent_is_git(path) && !access(path, R_OK))
-		strings_add(&search->verdict->guarded, path);
+		strings_add(&search->policy->guarded, path);
 	else if (type == DT_DIR)
 		show_worktree_link(search, path);
 }
@@ -139,7 +140,7 @@ static void visit(struct search *search, const char *name, int type, enum region
 {
 	const char *path = search->path.data;
 	if (type == DT_SOCK || type == DT_FIFO) {
-		strings_add(&search->verdict->hidden, path);
+		strings_add(&search->policy->hidden, path);
 	} else if (text_equal(name, ".git") && region != REGION_PACKAGES) {
 		if (type == DT_DIR)
 			search_directory(search, REGION_GIT);
@@ -148,11 +149,11 @@ static void visit(struct search *search, const char *name, int type, enum region
 	            (guards_is_secret_name(name) || allowlist_blocking(search->allowlist, path)))) {
 		if (type != DT_LNK)
 			hide(search, type == DT_DIR);
-		else if (region == REGION_PLAIN) /* in the other, links could lead in a circle */
+		else if (region == REGION_PLAIN) /* in REGION_SECRET, links could lead in a circle */
 			hide_target(search);
 	} else {
-		if (search->verdict->writable)
-			guard_if_due(search, name, type, region);
+		if (search->policy->writable)
+			guard_if_executed(search, name, type, region);
 		if (type != DT_DIR || (text_equal(name, "objects") && parent_is_git(path)))
 			return;
 		if (region == REGION_PLAIN && text_equal(name, "node_modules"))
@@ -163,9 +164,9 @@ static void visit(struct search *search, const char *name, int type, enum region
 	}
 }
 
-static bool has_too_many(const struct verdict *verdict)
+static bool has_too_many(const struct mount_policy *policy)
 {
-	return verdict->hidden.count + verdict->guarded.count > PLACES_MAX;
+	return policy->hidden.count + policy->guarded.count > BINDS_MAX;
 }
 
 /* One buffer holds each path in turn, as a mount may have a million of them. */
@@ -175,12 +176,11 @@ static void search_directory(struct search *search, enum region region)
 	DIR *listing = opendir(path->data);
 	if (!listing) {
 		if (errno != ENOENT) /* the agent could make it readable again */
-			strings_add(&search->verdict->hidden, path->data);
+			strings_add(&search->policy->hidden, path->data);
 		return;
 	}
 	size_t length = path->length;
-	for (const struct dirent *entry;
-	     !has_too_many(search->verdict) && (entry = readdir(listing));) {
+	for (const struct dirent *entry; !has_too_many(search->policy) && (entry = readdir(listing));) {
 		if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
 			continue;
 		buf_puts(path, "/");
@@ -192,10 +192,10 @@ static void search_directory(struct search *search, enum region region)
 	closedir(listing);
 }
 
-void guards_find(struct verdict *verdict, const char *mount, const cJSON *mounts,
+void guards_find(struct mount_policy *policy, const char *mount, const cJSON *mounts,
                  const cJSON *allowlist)
 {
-	struct search search = {verdict, mount, mount, mounts, allowlist, {0}};
+	struct search search = {policy, mount, mount, mounts, allowlist, {0}};
 	json_each (other, mounts)
 		if (path_within(search.outermost, json_text(other, "path")))
 			search.outermost = json_text(other, "path");

@@ -1,6 +1,6 @@
 /*
- * The search for what is hidden below a mount, and for what stays read-only below a writable one.
- * Neither touches a file that Git tracks, or the agent's next commit would delete it.
+ * Searches a mount for secrets, which are hidden, and for files that the host would run, which are
+ * guarded: kept read-only. Files that Git tracks are left alone, or a commit would delete them.
  */
 #pragma once
 
@@ -13,6 +13,6 @@
 
 bool guards_is_secret_name(const char *name);
 
-/* Adds to the verdict's `hidden`, `guarded` and `ignored`. It stops soon after PLACES_MAX. */
-void guards_find(struct verdict *verdict, const char *mount, const cJSON *mounts,
+/* Adds to the policy's `hidden`, `guarded` and `ignored`. It stops soon after BINDS_MAX. */
+void guards_find(struct mount_policy *policy, const char *mount, const cJSON *mounts,
                  const cJSON *allowlist);

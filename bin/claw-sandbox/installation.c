@@ -3,10 +3,10 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "driver/environment.h"
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
+#include "variables.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -16,21 +16,21 @@
 #define LINKS_MAX 40
 #define INTERPRETERS_MAX 4
 
-/* What the agent can write must never decide what it is shown. */
-static bool is_agents(const struct view *view, const char *path)
+/* Such a path is never followed, or the agent could plant a link to be shown any file. */
+static bool agent_can_write(const struct view *view, const char *path)
 {
-	const struct view_entry *cover = view_cover(view, path);
-	return cover && cover->sight == SIGHT_WRITE;
+	const struct view_entry *enclosing = view_enclosing(view, path);
+	return enclosing && enclosing->mode == VIEW_WRITE;
 }
 
-static void reveal(struct view *view, const char *path)
+static void show(struct view *view, const char *path)
 {
 	if (!path_within(path, home_directory()) && !path_within(owner_home(), path) &&
-	    !is_agents(view, path))
-		view_add(view, SIGHT_READ, path);
+	    !agent_can_write(view, path))
+		view_add(view, VIEW_READ, path);
 }
 
-static void reveal_parts(struct view *view, const char *directory, const char *parts)
+static void show_parts(struct view *view, const char *directory, const char *parts)
 {
 	autofree char *local = format("%s/.local", owner_home());
 	autostrings struct strings names = {0};
@@ -40,33 +40,34 @@ static void reveal_parts(struct view *view, const char *directory, const char *p
 		autofree char *part = format("%s/%s", directory, names.items[i]);
 		autofree char *real = realpath(part, NULL);
 		if (real && text_equal(real, part))
-			reveal(view, part);
+			show(view, part);
 		else if (real)
-			view_add(view, SIGHT_LINK, part);
+			view_add(view, VIEW_LINK, part);
 	}
 }
 
-/* A home or ~/.local is no package's own prefix, so a program there comes alone. */
-static void reveal_surroundings(struct view *view, const char *program)
+/* Shows the package around a program. A home or ~/.local is not one, and holds far more. */
+static void show_package(struct view *view, const char *program)
 {
-	const struct view_entry *cover = view_cover(view, program);
+	const struct view_entry *enclosing = view_enclosing(view, program);
 	const char *modules = strstr(program, "/node_modules/");
 	autofree char *directory = path_parent(program);
 	autofree char *prefix = path_parent(directory);
-	if (cover && cover->sight == SIGHT_READ && !text_equal(cover->path, program))
+	if (enclosing && enclosing->mode == VIEW_READ && !text_equal(enclosing->path, program))
 		return;
 	if (modules) {
 		autofree char *outermost = format("%.*s/node_modules", (int)(modules - program), program);
-		reveal(view, outermost);
+		show(view, outermost);
 	} else if (text_equal(path_base(directory), "bin")) {
-		reveal_parts(view, prefix, "bin lib lib64 libexec include share pyvenv.cfg");
+		show_parts(view, prefix, "bin lib lib64 libexec include share pyvenv.cfg");
 	} else {
-		reveal_parts(view, directory, "node_modules global"); /* for npm's and pnpm's wrappers */
+		show_parts(view, directory, "node_modules global"); /* for npm's and pnpm's wrappers */
 	}
 }
 
-/* realpath(3), but it copies each link on the way into the view. NULL in the agent's own files. */
-static char *follow(struct view *view, const char *path, bool is_program)
+/* realpath(3), but it copies each link on the way into the view. NULL if the agent can write one.
+ */
+static char *resolve_and_show(struct view *view, const char *path, bool is_program)
 {
 	autofree char *left = xstrdup(path);
 	autofree char *walked = xstrdup("");
@@ -80,15 +81,15 @@ static char *follow(struct view *view, const char *path, bool is_program)
 			*strrchr(walked, '/') = '\0';
 		if (text_ends(next, "/..") || text_ends(next, "/."))
 			continue;
-		if (is_agents(view, next) || links > LINKS_MAX)
+		if (agent_can_write(view, next) || links > LINKS_MAX)
 			return NULL;
 		if (is_program && !left[at])
-			reveal_surroundings(view, next);
+			show_package(view, next);
 		if (readlink(next, target, sizeof target - 1) < 0) {
 			replace(&walked, xstrdup(next));
 			continue;
 		}
-		view_add(view, SIGHT_LINK, next);
+		view_add(view, VIEW_LINK, next);
 		if (*target == '/')
 			*walked = '\0';
 		replace(&left, format("%s%s", target, left + at));
@@ -97,18 +98,18 @@ static char *follow(struct view *view, const char *path, bool is_program)
 	}
 	if (!file_exists(walked))
 		return NULL;
-	reveal(view, walked);
+	show(view, walked);
 	return xstrdup(walked);
 }
 
-void installation_reveal_path(struct view *view, const char *path)
+void installation_show_path(struct view *view, const char *path)
 {
 	if (path && *path == '/')
-		free(follow(view, path, false));
+		free(resolve_and_show(view, path, false));
 }
 
-/* A shim chooses its version by files in the owner's home, so its manager is asked out here. */
-static char *behind_shim(const char *program)
+/* A shim chooses its version by files in the owner's home, so ask its manager on the host. */
+static char *resolve_shim(const char *program)
 {
 	autofree char *directory = path_parent(program);
 	autofree char *root = path_parent(directory);
@@ -121,10 +122,10 @@ static char *behind_shim(const char *program)
 	                             "%s which %s 2>/dev/null </dev/null",
 	                             manager, name);
 	autobuf struct buf answer = {0};
-	FILE *asked = popen(line, "r"); /* NOLINT(cert-env33-c): both words are plain names */
-	if (asked) {
-		fd_read(fileno(asked), &answer, PATH_MAX);
-		pclose(asked);
+	FILE *output = popen(line, "r"); /* NOLINT(cert-env33-c): both words are plain names */
+	if (output) {
+		fd_read(fileno(output), &answer, PATH_MAX);
+		pclose(output);
 	}
 	return answer.length && *answer.data == '/' ? program_find(text_trim(answer.data), NULL) : NULL;
 }
@@ -133,7 +134,8 @@ static char *locate(struct sandbox *sandbox, const struct view *view, const char
 {
 	const char *path = variables_get(&sandbox->variables, "PATH");
 	char *found = program_find(name, path);
-	char *real = found && *found == '/' && !is_agents(view, found) ? behind_shim(found) : NULL;
+	char *real =
+	    found && *found == '/' && !agent_can_write(view, found) ? resolve_shim(found) : NULL;
 	if (!real)
 		return found;
 	autofree char *directory = path_parent(real);
@@ -161,11 +163,11 @@ static char *interpreter_of(const char *program)
 }
 
 /* Returns NULL, or the name of an interpreter that is missing; caller frees. */
-static char *reveal_program(struct sandbox *sandbox, struct view *view, const char *path)
+static char *show_program(struct sandbox *sandbox, struct view *view, const char *path)
 {
 	autofree char *program = xstrdup(path);
 	for (int depth = 0; program && *program == '/' && depth < INTERPRETERS_MAX; depth++) {
-		autofree char *real = follow(view, program, true);
+		autofree char *real = resolve_and_show(view, program, true);
 		autofree char *interpreter = real ? interpreter_of(real) : NULL;
 		replace(&program, interpreter ? locate(sandbox, view, interpreter) : NULL);
 		if (interpreter && !program)
@@ -174,10 +176,10 @@ static char *reveal_program(struct sandbox *sandbox, struct view *view, const ch
 	return NULL;
 }
 
-static void reveal_if_present(struct sandbox *sandbox, struct view *view, const char *name)
+static void show_if_present(struct sandbox *sandbox, struct view *view, const char *name)
 {
 	autofree char *program = name ? locate(sandbox, view, name) : NULL;
-	free(reveal_program(sandbox, view, program));
+	free(show_program(sandbox, view, program));
 }
 
 /* Moves a shell line's next word to `rewritten`, with ~ as the owner's home. Caller frees. */
@@ -197,19 +199,19 @@ static char *take_word(const char **line, struct buf *rewritten)
 	return path_expand(word);
 }
 
-/* Only from the settings: any other shell line may be one that the agent wrote. */
-static void reveal_command_provider(struct sandbox *sandbox, struct view *view)
+/* Shows what models.command.run starts. Any other shell line may be one that the agent wrote. */
+static void show_command_provider(struct sandbox *sandbox, struct view *view)
 {
 	const char *whole = setting_text("models.command.run"), *line = whole;
 	if (!line)
 		return;
 	autobuf struct buf rewritten = {0};
 	autofree char *program = take_word(&line, &rewritten);
-	reveal_if_present(sandbox, view, program);
+	show_if_present(sandbox, view, program);
 	if (text_in(path_base(program), "sh bash python python3 node bun ruby perl")) {
 		autofree char *script = take_word(&line, &rewritten);
 		if (!path_is_directory(script))
-			installation_reveal_path(view, script);
+			installation_show_path(view, script);
 	}
 	buf_puts(&rewritten, line);
 	char **last = sandbox->command.items + sandbox->command.count - 1;
@@ -217,22 +219,21 @@ static void reveal_command_provider(struct sandbox *sandbox, struct view *view)
 		replace(last, buf_take(&rewritten));
 }
 
-char *installation_reveal(struct sandbox *sandbox, struct view *view)
+char *installation_show(struct sandbox *sandbox, struct view *view)
 {
 	char **command = sandbox->command.items;
-	const struct provider *provider = provider_find(sandbox->provider);
-	autofree char *agent = provider ? provider_program(provider) : NULL;
+	autofree char *agent = provider_program(sandbox->manifest);
 	if (!text_equal(agent, *command))
-		reveal_if_present(sandbox, view, agent);
+		show_if_present(sandbox, view, agent);
 	if (text_equal(sandbox->provider, "command"))
-		reveal_command_provider(sandbox, view);
-	reveal_if_present(sandbox, view, "agent-browser");
+		show_command_provider(sandbox, view);
+	show_if_present(sandbox, view, "agent-browser");
 
 	char *program = locate(sandbox, view, *command);
 	if (!program)
 		return format("cannot run %s: there is no such program", *command);
 	replace(command, program);
-	autofree char *missing = reveal_program(sandbox, view, program);
+	autofree char *missing = show_program(sandbox, view, program);
 	return missing ? format("cannot run %s: its interpreter %s is missing; if it is installed, put "
 	                        "its directory in models.env.PATH",
 	                        program, missing)

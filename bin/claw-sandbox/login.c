@@ -5,36 +5,53 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "driver/environment.h"
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "workspace/beneath.h"
 
 #include <unistd.h>
 
-struct loan {
-	const struct login_file *file;
-	const char *home;
-	char *original, *copy, *lent; /* paths; the copy's is relative to the home */
+/* From a manifest's line `login_file NAME [tokens] [in_home] [only KEY... | except KEY...]`. */
+struct login_file {
+	char *name;
+	bool holds_tokens, in_home;
+	const char *only, *except;
+	char *original, *copy; /* paths; the copy's is relative to the private home */
 };
 
-static void loan_free(struct loan *loan)
+static void login_file_free(struct login_file *file)
 {
-	free(loan->original);
-	free(loan->copy);
-	free(loan->lent);
+	free(file->name);
+	free(file->original);
+	free(file->copy);
 }
 
-#define autoloan __attribute__((cleanup(loan_free)))
-static struct loan loan_of(const struct sandbox *sandbox, const struct provider *provider,
-                           const struct login_file *file)
+#define autologin __attribute__((cleanup(login_file_free)))
+static struct login_file login_file_of(const cJSON *manifest, const cJSON *line)
 {
-	bool in_home = file->beside && !environment_of_owner(provider->directory_variable);
-	autofree char *directory = in_home ? path_expand("~") : provider_directory(provider);
-	return (struct loan){file, sandbox->home, format("%s/%s", directory, file->name),
-	                     format("%s/%s", file->beside ? "." : provider->directory, file->name),
-	                     home_path("state/workspaces/%s/lent/%s-%s", sandbox->workspace,
-	                               provider->name, file->name)};
+	char *rest = xstrdup(line->valuestring);
+	struct login_file file = {.name = strsep(&rest, " ")};
+	for (char *word; !file.only && !file.except && (word = strsep(&rest, " "));) {
+		if (*word && !text_in(word, rest ? "tokens in_home only except" : "tokens in_home"))
+			die(EX_CONFIG, "%s's manifest has a misplaced '%s' in login_file %s", manifest->string,
+			    word, file.name);
+		file.holds_tokens |= text_equal(word, "tokens");
+		file.in_home |= text_equal(word, "in_home");
+		file.only = text_equal(word, "only") ? rest : NULL;
+		file.except = text_equal(word, "except") ? rest : NULL;
+	}
+	const char *own = manifest_value(manifest, "directory");
+	bool moved = owner_variable(manifest_value(manifest, "directory_variable"));
+	autofree char *directory =
+	    own && (moved || !file.in_home) ? provider_directory(manifest) : path_expand("~");
+	file.original = format("%s/%s", directory, file.name);
+	file.copy = format("%s/%s", own && !file.in_home ? own : ".", file.name);
+	return file;
+}
+
+static char *lent_path(const struct sandbox *sandbox, const cJSON *manifest, const char *name)
+{
+	return home_path("state/workspaces/%s/lent/%s-%s", sandbox->workspace, manifest->string, name);
 }
 
 static cJSON *object_from(const char *text)
@@ -54,15 +71,15 @@ static bool is_token(const cJSON *field)
 	       (cJSON_IsNumber(field) || (cJSON_IsString(field) && *field->valuestring));
 }
 
-/* Any other field could name a command or an address for the owner's own agent to use. */
-static bool adopt_tokens(cJSON *original, const cJSON *lent, const cJSON *copy)
+/* Only tokens: any other field could name a command or an address for the owner's agent to use. */
+static bool copy_tokens(cJSON *original, const cJSON *lent, const cJSON *copy)
 {
 	bool changed = false;
 	json_each (theirs, copy) {
 		cJSON *ours = cJSON_GetObjectItemCaseSensitive(original, theirs->string);
 		const cJSON *before = cJSON_GetObjectItemCaseSensitive(lent, theirs->string);
 		if (cJSON_IsObject(ours) && cJSON_IsObject(theirs)) {
-			changed |= adopt_tokens(ours, before, theirs);
+			changed |= copy_tokens(ours, before, theirs);
 		} else if (is_token(theirs) && cJSON_Compare(ours, before, true) && !cJSON_IsArray(ours) &&
 		           !cJSON_IsObject(ours) && !cJSON_Compare(ours, theirs, true)) {
 			json_set(original, theirs->string, json_copy(theirs));
@@ -73,115 +90,128 @@ static bool adopt_tokens(cJSON *original, const cJSON *lent, const cJSON *copy)
 }
 
 /* False if the copy holds a refresh that could not be saved, and so must be kept. */
-static bool save_refresh(const struct loan *loan, cJSON *original, const char *lent,
+static bool save_refresh(const struct login_file *file, cJSON *original, const char *lent,
                          const cJSON *copy)
 {
 	autojson cJSON *before = object_from(lent);
-	if (!adopt_tokens(original, before, copy))
+	if (!copy_tokens(original, before, copy))
 		return true;
 	autofree char *text = json_print(original);
-	autofree char *target = realpath(loan->original, NULL);
+	autofree char *target = realpath(file->original, NULL);
 	if (target && file_replace(target, text, FILE_SYNCED))
 		return true;
-	log_warn("cannot save the refreshed login to %s: %s", loan->original, strerror(errno));
+	log_warn("cannot save the refreshed login to %s: %s", file->original, strerror(errno));
 	return false;
 }
 
 /* `into`, with the keys of `original` that the agent may have. Caller frees. */
-static char *share_of(const struct login_file *file, const cJSON *original, const cJSON *into)
+static char *filtered(const struct login_file *file, const cJSON *original, const cJSON *into)
 {
-	autojson cJSON *share = into ? json_copy(into) : cJSON_CreateObject();
+	autojson cJSON *result = into ? json_copy(into) : cJSON_CreateObject();
 	json_each (field, into)
 		if (text_in(field->string, file->only))
-			json_set(share, field->string, NULL);
+			json_set(result, field->string, NULL);
 	json_each (field, original)
 		if (file->only ? text_in(field->string, file->only)
-		               : !file->but_not || !text_in(field->string, file->but_not))
-			json_set(share, field->string, json_copy(field));
-	return json_print(share);
+		               : !file->except || !text_in(field->string, file->except))
+			json_set(result, field->string, json_copy(field));
+	return json_print(result);
 }
 
-static bool take_back(const struct loan *loan)
+static bool take_back(const struct sandbox *sandbox, const cJSON *manifest,
+                      const struct login_file *file)
 {
-	return !file_exists(loan->lent) ||
-	       (beneath_write(loan->home, loan->copy, NULL) && unlink(loan->lent) == 0);
+	autofree char *lent = lent_path(sandbox, manifest, file->name);
+	return !file_exists(lent) || (beneath_write(sandbox->home, file->copy, NULL) && !unlink(lent));
 }
 
-static bool exchange(const struct loan *loan, bool starting)
+static bool sync_file(const struct sandbox *sandbox, const struct login_file *file, bool starting)
 {
-	const struct login_file *file = loan->file;
-	autofree char *offered = file_text(loan->original);
+	autofree char *offered = file_text(file->original);
 	if (!offered)
-		return errno == ENOENT && take_back(loan);
-	autofree char *lent = file_text(loan->lent);
-	autofree char *held = beneath_read(loan->home, loan->copy);
+		return errno == ENOENT && take_back(sandbox, sandbox->manifest, file);
+	autofree char *lent_at = lent_path(sandbox, sandbox->manifest, file->name);
+	autofree char *lent = file_text(lent_at);
+	autofree char *held = beneath_read(sandbox->home, file->copy);
 	autojson cJSON *original = object_from(offered);
 	autojson cJSON *copy = object_from(held);
-	if (file->holds_tokens || file->only) {
-		if (!original) /* half written; we will hear when it is whole */
+	if (file->holds_tokens || file->only || file->except) {
+		if (!original) /* half written; another event will come when it is whole */
 			return true;
-		if (file->holds_tokens && !save_refresh(loan, original, lent, copy))
+		if (file->holds_tokens && !save_refresh(file, original, lent, copy))
 			return true;
-		replace(&offered, share_of(file, original, NULL));
+		replace(&offered, filtered(file, original, NULL));
 	}
 
-	/* While the agent runs it may be writing its copy, so only news replaces that. */
-	bool news = !text_equal(offered, lent);
+	/* While the agent runs it may be writing its copy, so replace that only with a change. */
+	bool changed_by_owner = !text_equal(offered, lent);
 	autojson cJSON *whole = object_from(offered);
 	bool current = text_equal(offered, held) || cJSON_Compare(whole, copy, true);
-	if (!current && (news || (starting && (file->holds_tokens || !held)))) {
-		autofree char *text = file->only ? share_of(file, original, copy) : xstrdup(offered);
-		if (!beneath_write(loan->home, loan->copy, text))
+	if (!current && (changed_by_owner || (starting && (file->holds_tokens || !held)))) {
+		autofree char *text = file->only ? filtered(file, original, copy) : xstrdup(offered);
+		if (!beneath_write(sandbox->home, file->copy, text))
 			return false;
 	}
-	return !news || file_replace(loan->lent, offered, FILE_SYNCED);
+	return !changed_by_owner || file_replace(lent_at, offered, FILE_SYNCED);
 }
 
-static void exchange_all(const struct sandbox *sandbox, bool starting)
+static void sync_all(const struct sandbox *sandbox, bool starting)
 {
-	const struct provider *provider = provider_find(sandbox->provider);
-	if (!provider || sandbox->shared)
+	const cJSON *lines = json_get(sandbox->manifest, "login_file");
+	if (!lines || sandbox->shared)
 		return;
 	autofree char *lock_path = home_path("state/login.lock");
 	autoclose int lock = lock_wait(lock_path);
-	for (const struct login_file *file = provider->files; file->name; file++) {
-		autoloan struct loan loan = loan_of(sandbox, provider, file);
-		if ((starting || file->holds_tokens) && !exchange(&loan, starting))
-			log_warn("cannot lend %s to the agent: %s", loan.original, strerror(errno));
+	json_each (line, lines) {
+		autologin struct login_file file = login_file_of(sandbox->manifest, line);
+		if ((starting || file.holds_tokens) && !sync_file(sandbox, &file, starting))
+			log_warn("cannot lend %s to the agent: %s", file.original, strerror(errno));
 	}
 }
 
 void login_lend(const struct sandbox *sandbox)
 {
-	exchange_all(sandbox, true);
-	for (const struct provider *provider = providers; sandbox->shared && provider->name; provider++)
-		for (const struct login_file *file = provider->files; file->name; file++) {
-			autoloan struct loan loan = loan_of(sandbox, provider, file);
-			if (!take_back(&loan))
+	sync_all(sandbox, true);
+	json_each (manifest, sandbox->shared ? manifests(DRIVER_MANIFESTS) : NULL)
+		json_each (line, json_get(manifest, "login_file")) {
+			autologin struct login_file file = login_file_of(manifest, line);
+			if (!take_back(sandbox, manifest, &file))
 				die(EX_TEMPFAIL, "cannot remove the owner's login from %s: %s", sandbox->home,
 				    strerror(errno));
 		}
 }
 
-void login_exchange(const struct sandbox *sandbox)
+void login_sync(const struct sandbox *sandbox)
 {
-	exchange_all(sandbox, false);
+	sync_all(sandbox, false);
 }
 
 void login_directories(const struct sandbox *sandbox, struct strings *directories)
 {
-	const struct provider *provider = provider_find(sandbox->provider);
-	if (!provider || sandbox->shared)
+	const char *own = manifest_value(sandbox->manifest, "directory");
+	if (!own || sandbox->shared)
 		return;
-	autofree char *owners = provider_directory(provider);
+	autofree char *owners = provider_directory(sandbox->manifest);
 	if (directory_make(owners)) /* the owner may yet log in */
 		strings_add(directories, owners);
-	if (beneath_make_directory(sandbox->home, provider->directory))
-		strings_take(directories, format("%s/%s", sandbox->home, provider->directory));
+	if (beneath_make_directory(sandbox->home, own))
+		strings_take(directories, format("%s/%s", sandbox->home, own));
 }
 
 bool login_has_file(const struct sandbox *sandbox, const char *name)
 {
-	const struct provider *provider = provider_find(sandbox->provider);
-	return provider && text_equal(name, provider->files[0].name);
+	json_each (line, json_get(sandbox->manifest, "login_file")) {
+		autologin struct login_file file = login_file_of(sandbox->manifest, line);
+		if (file.holds_tokens && text_equal(file.name, name))
+			return true;
+	}
+	return false;
+}
+
+void login_list_originals(const cJSON *manifest, struct strings *paths)
+{
+	json_each (line, json_get(manifest, "login_file")) {
+		autologin struct login_file file = login_file_of(manifest, line);
+		strings_add(paths, file.original);
+	}
 }

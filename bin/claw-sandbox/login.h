@@ -1,16 +1,17 @@
 /*
- * The agent works on copies of the owner's login, in its private home, so it may rewrite or rename
- * them and still reach none of the owner's hooks and settings. state/workspaces/NAME/lent holds
- * what it was last given, which tells whose copy has changed, even after a crash. Only refreshed
- * tokens travel back.
+ * The agent gets copies of the owner's login files, in its private home, so that nothing it does to
+ * them reaches the owner's hooks and settings. state/workspaces/NAME/lent holds what it was last
+ * given, which shows which side has changed, even after a crash. Only refreshed tokens go back.
  */
 #pragma once
 
 #include "sandbox.h"
 
-void login_lend(const struct sandbox *sandbox); /* before a start; a shared one loses its copies */
-void login_exchange(
-    const struct sandbox *sandbox); /* after a change on either side, and at the end */
+void login_lend(const struct sandbox *sandbox); /* at the start; a shared one loses its copies */
+void login_sync(const struct sandbox *sandbox); /* after a change on either side, and at the end */
 
-void login_directories(const struct sandbox *sandbox, struct strings *directories); /* to watch */
+/* Where such a change would show, and whether a file of this name there holds tokens. */
+void login_directories(const struct sandbox *sandbox, struct strings *directories);
 bool login_has_file(const struct sandbox *sandbox, const char *name);
+
+void login_list_originals(const cJSON *manifest, struct strings *paths);

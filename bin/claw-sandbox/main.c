@@ -1,10 +1,22 @@
+/* Decides what a sandbox shows (its view), and has a runtime run the command in it. */
 #include "access/access.h"
+#include "base/file/directory.h"
+#include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "installation.h"
+#include "monitor.h"
 #include "mounts.h"
+#include "runtimes.h"
+#include "sandbox.h"
+#include "store/settings/home.h"
 #include "store/settings/settings.h"
+#include "variables.h"
+#include "workspace/bound_files.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const char usage[] =
     "usage: claw-sandbox [-w WORKSPACE] [-p PROVIDER] COMMAND...\n"
@@ -25,6 +37,82 @@ enum job {
 	LIST_MOUNTS,
 };
 
+/* An inherited descriptor would give the agent a way out of the sandbox. */
+static void pass_only_streams(void)
+{
+	autostrings struct strings open_now = {0};
+	directory_list("/dev/fd", &open_now);
+	for (size_t i = 0; i < open_now.count; i++) {
+		int fd = (int)strtol(open_now.items[i], NULL, 10);
+		if (fd > STDERR_FILENO)
+			fcntl(fd, F_SETFD, FD_CLOEXEC);
+	}
+}
+
+static void hide_if_below_another(struct view *view, const char *path)
+{
+	const struct view_entry *enclosing = view_enclosing(view, path);
+	if (enclosing && !text_equal(enclosing->path, path))
+		view_add(view, VIEW_HIDDEN, path);
+}
+
+/* Returns NULL, or why the command cannot run on this host; caller frees. */
+static char *build_view(struct sandbox *sandbox, struct view *view)
+{
+	static const char *const authorities[] = {"SSL_CERT_FILE", "SSL_CERT_DIR",
+	                                          "NODE_EXTRA_CA_CERTS"};
+	autofree char *inside = program_path("share/claw/inside");
+	autofree char *shipped = program_path("libexec/claw/drivers/%s", sandbox->provider);
+	autofree char *own = home_path("drivers/%s", sandbox->provider);
+	view_add(view, VIEW_WRITE, sandbox->directory);
+	view_add(view, VIEW_WRITE, sandbox->home);
+	view_add(view, VIEW_WRITE, sandbox->requests);
+	/* The sandbox's own `claw`, and any files that the driver loads into its agent. */
+	const char *claws_own[] = {inside, shipped, sandbox->manifest ? own : ""};
+	for (size_t i = 0; i < COUNT(claws_own); i++)
+		if (path_is_directory(claws_own[i]))
+			view_add(view, VIEW_READ, claws_own[i]);
+	if (text_equal(sandbox->runtime, "bwrap"))
+		bwrap_show_system(view);
+	if (sandbox_enabled())
+		mounts_show(sandbox, view);
+	hide_if_below_another(view, owner_home());
+	for (size_t i = 0; i < COUNT(authorities); i++)
+		installation_show_path(view, variables_get(&sandbox->variables, authorities[i]));
+	char *error = installation_show(sandbox, view);
+	hide_if_below_another(view, home_directory());
+	view_normalize(view);
+	return error;
+}
+
+/* Runs the command, and returns its status when all that it started has ended. */
+static int run(struct sandbox *sandbox)
+{
+	static struct view view;
+	static struct launch launch;
+	if (chdir(sandbox->directory))
+		die(EX_TEMPFAIL, "cannot enter %s: %s", sandbox->directory, strerror(errno));
+	pass_only_streams();
+	autofree char *error = build_view(sandbox, &view);
+	if (!text_in(sandbox->runtime, "none bwrap"))
+		container_plan(sandbox, &view, &launch);
+	else if (error)
+		die(127, "%s", error);
+	else if (sandbox_enabled())
+		bwrap_plan(sandbox, &view, &launch);
+	else
+		launch = (struct launch){.argv = sandbox->command, .variables = sandbox->variables};
+
+	int status = monitor_run(sandbox, &launch);
+	bound_files_rescue(sandbox->workspace);
+	autofree char *advice = launch.kind == LAUNCH_BWRAP       ? xstrdup(bwrap_failure(status))
+	                        : launch.kind == LAUNCH_CONTAINER ? container_failure(sandbox, status)
+	                                                          : NULL;
+	if (advice)
+		die(EX_CONFIG, "%s could not start the sandbox; %s", sandbox->runtime, advice);
+	return status;
+}
+
 static const char try_writing[] =
     "try() { [ ! -d \"$1\" ] || { : >\"$1/.claw-check.$$\" && rm \"$1/.claw-check.$$\"; } || exit; "
     "}\n"
@@ -36,7 +124,7 @@ static const char try_writing[] =
 static int check(struct sandbox *sandbox)
 {
 	strings_add(&sandbox->command, "/bin/sh", "-c", try_writing);
-	if (sandbox_run(sandbox))
+	if (run(sandbox))
 		die(EX_CONFIG, "under %s the agent cannot start, or cannot write its own files",
 		    sandbox->runtime);
 	printf("%s works%s\n", sandbox->runtime, sandbox_enabled() ? "" : ", and confines nothing");
@@ -73,7 +161,7 @@ int main(int argc, char **argv)
 	if (job == RUN || job == CHECK) {
 		sandbox_prepare(&sandbox);
 		strings_add_all(&sandbox.command, (const char *const *)argv + optind);
-		return job == CHECK ? check(&sandbox) : sandbox_run(&sandbox);
+		return job == CHECK ? check(&sandbox) : run(&sandbox);
 	}
 	log_name_program("claw");
 	if (job == MOUNT)

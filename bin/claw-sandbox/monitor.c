@@ -10,24 +10,24 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-/* Closing a watch takes Linux longer than a short command takes to run, so those get none. */
+/* Closing an inotify watch takes longer than a short command runs, so start watching late. */
 #define WATCH_DELAY 40
 
 static const struct sandbox *sandbox;
-static pid_t warden;
-static int lifeline, events, requests_watch, status = -1;
-static bool serving, more_came;
+static pid_t reaper;
+static int control, events, requests_watch, status = -1;
+static bool serving, serve_again;
 static struct timer watch_timer;
 
 static void serve(void);
 
-static void served(void *context, struct child *server)
+static void server_exited(void *context, struct child *server)
 {
-	autofree char *complaint = child_complaint(server);
+	autofree char *reason = child_complaint(server);
 	if (server->status)
-		log_info("serving the requests of %s failed with %s", sandbox->workspace, complaint);
+		log_info("serving the requests of %s failed with %s", sandbox->workspace, reason);
 	serving = false;
-	if (more_came)
+	if (serve_again)
 		serve();
 	if (!serving && status >= 0)
 		loop_exit(status);
@@ -35,34 +35,35 @@ static void served(void *context, struct child *server)
 
 static void serve(void)
 {
-	more_came = serving;
+	serve_again = serving;
 	if (serving || beneath_is_empty(sandbox->requests, "new"))
 		return;
 	autostrings struct strings argv = {0};
 	strings_take(&argv, program_path("libexec/claw/serve-requests"));
 	strings_add(&argv, sandbox->workspace);
-	serving =
-	    child_start(&(struct child_plan){.argv = argv.items, .directory = "/", .exited = served});
+	serving = child_start(
+	    &(struct child_plan){.argv = argv.items, .directory = "/", .exited = server_exited});
 	if (!serving)
 		log_warn("cannot run %s: %s", argv.items[0], strerror(errno));
 }
 
-static void changed(const struct platform_event *event)
+static void on_change(const struct platform_event *event)
 {
 	if (event->watch == requests_watch || event->watch < 0)
 		serve();
 	if (event->watch != requests_watch &&
 	    (!event->name || (event->finished && login_has_file(sandbox, event->name))))
-		login_exchange(sandbox);
+		login_sync(sandbox);
 }
 
 static void read_events(void *context, short ready)
 {
-	platform_events_read(events, changed);
+	platform_events_read(events, on_change);
 }
 
-/* Not watch_directory, which would make a missing directory through the agent's links. */
-static void watch(void *context)
+/* Not watch_directory: it makes a missing directory, and would follow the agent's links to do so.
+ */
+static void start_watching(void *context)
 {
 	autofree char *arrivals = format("%s/new", sandbox->requests);
 	autostrings struct strings logins = {0};
@@ -75,39 +76,39 @@ static void watch(void *context)
 	for (size_t i = 0; i < logins.count; i++)
 		platform_events_add(events, logins.items[i]);
 	loop_watch(events, POLLIN, read_events, NULL);
-	changed(&(struct platform_event){.watch = -1});
+	on_change(&(struct platform_event){.watch = -1});
 }
 
 static void stop(void)
 {
-	shutdown(lifeline, SHUT_WR);
+	shutdown(control, SHUT_WR);
 }
 
-static void warden_gone(void *context, short ready)
+static void reaper_gone(void *context, short ready)
 {
 	int how = 0;
-	waitpid(warden, &how, 0);
+	waitpid(reaper, &how, 0);
 	status = child_status(how);
-	loop_forget(lifeline);
+	loop_forget(control);
 	timer_stop(&watch_timer);
 	if (sandbox->on_terminal)
 		relay_finish();
-	changed(&(struct platform_event){.watch = -1});
+	on_change(&(struct platform_event){.watch = -1});
 	if (!serving)
 		loop_exit(status);
 }
 
-int keeper_run(const struct sandbox *kept, struct launch *launch)
+int monitor_run(const struct sandbox *running, struct launch *launch)
 {
-	sandbox = kept;
+	sandbox = running;
 	login_lend(sandbox);
 	if (sandbox->on_terminal)
 		launch->terminal = relay_open();
-	warden = warden_start(launch, &lifeline); /* first, as it needs a loop of its own */
+	reaper = reaper_start(launch, &control); /* before we use the loop, which it would inherit */
 	loop_on_stop(stop);
-	loop_watch(lifeline, POLLIN, warden_gone, NULL);
+	loop_watch(control, POLLIN, reaper_gone, NULL);
 	if (sandbox->on_terminal)
 		relay_start();
-	timer_start(&watch_timer, WATCH_DELAY, watch, NULL);
+	timer_start(&watch_timer, WATCH_DELAY, start_watching, NULL);
 	return loop_run();
 }

@@ -1,7 +1,7 @@
-/* The host's side of a running sandbox: it serves requests and keeps the login current. */
+/* The host's side of a running sandbox: it serves the agent's requests and syncs its login. */
 #pragma once
 
 #include "reaper.h"
 #include "sandbox.h"
 
-int keeper_run(const struct sandbox *sandbox, struct launch *launch); /* the command's status */
+int monitor_run(const struct sandbox *sandbox, struct launch *launch); /* the command's status */

@@ -3,11 +3,12 @@
 #include "access/access.h"
 #include "allowlist.h"
 #include "base/file/directory.h"
+#include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "driver/environment.h"
 #include "driver/provider.h"
 #include "guards.h"
+#include "login.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "view.h"
@@ -18,19 +19,26 @@
 #include <unistd.h>
 
 static const char secrets_in_home[] =
-    ".claude .claude.json .codex .pi .config/gh .config/gcloud .config/op .config/rclone "
+    ".config/gh .config/gcloud .config/op .config/rclone "
     ".config/containers .config/chromium .config/google-chrome .mozilla .cargo/credentials.toml "
     ".local/share/keyrings Library/Keychains Library/Cookies";
 
+static void add_real(struct strings *places, const char *path)
+{
+	char *real = realpath(path, NULL);
+	if (real)
+		strings_take(places, real);
+}
+
+/* Adds the real path of each of `names`, separated by spaces, that exists in `directory`. */
 static void add_resolved(struct strings *places, const char *directory, const char *names)
 {
 	autostrings struct strings list = {0};
-	strings_split(&list, names, " ");
-	for (size_t i = 0; directory && i < list.count; i++) {
+	if (directory && names)
+		strings_split(&list, names, " ");
+	for (size_t i = 0; i < list.count; i++) {
 		autofree char *path = format("%s/%s", directory, list.items[i]);
-		char *real = realpath(path, NULL);
-		if (real)
-			strings_take(places, real);
+		add_real(places, path);
 	}
 }
 
@@ -55,15 +63,21 @@ static void list_secrets(struct strings *secrets)
 {
 	add_resolved(secrets, owner_home(), SECRET_NAMES);
 	add_resolved(secrets, owner_home(), secrets_in_home);
-	for (const struct provider *provider = providers; provider->name; provider++) {
-		autofree char *directory = provider_directory(provider);
+	json_each (manifest, manifests(DRIVER_MANIFESTS)) {
+		autofree char *directory = provider_directory(manifest);
+		autostrings struct strings logins = {0};
 		add_resolved(secrets, directory, ".");
-		for (const struct login_file *file = provider->files; file->name; file++)
-			add_resolved(secrets, directory, file->name);
+		add_resolved(secrets, owner_home(), manifest_value(manifest, "directory"));
+		json_each (line, json_get(manifest, "secrets"))
+			add_resolved(secrets, owner_home(), line->valuestring);
+		login_list_originals(manifest, &logins);
+		for (size_t i = 0; i < logins.count; i++)
+			add_real(secrets, logins.items[i]);
 	}
 }
 
-static char *refusal(const char *path, const struct strings *secrets, const cJSON *allowlist)
+static char *reason_to_refuse(const char *path, const struct strings *secrets,
+                              const cJSON *allowlist)
 {
 	struct stat status;
 	autofree char *real = realpath(path, NULL);
@@ -104,24 +118,25 @@ static char *refusal(const char *path, const struct strings *secrets, const cJSO
 	return NULL;
 }
 
-/* A task, a command or a driver may be a link to a file in a project. */
-static void add_link_targets(struct strings *trusted, const char *kind)
+/* A task, a command, a driver or a file in a driver's folder may be a link into a project. */
+static void add_link_targets(struct strings *trusted, const char *directory)
 {
-	autofree char *directory = home_path("%s", kind);
 	autostrings struct strings names = {0};
 	directory_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		autofree char *path = format("%s/%s", directory, names.items[i]);
-		char *real = path_type(path) == DT_LNK ? realpath(path, NULL) : NULL;
-		if (real)
-			strings_take(trusted, real);
+		if (path_type(path) == DT_LNK)
+			add_real(trusted, path);
+		else if (path_type(path) == DT_DIR)
+			add_link_targets(trusted, path);
 	}
 }
 
+/* What the host runs or obeys. An agent that could write there would be out of its sandbox. */
 static void list_trusted(struct strings *trusted)
 {
 	autostrings struct strings searched = {0};
-	strings_split(&searched, environment_path(), ":");
+	strings_split(&searched, owner_search_path(), ":");
 	strings_split(&searched, getenv("PATH") ? getenv("PATH") : "", ":");
 	for (size_t i = 0; i < searched.count; i++) {
 		if (*searched.items[i] != '/')
@@ -129,8 +144,8 @@ static void list_trusted(struct strings *trusted)
 		strings_add(trusted, searched.items[i]); /* it may not exist yet */
 		add_resolved(trusted, searched.items[i], ".");
 	}
-	for (const struct provider *provider = providers; provider->name; provider++) {
-		autofree char *program = provider_program(provider);
+	json_each (manifest, manifests(DRIVER_MANIFESTS)) {
+		autofree char *program = provider_program(manifest);
 		char *real = program ? realpath(program, NULL) : NULL;
 		char *modules = real ? strstr(real, "/node_modules/") : NULL;
 		if (modules)
@@ -140,16 +155,18 @@ static void list_trusted(struct strings *trusted)
 	}
 	autofree char *injects = settings_inject_directory();
 	add_resolved(trusted, injects, ".");
-	add_link_targets(trusted, "tasks");
-	add_link_targets(trusted, "commands");
-	add_link_targets(trusted, "drivers");
+	for (const char *const *kind = (const char *[]){"tasks", "commands", "drivers", NULL}; *kind;
+	     kind++) {
+		autofree char *directory = home_path("%s", *kind);
+		add_link_targets(trusted, directory);
+	}
 	add_resolved(trusted, "/", "usr/lib usr/libexec usr/share usr/local/lib lib boot var/spool");
 	add_resolved(trusted, owner_home(),
 	             ".profile .bashrc .bash_profile .zshrc .zshenv .gitconfig .config Library");
 }
 
-static char *reason_to_withhold_writing(const char *workspace, const char *path,
-                                        const struct strings *secrets, const cJSON *allowlist)
+static char *reason_for_read_only(const char *workspace, const char *path,
+                                  const struct strings *secrets, const cJSON *allowlist)
 {
 	autostrings struct strings trusted = {0};
 	autofree char *dotted = format("%s/.", owner_home());
@@ -170,43 +187,43 @@ static char *reason_to_withhold_writing(const char *workspace, const char *path,
 	return NULL;
 }
 
-/* A link can hide a directory that the search has entered by its own name. */
-static void unguard_the_hidden(struct verdict *verdict)
+/* A secret's link may hide a directory in which the search had already found files to guard. */
+static void drop_hidden_guards(struct mount_policy *policy)
 {
-	autostrings struct strings found = verdict->guarded;
-	verdict->guarded = (struct strings){0};
+	autostrings struct strings found = policy->guarded;
+	policy->guarded = (struct strings){0};
 	for (size_t i = 0; i < found.count; i++)
-		if (!is_within_any(found.items[i], &verdict->hidden))
-			strings_add(&verdict->guarded, found.items[i]);
+		if (!is_within_any(found.items[i], &policy->hidden))
+			strings_add(&policy->guarded, found.items[i]);
 }
 
-struct verdict verdict_on(const char *workspace, const char *path, bool writable,
-                          const cJSON *mounts, const cJSON *allowlist)
+struct mount_policy mount_policy_for(const char *workspace, const char *path, bool writable,
+                                     const cJSON *mounts, const cJSON *allowlist)
 {
 	autostrings struct strings secrets = {0};
 	list_secrets(&secrets);
-	struct verdict verdict = {.reason = refusal(path, &secrets, allowlist)};
-	if ((verdict.refused = verdict.reason))
-		return verdict;
+	struct mount_policy policy = {.reason = reason_to_refuse(path, &secrets, allowlist)};
+	if ((policy.refused = policy.reason))
+		return policy;
 	if (writable)
-		verdict.reason = reason_to_withhold_writing(workspace, path, &secrets, allowlist);
-	verdict.writable = writable && !verdict.reason;
+		policy.reason = reason_for_read_only(workspace, path, &secrets, allowlist);
+	policy.writable = writable && !policy.reason;
 
 	if (path_is_directory(path))
-		guards_find(&verdict, path, mounts, allowlist);
+		guards_find(&policy, path, mounts, allowlist);
 	for (size_t i = 0; i < secrets.count; i++)
-		if (path_within(secrets.items[i], path) && !strings_have(&verdict.hidden, secrets.items[i]))
-			strings_add(&verdict.hidden, secrets.items[i]);
-	unguard_the_hidden(&verdict);
-	strings_sort(&verdict.hidden);
-	strings_sort(&verdict.guarded);
-	return verdict;
+		if (path_within(secrets.items[i], path) && !strings_have(&policy.hidden, secrets.items[i]))
+			strings_add(&policy.hidden, secrets.items[i]);
+	drop_hidden_guards(&policy);
+	strings_sort(&policy.hidden);
+	strings_sort(&policy.guarded);
+	return policy;
 }
 
-void verdict_free(struct verdict *verdict)
+void mount_policy_free(struct mount_policy *policy)
 {
-	free(verdict->reason);
-	strings_free(&verdict->hidden);
-	strings_free(&verdict->guarded);
-	strings_free(&verdict->ignored);
+	free(policy->reason);
+	strings_free(&policy->hidden);
+	strings_free(&policy->guarded);
+	strings_free(&policy->ignored);
 }

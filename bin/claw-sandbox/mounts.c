@@ -5,10 +5,10 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "driver/environment.h"
 #include "git.h"
 #include "mount_policy.h"
 #include "store/settings/home.h"
+#include "variables.h"
 #include "workspace/beneath.h"
 #include "workspace/bound_files.h"
 #include "workspace/workspace.h"
@@ -39,7 +39,7 @@ static void store(const char *workspace, const cJSON *mounts)
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 }
 
-static cJSON *list_of(const struct strings *paths)
+static cJSON *json_list(const struct strings *paths)
 {
 	cJSON *list = cJSON_CreateArray();
 	for (size_t i = 0; i < paths->count; i++)
@@ -47,37 +47,36 @@ static cJSON *list_of(const struct strings *paths)
 	return list;
 }
 
-/* Judge the mounts in order: `places` counts what the earlier ones have taken. */
-static struct verdict judge(const char *workspace, const cJSON *mounts, const cJSON *mount,
-                            size_t *places)
+/* Call it for each mount in order: `binds` counts what the earlier ones have used. */
+static struct mount_policy policy_of(const char *workspace, const cJSON *mounts, const cJSON *mount,
+                                     size_t *binds)
 {
 	char *error = NULL;
 	autojson cJSON *allowlist = allowlist_read(&error);
 	if (error)
-		return (struct verdict){.refused = true, .reason = error};
+		return (struct mount_policy){.refused = true, .reason = error};
 	const char *path = json_text(mount, "path");
-	struct verdict verdict =
-	    verdict_on(workspace, path, json_true(mount, "writable"), mounts, allowlist);
-	if (verdict.refused)
-		return verdict;
-	size_t needed =
-	    (path_is_directory(path) ? 1 : 2) + verdict.hidden.count + verdict.guarded.count;
-	if ((verdict.refused = *places + needed > PLACES_MAX))
-		replace(&verdict.reason, format("with it, more than %d places would be mounted, hidden or "
-		                                "guarded; mount its parts instead, or remove another",
-		                                PLACES_MAX));
+	struct mount_policy policy =
+	    mount_policy_for(workspace, path, json_true(mount, "writable"), mounts, allowlist);
+	if (policy.refused)
+		return policy;
+	size_t needed = (path_is_directory(path) ? 1 : 2) + policy.hidden.count + policy.guarded.count;
+	if ((policy.refused = *binds + needed > BINDS_MAX))
+		replace(&policy.reason, format("with it, more than %d places would be mounted, hidden or "
+		                               "guarded; mount its parts instead, or remove another",
+		                               BINDS_MAX));
 	else
-		*places += needed;
-	return verdict;
+		*binds += needed;
+	return policy;
 }
 
-static const char *mode_of(const struct verdict *verdict)
+static const char *mode_of(const struct mount_policy *policy)
 {
-	return verdict->refused ? "refused" : verdict->writable ? "read-write" : "read-only";
+	return policy->refused ? "refused" : policy->writable ? "read-write" : "read-only";
 }
 
-/* In the agent's own list of what Git ignores, after any lines that it has put there. */
-static void tell_git(const struct sandbox *sandbox, const char *patterns)
+/* Adds to the agent's global ignore file, after any lines that the agent has put there. */
+static void write_git_ignore(const struct sandbox *sandbox, const char *patterns)
 {
 	autofree char *before = beneath_read(sandbox->home, GIT_IGNORE);
 	char *ours = before ? strstr(before, GIT_IGNORE_HEADING) : NULL;
@@ -91,19 +90,19 @@ static void tell_git(const struct sandbox *sandbox, const char *patterns)
 		log_warn("cannot write %s/" GIT_IGNORE ": %s", sandbox->home, strerror(errno));
 }
 
-static void show(struct view *view, struct buf *note, const char *path,
-                 const struct verdict *verdict)
+static void show(struct view *view, struct buf *inodes, const char *path,
+                 const struct mount_policy *policy)
 {
-	view_add_contested(view, verdict->writable ? SIGHT_WRITE : SIGHT_READ, path);
-	if (verdict->writable && !path_is_directory(path))
+	view_add_pinned(view, policy->writable ? VIEW_WRITE : VIEW_READ, path);
+	if (policy->writable && !path_is_directory(path))
 		bound_files_keep_open(path);
-	for (size_t i = 0; i < verdict->hidden.count; i++) {
-		view_add(view, SIGHT_HIDDEN, verdict->hidden.items[i]);
-		bound_files_add(note, verdict->hidden.items[i], true);
+	for (size_t i = 0; i < policy->hidden.count; i++) {
+		view_add(view, VIEW_HIDDEN, policy->hidden.items[i]);
+		bound_files_add(inodes, policy->hidden.items[i], true);
 	}
-	for (size_t i = 0; i < verdict->guarded.count; i++) {
-		view_add_contested(view, SIGHT_READ, verdict->guarded.items[i]);
-		bound_files_add(note, verdict->guarded.items[i], true);
+	for (size_t i = 0; i < policy->guarded.count; i++) {
+		view_add_pinned(view, VIEW_READ, policy->guarded.items[i]);
+		bound_files_add(inodes, policy->guarded.items[i], true);
 	}
 }
 
@@ -111,28 +110,29 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 {
 	autojson cJSON *mounts = load(sandbox->workspace);
 	autofree char *allowlist = home_path(ALLOWLIST_FILE);
-	autobuf struct buf shown = {0}, ignored = {0}, note = {0};
-	size_t places = 0;
-	bound_files_add(&note, allowlist, true);
+	autobuf struct buf shown = {0}, ignored = {0}, inodes = {0};
+	size_t binds = 0;
+	bound_files_add(&inodes, allowlist, true);
 	json_each (mount, mounts) {
 		const char *path = json_text(mount, "path");
-		bound_files_add(&note, path, false);
-		autoverdict struct verdict verdict = judge(sandbox->workspace, mounts, mount, &places);
-		if (verdict.refused) {
+		bound_files_add(&inodes, path, false);
+		autopolicy struct mount_policy policy =
+		    policy_of(sandbox->workspace, mounts, mount, &binds);
+		if (policy.refused) {
 			workspace_alert(sandbox->workspace, "the mount %s is left out: %s", path,
-			                verdict.reason);
+			                policy.reason);
 			continue;
 		}
-		if (verdict.reason)
-			log_warn("the mount %s is read-only: %s", path, verdict.reason);
-		buf_printf(&shown, "%s%s %s", shown.length ? "\n" : "", mode_of(&verdict), path);
-		show(view, &note, path, &verdict);
-		for (size_t i = 0; i < verdict.ignored.count; i++)
-			buf_printf(&ignored, "%s\n", verdict.ignored.items[i]);
+		if (policy.reason)
+			log_warn("the mount %s is read-only: %s", path, policy.reason);
+		buf_printf(&shown, "%s%s %s", shown.length ? "\n" : "", mode_of(&policy), path);
+		show(view, &inodes, path, &policy);
+		for (size_t i = 0; i < policy.ignored.count; i++)
+			buf_printf(&ignored, "%s\n", policy.ignored.items[i]);
 	}
 	if (json_first(mounts))
-		bound_files_save(sandbox->workspace, &note);
-	tell_git(sandbox, buf_text(&ignored));
+		bound_files_save(sandbox->workspace, &inodes);
+	write_git_ignore(sandbox, buf_text(&ignored));
 	variables_set(&sandbox->variables, "CLAW_MOUNTS", shown.data);
 }
 
@@ -145,27 +145,27 @@ static void print_line(const char *label, const char *path, const char *reason)
 	puts(safe);
 }
 
-static void print(const char *path, const struct verdict *verdict)
+static void print(const char *path, const struct mount_policy *policy)
 {
-	print_line(mode_of(verdict), path, verdict->reason);
-	for (size_t i = 0; !verdict->refused && i < verdict->hidden.count; i++)
-		print_line("  hidden", verdict->hidden.items[i], NULL);
-	for (size_t i = 0; !verdict->refused && i < verdict->guarded.count; i++)
-		print_line("  guarded", verdict->guarded.items[i], NULL);
+	print_line(mode_of(policy), path, policy->reason);
+	for (size_t i = 0; !policy->refused && i < policy->hidden.count; i++)
+		print_line("  hidden", policy->hidden.items[i], NULL);
+	for (size_t i = 0; !policy->refused && i < policy->guarded.count; i++)
+		print_line("  guarded", policy->guarded.items[i], NULL);
 }
 
 void mounts_list(const char *workspace, bool json)
 {
 	autojson cJSON *mounts = load(workspace);
-	size_t places = 0;
+	size_t binds = 0;
 	json_each (mount, mounts) {
-		autoverdict struct verdict verdict = judge(workspace, mounts, mount, &places);
+		autopolicy struct mount_policy policy = policy_of(workspace, mounts, mount, &binds);
 		if (!json)
-			print(json_text(mount, "path"), &verdict);
-		json_set_string(mount, "mode", mode_of(&verdict));
-		json_set_string(mount, "reason", verdict.reason);
-		json_set(mount, "hidden", list_of(&verdict.hidden));
-		json_set(mount, "guarded", list_of(&verdict.guarded));
+			print(json_text(mount, "path"), &policy);
+		json_set_string(mount, "mode", mode_of(&policy));
+		json_set_string(mount, "reason", policy.reason);
+		json_set(mount, "hidden", json_list(&policy.hidden));
+		json_set(mount, "guarded", json_list(&policy.guarded));
 	}
 	autofree char *text = json_print(mounts);
 	if (json)
@@ -178,23 +178,23 @@ static void lock_until_exit(void)
 	lock_wait(path);
 }
 
-static bool forget(cJSON *mounts, const char *path)
+static bool remove_mount(cJSON *mounts, const char *path)
 {
 	json_each (mount, mounts)
 		if (json_is(mount, "path", path) || json_is(mount, "for", path)) {
 			cJSON_Delete(cJSON_DetachItemViaPointer(mounts, mount));
-			forget(mounts, path);
+			remove_mount(mounts, path);
 			return true;
 		}
 	return false;
 }
 
-static void make_root(const char *workspace, const char *path, bool writable)
+static void allow_root(const char *workspace, const char *path, bool writable)
 {
 	autofree char *error = NULL;
 	autojson cJSON *allowlist = allowlist_read(&error);
 	const cJSON *root = allowlist_root(allowlist, path);
-	autoverdict struct verdict otherwise = verdict_on(workspace, path, false, NULL, NULL);
+	autopolicy struct mount_policy otherwise = mount_policy_for(workspace, path, false, NULL, NULL);
 	if (!allowlist || otherwise.refused || allowlist_blocking(allowlist, path) ||
 	    (root && (!writable || json_true(root, "allowReadWrite"))))
 		return;
@@ -203,24 +203,24 @@ static void make_root(const char *workspace, const char *path, bool writable)
 }
 
 /* Adds a mount to the list, unless it is refused. */
-static struct verdict append(const char *workspace, cJSON *mounts, const char *path, bool writable,
-                             const char *work_tree)
+static struct mount_policy append(const char *workspace, cJSON *mounts, const char *path,
+                                  bool writable, const char *work_tree)
 {
 	cJSON *added = json_make("{path: %s, writable: %p, for: %s}", path,
 	                         (void *)cJSON_CreateBool(writable), work_tree);
 	cJSON_AddItemToArray(mounts, added);
-	struct verdict verdict = {0};
-	size_t places = 0;
+	struct mount_policy policy = {0};
+	size_t binds = 0;
 	json_each (mount, mounts) {
-		verdict_free(&verdict);
-		verdict = judge(workspace, mounts, mount, &places);
+		mount_policy_free(&policy);
+		policy = policy_of(workspace, mounts, mount, &binds);
 	}
-	if (verdict.refused)
+	if (policy.refused)
 		cJSON_Delete(cJSON_DetachItemViaPointer(mounts, added));
-	return verdict;
+	return policy;
 }
 
-/* Only now, while the owner looks on: at a later start, the agent may have written .git. */
+/* Done only when the owner adds the mount: by a later start, the agent may have rewritten .git. */
 static void add_git_history(const char *workspace, cJSON *mounts, const char *work_tree,
                             bool writable, bool allow)
 {
@@ -232,10 +232,10 @@ static void add_git_history(const char *workspace, cJSON *mounts, const char *wo
 		return;
 	}
 	if (allow)
-		make_root(workspace, history, writable);
-	autoverdict struct verdict verdict = append(workspace, mounts, history, writable, work_tree);
-	print(history, &verdict);
-	if (verdict.refused)
+		allow_root(workspace, history, writable);
+	autopolicy struct mount_policy policy = append(workspace, mounts, history, writable, work_tree);
+	print(history, &policy);
+	if (policy.refused)
 		log_warn("Git will not work there, as its history is not mounted");
 }
 
@@ -250,14 +250,14 @@ void mounts_add(const char *workspace, const char *given, bool writable, bool al
 	if (!text_equal(as_text, path))
 		die(EX_DATAERR, "cannot mount %s: its name is not UTF-8", as_text);
 	if (allow)
-		make_root(workspace, path, writable);
+		allow_root(workspace, path, writable);
 	autojson cJSON *mounts = load(workspace);
-	forget(mounts, path);
-	autoverdict struct verdict verdict = append(workspace, mounts, path, writable, NULL);
-	if (verdict.refused)
-		die(EX_NOPERM, "the mount %s is refused: %s", path, verdict.reason);
-	print(path, &verdict);
-	add_git_history(workspace, mounts, path, verdict.writable, allow);
+	remove_mount(mounts, path);
+	autopolicy struct mount_policy policy = append(workspace, mounts, path, writable, NULL);
+	if (policy.refused)
+		die(EX_NOPERM, "the mount %s is refused: %s", path, policy.reason);
+	print(path, &policy);
+	add_git_history(workspace, mounts, path, policy.writable, allow);
 	store(workspace, mounts);
 	if (!sandbox_enabled())
 		log_warn("sandbox.runtime is none, so the agent can reach all your files as it is");
@@ -271,7 +271,7 @@ void mounts_remove(const char *workspace, const char *given)
 	for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
 		path[--end] = '\0';
 	autofree char *real = realpath(path, NULL);
-	if (!forget(mounts, path) && !(real && forget(mounts, real)))
+	if (!remove_mount(mounts, path) && !(real && remove_mount(mounts, real)))
 		die(EX_NOINPUT, "%s is not mounted in %s; 'claw mount list' shows what is", given,
 		    workspace);
 	store(workspace, mounts);

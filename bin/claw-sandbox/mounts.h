@@ -8,7 +8,7 @@
 #include "sandbox.h"
 #include "view.h"
 
-void mounts_show(struct sandbox *sandbox, struct view *view); /* and reports what it holds back */
+void mounts_show(struct sandbox *sandbox, struct view *view); /* and reports those refused */
 
 /* What claw mount does. Each exits on a mistake. */
 void mounts_add(const char *workspace, const char *path, bool writable, bool allow);

@@ -12,18 +12,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define GRACE (2 * SECOND) /* of the five that the keeper has */
-#define SWEEP_INTERVAL 50
+#define GRACE (2 * SECOND) /* within the 5 seconds that the driver gives claw-sandbox */
+#define KILL_INTERVAL 50
 
 extern char **environ;
 
 static const struct launch *launch;
 static pid_t runtime;
-static int status = -1, tie;
+static int status = -1, control;
 static bool ending;
 static struct timer deadline;
 
-static _Noreturn void become(char *const argv[])
+static _Noreturn void exec_clean(char *const argv[])
 {
 	sigset_t nothing;
 	for (int number = 1; number < NSIG; number++)
@@ -36,7 +36,7 @@ static _Noreturn void become(char *const argv[])
 	_exit(127);
 }
 
-static _Noreturn void become_runtime(void)
+static _Noreturn void exec_runtime(void)
 {
 	setsid();
 	platform_end_with_parent();
@@ -47,7 +47,7 @@ static _Noreturn void become_runtime(void)
 		platform_forsake_abstract_sockets();
 	else if (launch->terminal)
 		ioctl(STDIN_FILENO, TIOCSCTTY, 0);
-	become(launch->argv.items);
+	exec_clean(launch->argv.items);
 }
 
 static void remove_container(void)
@@ -57,7 +57,7 @@ static void remove_container(void)
 		int nowhere = open("/dev/null", O_WRONLY);
 		dup2(nowhere, STDOUT_FILENO);
 		dup2(nowhere, STDERR_FILENO);
-		become(launch->removal.items);
+		exec_clean(launch->removal.items);
 	}
 	waitpid(pid, NULL, 0);
 }
@@ -65,7 +65,7 @@ static void remove_container(void)
 static void signal_all(int number)
 {
 	if (launch->kind == LAUNCH_BWRAP && number == SIGTERM) {
-		platform_signal_grandchildren(number); /* bwrap's own end would kill them at once */
+		platform_signal_grandchildren(number); /* if bwrap itself ended, they would get KILL */
 		return;
 	}
 	kill(-runtime, number);
@@ -73,26 +73,26 @@ static void signal_all(int number)
 		platform_signal_descendants(number);
 }
 
-/* Again and again, as one of them may have been forking. */
-static void sweep(void *context)
+/* Repeats, since a process may fork while it is being killed. */
+static void kill_all(void *context)
 {
 	signal_all(SIGKILL);
-	timer_start(&deadline, SWEEP_INTERVAL, sweep, NULL);
+	timer_start(&deadline, KILL_INTERVAL, kill_all, NULL);
 }
 
-static void end(void)
+static void terminate(void)
 {
 	if (ending)
 		return;
 	ending = true;
-	loop_forget(tie);
+	loop_forget(control);
 	signal_all(SIGTERM);
-	timer_start(&deadline, GRACE, sweep, NULL);
+	timer_start(&deadline, GRACE, kill_all, NULL);
 }
 
-static void keeper_gone(void *context, short events)
+static void monitor_gone(void *context, short events)
 {
-	end();
+	terminate();
 }
 
 static void reap(void)
@@ -106,7 +106,8 @@ static void reap(void)
 		return;
 	if (pid == 0) { /* there are orphans; bwrap's are dying already */
 		if (!ending)
-			timer_start(&deadline, launch->kind == LAUNCH_BWRAP ? SWEEP_INTERVAL : 0, sweep, NULL);
+			timer_start(&deadline, launch->kind == LAUNCH_BWRAP ? KILL_INTERVAL : 0, kill_all,
+			            NULL);
 		return;
 	}
 	kill(-runtime, SIGKILL);
@@ -115,7 +116,7 @@ static void reap(void)
 	_exit(status);
 }
 
-static _Noreturn void guard(void)
+static _Noreturn void run_reaper(void)
 {
 	sigset_t all, before; /* our handlers must not run in the runtime */
 	setsid();
@@ -123,29 +124,29 @@ static _Noreturn void guard(void)
 	if (launch->kind != LAUNCH_CONTAINER)
 		platform_adopt_orphans();
 	loop_on_signal(SIGCHLD, reap);
-	loop_on_stop(end);
-	loop_watch(tie, POLLIN, keeper_gone, NULL);
+	loop_on_stop(terminate);
+	loop_watch(control, POLLIN, monitor_gone, NULL);
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
 	if ((runtime = fork()) == 0)
-		become_runtime();
+		exec_runtime();
 	if (runtime < 0)
 		die(EX_OSERR, "cannot fork: %s", strerror(errno));
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	_exit(loop_run());
 }
 
-pid_t warden_start(const struct launch *plan, int *lifeline)
+pid_t reaper_start(const struct launch *plan, int *monitors_end)
 {
 	int ends[2];
 	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ? -1 : fork();
 	if (pid < 0)
 		die(EX_OSERR, "cannot fork: %s", strerror(errno));
 	close(ends[pid > 0]);
-	tie = *lifeline = ends[pid == 0];
-	fcntl(tie, F_SETFD, FD_CLOEXEC);
+	control = *monitors_end = ends[pid == 0];
+	fcntl(control, F_SETFD, FD_CLOEXEC);
 	launch = plan;
 	if (pid == 0)
-		guard();
+		run_reaper();
 	return pid;
 }

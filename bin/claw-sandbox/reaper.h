@@ -1,6 +1,7 @@
 /*
- * A process in a session of its own that starts the runtime, and sees that nothing outlives it.
- * Its only tie to the keeper is a socket, so it does its job even when the keeper gets KILL.
+ * The reaper is a process in a session of its own. It starts the runtime, and kills whatever is
+ * left when that ends. It watches a socket to the monitor, so it cleans up even if the monitor is
+ * killed.
  */
 #pragma once
 
@@ -18,8 +19,9 @@ struct launch {
 	enum launch_kind kind;
 	struct strings argv, variables;
 	struct strings removal; /* the command that removes a container */
-	int terminal;           /* if not 0, takes the place of our own */
+	int terminal;           /* if not 0, the pseudo-terminal to use in place of ours */
 };
 
-/* The warden exits with the command's status. Shutting *lifeline tells it to end everything. */
-pid_t warden_start(const struct launch *launch, int *lifeline);
+/* The reaper exits with the command's status. Shutting the socket *control tells it to end
+ * everything. */
+pid_t reaper_start(const struct launch *launch, int *control);

@@ -11,13 +11,13 @@
 
 static int master;
 static struct termios modes;
-static struct writer typed;
+static struct writer to_sandbox;
 
 static void copy_size(void)
 {
 	struct winsize size;
 	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-		ioctl(typed.fd, TIOCSWINSZ, &size);
+		ioctl(to_sandbox.fd, TIOCSWINSZ, &size);
 }
 
 int relay_open(void)
@@ -30,30 +30,31 @@ int relay_open(void)
 		die(EX_OSERR, "cannot open a terminal: %s", strerror(errno));
 	fcntl(master, F_SETFD, FD_CLOEXEC);
 	fd_never_block(master);
-	typed.fd = fcntl(master, F_DUPFD_CLOEXEC, 0); /* a descriptor has one watcher */
+	to_sandbox.fd =
+	    fcntl(master, F_DUPFD_CLOEXEC, 0); /* the loop allows one watcher per descriptor */
 	copy_size();
 	return slave;
 }
 
-static bool show(void)
+static bool copy_output(void)
 {
 	char bytes[16384];
 	ssize_t length = read(master, bytes, sizeof bytes);
 	return length > 0 && fd_write(STDOUT_FILENO, bytes, (size_t)length);
 }
 
-static void shown(void *context, short events)
+static void on_output(void *context, short events)
 {
-	if (!show() && errno != EAGAIN)
+	if (!copy_output() && errno != EAGAIN)
 		loop_forget(master);
 }
 
-static void pass_keys(void *context, short events)
+static void on_input(void *context, short events)
 {
 	char bytes[4096];
 	ssize_t length = read(STDIN_FILENO, bytes, sizeof bytes);
 	if (length > 0) {
-		writer_add(&typed, bytes, (size_t)length);
+		writer_add(&to_sandbox, bytes, (size_t)length);
 	} else {
 		loop_forget(STDIN_FILENO);
 		raise(SIGTERM); /* the terminal has gone */
@@ -65,15 +66,15 @@ void relay_start(void)
 	struct termios raw = modes;
 	cfmakeraw(&raw);
 	tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
-	writer_start(&typed, typed.fd);
-	loop_watch(STDIN_FILENO, POLLIN, pass_keys, NULL);
-	loop_watch(master, POLLIN, shown, NULL);
+	writer_start(&to_sandbox, to_sandbox.fd);
+	loop_watch(STDIN_FILENO, POLLIN, on_input, NULL);
+	loop_watch(master, POLLIN, on_output, NULL);
 	loop_on_signal(SIGWINCH, copy_size);
 }
 
 void relay_finish(void)
 {
-	while (show())
+	while (copy_output())
 		;
 	loop_forget(STDIN_FILENO);
 	tcsetattr(STDIN_FILENO, TCSADRAIN, &modes);

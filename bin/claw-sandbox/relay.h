@@ -1,6 +1,6 @@
 /*
- * A terminal of the sandbox's own, relayed to the owner's. On the owner's itself, TIOCSTI would
- * let the agent type commands for the shell outside.
+ * Gives the sandbox a pseudo-terminal, and copies between it and the owner's terminal. With the
+ * owner's own, the agent could use TIOCSTI to type commands into the shell outside.
  */
 #pragma once
 

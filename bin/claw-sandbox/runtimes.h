@@ -1,4 +1,4 @@
-/* Each runtime turns a view and a command into a launch, and can tell when it failed itself. */
+/* Each runtime turns a view and a command into a command line, and recognises its own failures. */
 #pragma once
 
 #include "reaper.h"

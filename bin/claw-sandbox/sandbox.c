@@ -4,9 +4,9 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "driver/environment.h"
 #include "driver/provider.h"
 #include "store/settings/settings.h"
+#include "variables.h"
 #include "workspace/beneath.h"
 #include "workspace/workspace.h"
 
@@ -48,11 +48,11 @@ static void refuse_unsafe_sharing(const struct sandbox *sandbox)
 		    sandbox->workspace);
 }
 
-/* They are few, as the agent passes them to every command that it runs. */
+/* Only what the agent needs, since it passes them on to every command that it runs. */
 static void choose_variables(struct sandbox *sandbox)
 {
 	struct strings *variables = &sandbox->variables;
-	const struct provider *provider = provider_find(sandbox->provider);
+	const char *connectors = manifest_value(sandbox->manifest, "connectors_variable");
 	variables_inherit(variables, "LANG LC_ TZ TERM COLORTERM SSL_CERT_FILE SSL_CERT_DIR "
 	                             "NODE_EXTRA_CA_CERTS HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY "
 	                             "http_proxy https_proxy all_proxy no_proxy");
@@ -62,29 +62,32 @@ static void choose_variables(struct sandbox *sandbox)
 		strings_add(variables, "USER=agent", "LOGNAME=agent");
 	else
 		variables_inherit(variables, "USER LOGNAME SHELL TMPDIR");
-	if (provider && !sandbox->shared)
-		variables_inherit(variables, provider->variables);
-	if (provider && provider->connectors_variable && !provider_connectors_on())
-		variables_set(variables, provider->connectors_variable, "false");
+	json_each (line, sandbox->shared ? NULL : json_get(sandbox->manifest, "variables"))
+		variables_inherit(variables, line->valuestring);
+	if (connectors && !provider_connectors_on())
+		variables_set(variables, connectors, "false");
 	json_each (variable, setting("models.%s", sandbox->shared ? "guest_env" : "env"))
 		variables_set(variables, variable->string, variable->valuestring);
 
 	/* These name the owner's directories. The agent's own are in its private home. */
-	variables_set(variables, "PI_CODING_AGENT_SESSION_DIR", NULL);
-	if (provider)
-		variables_set(variables, provider->directory_variable, NULL);
-	variables_set_path(variables, environment_path());
+	autostrings struct strings host_only = {0};
+	manifests_words(DRIVER_MANIFESTS, "host_variables", &host_only);
+	manifest_words(sandbox->manifest, "directory_variable", &host_only);
+	for (size_t i = 0; i < host_only.count; i++)
+		variables_set(variables, host_only.items[i], NULL);
+	variables_set_path(variables, owner_search_path());
 	variables_set(variables, "HOME", sandbox->home);
 	variables_set(variables, "CLAW_WORKSPACE", sandbox->workspace);
 	variables_set(variables, "CLAW_REQUESTS", sandbox->requests);
-	autofree char *keeper = format("%ld", (long)getpid());
-	variables_set(variables, "CLAW_KEEPER", keeper);
+	autofree char *monitor = format("%ld", (long)getpid());
+	variables_set(variables, "CLAW_KEEPER", monitor);
 }
 
 void sandbox_prepare(struct sandbox *sandbox)
 {
 	if (!sandbox->provider)
 		sandbox->provider = setting_text("models.provider");
+	sandbox->manifest = provider_manifest(sandbox->provider);
 	sandbox->shared = workspace_is_shared(sandbox->workspace);
 	if (sandbox->shared)
 		refuse_unsafe_sharing(sandbox);

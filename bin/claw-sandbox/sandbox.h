@@ -8,8 +8,9 @@
 
 struct sandbox {
 	const char *workspace, *provider, *runtime;
-	char *runtime_path; /* NULL under none */
-	bool shared;        /* someone other than an owner can write to the workspace */
+	const cJSON *manifest; /* the provider's, or NULL */
+	char *runtime_path;    /* NULL under none */
+	bool shared;           /* someone other than an owner can write to the workspace */
 	bool on_terminal;
 	char *directory, *home, *requests; /* each has the same path inside */
 	struct strings command, variables;
@@ -18,8 +19,5 @@ struct sandbox {
 /* Chooses the runtime and makes the workspace's directories, or exits with the reason. */
 void sandbox_prepare(struct sandbox *sandbox);
 
-/* Runs the command, and gives its status when all that it started has ended. */
-int sandbox_run(struct sandbox *sandbox);
-
-/* Files that name the agent's user and home, for /etc. Caller frees. */
+/* The path of a file that names the agent's user and home, to mount in /etc. Caller frees. */
 char *sandbox_account_file(const struct sandbox *sandbox, const char *passwd_or_group);

@@ -12,12 +12,6 @@ bool path_within(const char *path, const char *directory)
 	return strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
 }
 
-bool path_is_directory(const char *path)
-{
-	struct stat status;
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 int path_type(const char *path)
 {
 	struct stat status;
@@ -33,52 +27,52 @@ const char *owner_home(void)
 	return home;
 }
 
-void view_add(struct view *view, enum sight sight, const char *path)
+void view_add(struct view *view, enum view_mode mode, const char *path)
 {
 	view->entries = xrealloc(view->entries, (view->count + 1) * sizeof *view->entries);
-	view->entries[view->count++] = (struct view_entry){.path = xstrdup(path), .sight = sight};
+	view->entries[view->count++] = (struct view_entry){.path = xstrdup(path), .mode = mode};
 }
 
-void view_add_contested(struct view *view, enum sight sight, const char *path)
+void view_add_pinned(struct view *view, enum view_mode mode, const char *path)
 {
-	view_add(view, sight, path);
-	view->entries[view->count - 1].contested = true;
+	view_add(view, mode, path);
+	view->entries[view->count - 1].pinned = true;
 }
 
-const struct view_entry *view_cover(const struct view *view, const char *path)
+const struct view_entry *view_enclosing(const struct view *view, const char *path)
 {
-	const struct view_entry *cover = NULL;
+	const struct view_entry *enclosing = NULL;
 	for (size_t i = 0; i < view->count; i++)
 		if (path_within(path, view->entries[i].path) &&
-		    (!cover || strlen(view->entries[i].path) >= strlen(cover->path)))
-			cover = view->entries + i;
-	return cover;
+		    (!enclosing || strlen(view->entries[i].path) >= strlen(enclosing->path)))
+			enclosing = view->entries + i;
+	return enclosing;
 }
 
 static int parents_first(const void *a, const void *b)
 {
 	const struct view_entry *first = a, *second = b;
 	int order = strcmp(first->path, second->path);
-	return order ? order : (int)first->sight - (int)second->sight;
+	return order ? order : (int)first->mode - (int)second->mode;
 }
 
-static bool changes_nothing(const struct view_entry *entry, const struct view_entry *cover)
+static bool changes_nothing(const struct view_entry *entry, const struct view_entry *enclosing)
 {
-	if (!cover)
-		return entry->sight == SIGHT_HIDDEN;
-	if (entry->sight == SIGHT_LINK)
-		return cover->sight <= SIGHT_WRITE;
-	return entry->sight == cover->sight;
+	if (!enclosing)
+		return entry->mode == VIEW_HIDDEN;
+	if (entry->mode == VIEW_LINK)
+		return enclosing->mode <= VIEW_WRITE;
+	return entry->mode == enclosing->mode;
 }
 
-void view_settle(struct view *view)
+void view_normalize(struct view *view)
 {
 	size_t count = view->count;
 	qsort(view->entries, count, sizeof *view->entries, parents_first);
 	view->count = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct view_entry entry = view->entries[i];
-		if (changes_nothing(&entry, view_cover(view, entry.path)))
+		if (changes_nothing(&entry, view_enclosing(view, entry.path)))
 			free(entry.path);
 		else
 			view->entries[view->count++] = entry;

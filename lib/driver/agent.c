@@ -8,14 +8,14 @@
 #include "driver/questions.h"
 #include "store/settings/settings.h"
 
-#define ABORT_PATIENCE (3 * SECOND)
+#define ABORT_TIMEOUT (3 * SECOND)
 #define LOGIN_RETRIES 2 /* enough to refresh a token */
 
-static void hear_event(cJSON *event);
+static void on_event(cJSON *event);
 
-struct transcript agent_transcript = {.emit = hear_event};
+struct transcript agent_transcript = {.emit = on_event};
 cJSON *agent_request;
-bool agent_acts_freely;
+bool agent_auto_approves;
 char *agent_memory;
 
 static const struct agent *agent;
@@ -23,11 +23,13 @@ static char *session; /* the one that the agent has open */
 static struct timer deadline;
 
 static struct turn {
-	bool running, aborted, continued;
+	bool running;   /* the agent is in a run that belongs to the turn */
+	bool continued; /* an earlier run has answered, so new text starts a paragraph */
+	bool aborted;
 	int holds, steers_unanswered;
-	struct strings early_steers;
-	cJSON *done;   /* of the runs that have ended */
-	cJSON *failed; /* told when the agent has gone */
+	struct strings early_steers; /* those that came before the run started */
+	cJSON *done;                 /* the event for all the runs that have ended */
+	cJSON *failed;               /* the event to send once the agent has exited */
 } turn;
 
 static struct {
@@ -35,32 +37,38 @@ static struct {
 	long long first, last;
 } retries;
 
-bool agent_serving(const char *type)
+bool agent_request_is(const char *type)
 {
 	return json_is(agent_request, "type", type);
+}
+
+static const char *from_manifest(const char *key)
+{
+	const char *value = manifest_value(provider_manifest(agent->provider), key);
+	return value ? value : agent->provider;
 }
 
 static char *advice_for(const char *cause)
 {
 	if (text_equal(cause, "login"))
-		return format("Where claw runs, %s.", agent->login_hint);
+		return format("Where claw runs, %s.", from_manifest("login_hint"));
 	if (text_equal(cause, "quota"))
 		return xstrdup("Wait for the limit to reset, or choose another /model or /provider.");
 	if (text_equal(cause, "missing"))
-		return format("Install it with `npm install -g %s`, or set models.%s.path.", agent->package,
-		              agent->provider);
+		return format("Install it with `npm install -g %s`, or set models.%s.path.",
+		              from_manifest("package"), agent->provider);
 	return NULL;
 }
 
-static char *compacted(void)
+static char *compaction_message(void)
 {
-	if (agent->compacts_as_told || text_blank(json_text(agent_request, "text")))
+	if (agent->compaction_takes_text || text_blank(json_text(agent_request, "text")))
 		return xstrdup("The session has been compacted.");
 	return format("The session has been compacted, but %s takes no instructions for that.",
-	              agent->name);
+	              from_manifest("title"));
 }
 
-/* A failure must not take with it the answer of an earlier run in the same turn. */
+/* A failed turn still reports what its earlier runs answered. */
 static void add_earlier_runs(cJSON *failed)
 {
 	autobuf struct buf said = {0};
@@ -77,13 +85,14 @@ static void end_turn(cJSON *event)
 		json_set_string(event, "cause", "aborted");
 	autofree char *advice = advice_for(json_string(event, "cause"));
 	json_set_string(event, "advice", advice);
-	if (agent_serving("compact") && json_is(event, "type", "done") && json_is(event, "text", "")) {
-		autofree char *text = compacted();
+	if (agent_request_is("compact") && json_is(event, "type", "done") &&
+	    json_is(event, "text", "")) {
+		autofree char *text = compaction_message();
 		json_set_string(event, "text", text);
 	}
-	asking_withdraw(NULL);
+	questions_withdraw(NULL);
 	while (turn.steers_unanswered)
-		agent_steered(false);
+		agent_report_steer(false);
 	timer_stop(&deadline);
 	strings_free(&turn.early_steers);
 	if (event != turn.done)
@@ -95,7 +104,7 @@ static void end_turn(cJSON *event)
 	driver_emit(event);
 }
 
-static void end_with_agent(cJSON *failed)
+static void fail_and_end_agent(cJSON *failed)
 {
 	if (driver_agent())
 		child_end(driver_agent());
@@ -113,11 +122,11 @@ void agent_fail(const char *cause, const char *template, ...)
 	va_start(values, template);
 	autofree char *text = vformat(template, values);
 	va_end(values);
-	end_with_agent(json_make("{type: failed, cause: %s, text: %s, said: %s}", cause, text,
-	                         agent_transcript.answer.data));
+	fail_and_end_agent(json_make("{type: failed, cause: %s, text: %s, said: %s}", cause, text,
+	                             agent_transcript.answer.data));
 }
 
-bool agent_refused(const char *reason)
+bool agent_fail_if(const char *reason)
 {
 	if (reason)
 		agent_fail(failure_cause(0, reason), "%s", reason);
@@ -138,32 +147,32 @@ void agent_notice(const char *template, ...)
 	driver_emit(json_make("{type: done, text: %s, unprompted: true}", text_trim(text)));
 }
 
-void agent_declined(const char *kind, const char *message)
+void agent_report_unsupported(const char *kind, const char *message)
 {
 	autofree char *request = format("%s%s%s", kind, *message ? ": " : "", message);
 	autofree char *block = text_code_block(request);
 	agent_notice("%s asked for something that claw cannot relay, and was told no:\n\n%s",
-	             agent->name, block);
+	             from_manifest("title"), block);
 }
 
-static void end_if_settled(void)
+static void end_turn_if_complete(void)
 {
 	if (turn.done && !turn.running && !turn.holds && !turn.failed)
 		end_turn(turn.done);
 }
 
-void agent_hold(void)
+void agent_hold_turn(void)
 {
 	turn.holds++;
 }
 
-void agent_release(void)
+void agent_release_turn(void)
 {
 	turn.holds -= turn.holds > 0;
-	end_if_settled();
+	end_turn_if_complete();
 }
 
-void agent_steered(bool ok)
+void agent_report_steer(bool ok)
 {
 	if (!turn.steers_unanswered)
 		return;
@@ -171,13 +180,13 @@ void agent_steered(bool ok)
 	driver_emit(json_make("{type: steered, ok: %p}", cJSON_CreateBool(ok)));
 }
 
-void agent_awake(void)
+void agent_responded(void)
 {
 	if (!turn.aborted)
 		timer_stop(&deadline);
 }
 
-void agent_running(void)
+void agent_run_started(void)
 {
 	if (!agent_request || turn.running)
 		return;
@@ -185,7 +194,7 @@ void agent_running(void)
 		transcript_done(&agent_transcript);
 		agent_transcript.busy = true;
 	}
-	agent_awake();
+	agent_responded();
 	turn.running = true;
 	retries.count = 0;
 	autostrings struct strings steers = turn.early_steers;
@@ -194,7 +203,7 @@ void agent_running(void)
 		agent->steer(steers.items[i]);
 }
 
-bool agent_is_running(void)
+bool agent_in_run(void)
 {
 	return turn.running;
 }
@@ -221,13 +230,13 @@ static void add_run(cJSON *done)
 			                json_number(usage, summed[i]) + json_number(earlier, summed[i]));
 }
 
-/* Left alone, Claude Code retries a bad key for minutes, and Codex a dead network for ever. */
-static void weigh_retry(const cJSON *retry)
+/* Some agents retry a bad key for minutes, or a dead network for ever. */
+static void limit_retries(const cJSON *retry)
 {
 	long long now = clock_steady(), delay = json_integer(retry, "delay");
 	if (!retries.count++)
 		retries.first = retries.last = now;
-	if (!delay) /* Codex does not say, but never waits less than it last did */
+	if (!delay) /* it has not said, so assume the same wait as last time */
 		delay = now - retries.last;
 	retries.last = now;
 	long long limit = setting_count("models.retry_timeout") * SECOND;
@@ -237,11 +246,11 @@ static void weigh_retry(const cJSON *retry)
 		agent_fail(json_text(retry, "cause"), "%s", json_text(retry, "reason"));
 }
 
-static void hear_event(cJSON *event)
+static void on_event(cJSON *event)
 {
 	const char *type = json_text(event, "type");
 	if (json_get(event, "retry"))
-		weigh_retry(json_get(event, "retry"));
+		limit_retries(json_get(event, "retry"));
 	else
 		retries.count = 0;
 
@@ -255,16 +264,17 @@ static void hear_event(cJSON *event)
 	} else if (!turn.running || turn.failed) {
 		if (text_equal(type, "failed") && !turn.failed)
 			agent_notice("%s\n\n%s failed in work that it began by itself: %s",
-			             json_text(event, "said"), agent->name, json_text(event, "text"));
+			             json_text(event, "said"), from_manifest("title"),
+			             json_text(event, "text"));
 		cJSON_Delete(event);
 	} else if (text_equal(type, "done")) {
 		turn.running = false;
 		add_run(event);
-		end_if_settled();
+		end_turn_if_complete();
 	} else if (text_equal(type, "failed")) {
-		/* A steer must not run after its turn, and only a new process reads a new login. */
-		bool spoilt = turn.holds || text_in(json_text(event, "cause"), "login session");
-		(spoilt ? end_with_agent : end_turn)(event);
+		/* A queued steer must not run after its turn, and only a new process reads a new login. */
+		bool must_restart = turn.holds || text_in(json_text(event, "cause"), "login session");
+		(must_restart ? fail_and_end_agent : end_turn)(event);
 	} else {
 		if (turn.continued && text_equal(type, "text")) {
 			autofree char *text = format("\n\n%s", json_text(event, "text"));
@@ -275,15 +285,15 @@ static void hear_event(cJSON *event)
 	}
 }
 
-static void hear_line(void *context, const char *line, size_t length)
+static void on_line(void *context, const char *line, size_t length)
 {
 	autojson cJSON *parsed = line ? json_parse(line, length, NULL) : NULL;
 	if (!line)
-		log_warn("skipped a line from %s over the limit of %zu MiB", agent->name,
+		log_warn("skipped a line from %s over the limit of %zu MiB", from_manifest("title"),
 		         STREAM_LINE_MAX >> 20);
 	if (!cJSON_IsObject(parsed) || driver_agent()->ending)
 		return;
-	agent->hear(parsed);
+	agent->on_line(parsed);
 	bool on_its_own = agent_transcript.busy && !agent_request;
 	background_task("own run", on_its_own ? "a follow-up that the agent began by itself" : NULL);
 	background_report();
@@ -292,26 +302,26 @@ static void hear_line(void *context, const char *line, size_t length)
 static const char *program(void)
 {
 	const char *path = setting_text("models.%s.path", agent->provider);
-	return path ? path : provider_find(agent->provider)->program;
+	return path ? path : from_manifest("program");
 }
 
 static void begin_turn(void);
 
-static void exited(void *context, struct child *child)
+static void agent_exited(void *context, struct child *child)
 {
-	autofree char *complaint = child_complaint(child);
-	calls_reset(agent->id_key);
-	asking_withdraw(NULL);
+	autofree char *reason = child_complaint(child);
+	rpc_reset(agent->id_key);
+	questions_withdraw(NULL);
 	background_lost();
 	if (turn.failed)
 		end_turn(turn.failed);
 	else if (!child->ending && child->status == 127)
 		agent_fail("missing", "cannot find the program %s, or what runs it (%s)", program(),
-		           complaint);
+		           reason);
 	else if (!child->ending)
-		agent_fail("other", "%s ended with %s", agent->name, complaint);
+		agent_fail("other", "%s ended with %s", from_manifest("title"), reason);
 	transcript_clear(&agent_transcript);
-	if (agent_request) /* it was ended to make way for this request */
+	if (agent_request) /* it was ended so that this request could have a new one */
 		begin_turn();
 }
 
@@ -328,7 +338,8 @@ static struct strings command_line(void)
 static void unresponsive(void *context)
 {
 	autofree char *limit = clock_span(setting_count("models.start_timeout") * SECOND);
-	agent_fail("other", "%s did not respond within %s (models.start_timeout)", agent->name, limit);
+	agent_fail("other", "%s did not respond within %s (models.start_timeout)",
+	           from_manifest("title"), limit);
 }
 
 static void begin_turn(void)
@@ -336,7 +347,7 @@ static void begin_turn(void)
 	const char *wanted = json_string(agent_request, "session");
 	struct child *child = driver_agent();
 	if (child && (child->ending || !text_equal(wanted, session))) {
-		child_end(child); /* we come back here when it has gone */
+		child_end(child); /* agent_exited calls us again */
 		return;
 	}
 	if (wanted && !text_is_name(wanted)) {
@@ -346,8 +357,9 @@ static void begin_turn(void)
 	if (!child) {
 		autostrings struct strings argv = command_line();
 		replace(&session, xstrdup(wanted));
+		model_reset(&agent->model);
 		if (!driver_launch(
-		        (struct child_plan){.argv = argv.items, .line = hear_line, .exited = exited})) {
+		        (struct child_plan){.argv = argv.items, .line = on_line, .exited = agent_exited})) {
 			agent_fail("other", DRIVER_NO_SANDBOX, strerror(errno));
 			return;
 		}
@@ -355,7 +367,7 @@ static void begin_turn(void)
 	long long limit = setting_count("models.start_timeout") * SECOND;
 	if (limit)
 		timer_start(&deadline, limit, unresponsive, NULL);
-	agent_acts_freely = json_is(agent_request, "approvals", "never");
+	agent_auto_approves = json_is(agent_request, "approvals", "never");
 	replace(&agent_memory, xstrdup(json_string(agent_request, "memory")));
 	agent->begin(!child);
 }
@@ -370,18 +382,18 @@ static void abort_turn(void)
 	if (!agent_request || turn.aborted)
 		return;
 	turn.aborted = true;
-	if (turn.holds) /* a steer that is on its way could outlive the abort: see hear_event */
-		agent_hold();
+	if (turn.holds) /* a queued steer could outlive the abort, so make on_event end the agent */
+		agent_hold_turn();
 	if (turn.running)
 		agent->abort();
-	timer_start(&deadline, turn.running ? ABORT_PATIENCE : 0, abort_by_force, NULL);
+	timer_start(&deadline, turn.running ? ABORT_TIMEOUT : 0, abort_by_force, NULL);
 }
 
 static void steer_turn(const char *text)
 {
 	turn.steers_unanswered++;
-	if (!agent_serving("prompt") || turn.aborted || turn.failed)
-		agent_steered(false);
+	if (!agent_request_is("prompt") || turn.aborted || turn.failed)
+		agent_report_steer(false);
 	else if (turn.running)
 		agent->steer(text);
 	else
@@ -394,7 +406,7 @@ static void serve(const cJSON *request)
 	if (text_equal(type, "steer")) {
 		steer_turn(json_text(request, "text"));
 	} else if (text_equal(type, "answer")) {
-		asking_answer(request);
+		questions_answer(request);
 	} else if (text_equal(type, "abort")) {
 		abort_turn();
 	} else if (agent_request && text_in(type, "prompt compact")) {
@@ -406,38 +418,38 @@ static void serve(const cJSON *request)
 	           !json_first(json_get(request, "images"))) {
 		driver_fail("other", "the message is empty");
 	} else if (text_equal(type, "import")) {
-		archive_import(&agent->archive, json_text(request, "session"));
-	} else if (text_equal(type, "delete") && agent->archive.remove) {
-		archive_remove(&agent->archive, json_text(request, "session"));
+		session_files_import(agent->provider, &agent->files, json_text(request, "session"));
+	} else if (text_equal(type, "delete") && agent->files.remove) {
+		session_files_remove(agent->provider, &agent->files, json_text(request, "session"));
 	} else if (text_in(type, "prompt compact models check delete")) {
 		agent_request = json_copy(request);
 		begin_turn();
 	}
 }
 
-void agent_offer_model(const char *id, const char *label, cJSON *efforts)
+void agent_report_model(const char *id, const char *label, cJSON *efforts)
 {
 	driver_emit(json_make("{type: model, id: %s, label: %s, efforts: %p}", id, label,
 	                      efforts ? efforts : cJSON_CreateArray()));
 }
 
-void agent_checked(bool logged_in)
+void agent_report_login(bool logged_in)
 {
-	autofree char *verdict = format("%s starts, and is logged in.", agent->name);
+	autofree char *text = format("%s starts, and is logged in.", from_manifest("title"));
 	if (logged_in)
-		agent_done(verdict);
+		agent_done(text);
 	else
-		agent_fail("login", "%s is not logged in", agent->name);
+		agent_fail("login", "%s is not logged in", from_manifest("title"));
 }
 
 int agent_main(int argc, char **argv, const struct agent *kind)
 {
 	agent = kind;
-	calls_reset(agent->id_key);
+	rpc_reset(agent->id_key);
 	cJSON *command = driver_open(argc, argv, agent->provider);
 	if (json_is(command, "type", "terminal")) {
 		agent_request = command;
-		driver_become(command_line().items);
+		driver_exec(command_line().items);
 	}
 	return driver_run(serve);
 }

@@ -1,10 +1,14 @@
 /*
- * An agent that stays warm behind a protocol of JSON lines. The driver knows that protocol, and
- * this knows what a turn is: it starts and replaces the agent, tells the turn's own runs from those
- * that the agent begins by itself, and sees that each turn ends once.
+ * The common part of a driver whose agent keeps running between turns and speaks JSON lines.
+ *
+ * A turn is one request from claw, and ends in one `done` or `failed` event. A run is one stretch
+ * of the agent's work. A turn has several if a steer comes late, and the agent may begin a run
+ * outside any turn. The driver speaks the agent's protocol. This code starts and replaces the
+ * agent, decides which runs belong to the turn, and ends the turn.
  */
 #pragma once
 
+#include "driver/model.h"
 #include "driver/rpc.h"
 #include "driver/session_files.h"
 #include "driver/transcript.h"
@@ -12,18 +16,17 @@
 #define NOTHING_TO_COMPACT "There is nothing to compact yet."
 
 struct agent {
-	const char *provider, *name;
-	const char *package;    /* on npm */
-	const char *login_hint; /* ends the advice to log in */
-	const char *id_key;     /* of a call */
-	bool compacts_as_told;  /* it takes a compaction's `text` as instructions */
-	struct archive archive;
+	const char *provider;       /* the name of its folder */
+	const char *id_key;         /* the field in which a call carries its id */
+	bool compaction_takes_text; /* as instructions for the summary */
+	struct session_files files;
+	struct model_calls model;
 
-	/* These read agent_request, which may be a command: see driver_open. */
-	void (*arguments)(struct strings *argv); /* those after the program and the user's own */
+	/* These read agent_request, which may come from an option: see driver_open. */
+	void (*arguments)(struct strings *argv); /* adds those after the program and the user's own */
 	void (*begin)(bool fresh);               /* `fresh`: the agent has just been started */
-	void (*hear)(const cJSON *line);
-	void (*steer)(const char *text); /* only while the turn runs */
+	void (*on_line)(const cJSON *line);
+	void (*steer)(const char *text); /* only during a run of the turn */
 	void (*abort)(void);             /* likewise */
 };
 
@@ -31,27 +34,28 @@ int agent_main(int argc, char **argv, const struct agent *kind);
 
 extern struct transcript agent_transcript;
 extern cJSON *agent_request; /* NULL between turns */
-bool agent_serving(const char *type);
+bool agent_request_is(const char *type);
 
 /* These come from the last request, and hold between turns too. */
-extern bool agent_acts_freely; /* its ordinary tools need no approval */
-extern char *agent_memory;     /* what no compaction may take from it, or NULL */
+extern bool agent_auto_approves; /* its ordinary tools need no approval */
+extern char *agent_memory;       /* to give to the model again after a compaction, or NULL */
 
-void agent_awake(void);   /* it has started, and is not hung */
-void agent_running(void); /* from here to the end of its run, what it says is the turn's */
-bool agent_is_running(void);
+void agent_responded(void);   /* stops the clock of models.start_timeout */
+void agent_run_started(void); /* until the run ends, what the agent says belongs to the turn */
+bool agent_in_run(void);
 
-/* A message is on its way to the agent, so that the end of a run is not yet the end of the turn. */
-void agent_hold(void);
-void agent_release(void);
-void agent_steered(bool ok); /* once for each steer */
+/* While a message is on its way to the agent, the end of a run must not end the turn. */
+void agent_hold_turn(void);
+void agent_release_turn(void);
 
-/* Messages to the chat that end no turn. The second names a request that claw cannot relay. */
-void agent_notice(const char *template, ...) PRINTF(1);
-void agent_declined(const char *kind, const char *message);
-
+/* Each ends the turn. A failure ends the agent too. */
 void agent_done(const char *text);
-void agent_fail(const char *cause, const char *template, ...) PRINTF(2); /* and ends the agent */
-bool agent_refused(const char *reason); /* unless that is NULL, fails so and returns true */
-void agent_offer_model(const char *id, const char *label, cJSON *efforts); /* takes `efforts` */
-void agent_checked(bool logged_in);
+void agent_fail(const char *cause, const char *template, ...) PRINTF(2);
+bool agent_fail_if(const char *reason); /* unless that is NULL; true if it failed */
+void agent_report_login(bool logged_in);
+
+/* These end no turn. */
+void agent_notice(const char *template, ...) PRINTF(1);                     /* to the chat */
+void agent_report_unsupported(const char *kind, const char *message);       /* a request to us */
+void agent_report_steer(bool ok);                                           /* once for each */
+void agent_report_model(const char *id, const char *label, cJSON *efforts); /* takes `efforts` */

@@ -48,7 +48,7 @@ static void check_again(void *context)
 	background_find_processes();
 }
 
-/* No agent reports a command that ends in `&`, or its end, so look for as long as one runs. */
+/* No agent reports a command that it ran with `&`, so poll for as long as one is running. */
 void background_find_processes(void)
 {
 	const struct child *agent = driver_agent();

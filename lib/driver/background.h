@@ -1,4 +1,4 @@
-/* Tells claw what the agent is still doing, so that it is not taken for idle. */
+/* Tells claw what the agent is still doing between turns, so that it is not stopped as idle. */
 #pragma once
 
 #include "base/text/json.h"
@@ -8,4 +8,4 @@ void background_task(const char *id, const char *description);
 
 void background_report(void);         /* sends the `background` event, if the list has changed */
 void background_find_processes(void); /* adds what the agent's commands left running, and reports */
-void background_lost(void);           /* the agent has gone, and all its tasks with it */
+void background_lost(void);           /* the agent has exited, which ended all its tasks */

@@ -8,32 +8,32 @@
 #include <unistd.h>
 
 #define TURN_LOCK_FD 3
-#define SANDBOX_GRACE (5 * SECOND) /* it needs time to end all that is inside */
+#define SANDBOX_GRACE (5 * SECOND) /* claw-sandbox needs time to end all that runs inside */
 
 static const char usage[] =
     "usage: DRIVER [--models | --check | --terminal [ID] | --delete ID | --import ID]\n"
     "With no option, serve the requests of claw-run-agent. See claw-driver(7).\n";
 
 static const char *provider_name;
-static cJSON *command;
+static cJSON *command; /* the request that an option stands for, or NULL */
 static void (*serve_request)(const cJSON *request);
 static struct reader requests;
 static struct writer events;
 
 static struct child *agent;
 static void (*agent_exited)(void *context, struct child *child);
-static bool leaving;
+static bool stopping;
 static int exit_status;
 
 static void exit_when_done(void *context)
 {
-	if (leaving && !agent && !events.pending.length)
+	if (stopping && !agent && !events.pending.length)
 		loop_exit(exit_status);
 }
 
-static void leave(void)
+static void stop(void)
 {
-	leaving = true;
+	stopping = true;
 	reader_stop(&requests);
 	if (agent)
 		child_end(agent);
@@ -42,7 +42,7 @@ static void leave(void)
 
 static void runner_gone(void *context)
 {
-	leave();
+	stop();
 }
 
 static void write_event(const cJSON *event)
@@ -54,7 +54,7 @@ static void write_event(const cJSON *event)
 		driver_fail("other", "its answer is over the limit of %zu MiB", STREAM_LINE_MAX >> 20);
 }
 
-static void report(cJSON *event)
+static void print_for_command(cJSON *event)
 {
 	const char *text = json_text(event, "text"), *advice = json_text(event, "advice");
 	if (json_is(event, "type", "model")) {
@@ -64,17 +64,17 @@ static void report(cJSON *event)
 		if (*text)
 			writer_line(&events, text);
 		exit_status = EX_OK;
-		leave();
+		stop();
 	} else if (json_is(event, "type", "failed")) {
 		log_warn("%s%s%s", text, *advice ? ". " : "", advice);
-		leave();
+		stop();
 	}
 }
 
 void driver_emit(cJSON *event)
 {
 	if (command)
-		report(event);
+		print_for_command(event);
 	else
 		write_event(event);
 	cJSON_Delete(event);
@@ -89,17 +89,12 @@ void driver_fail(const char *cause, const char *template, ...)
 	driver_emit(json_make("{type: failed, cause: %s, text: %s}", cause, text));
 }
 
-static void note_exit(void *context, struct child *child)
+static void on_agent_exit(void *context, struct child *child)
 {
 	agent = NULL;
-	if (!leaving)
+	if (!stopping)
 		agent_exited(context, child);
 	exit_when_done(NULL);
-}
-
-const char *driver_provider(void)
-{
-	return provider_name;
 }
 
 const char *driver_workspace(void)
@@ -122,12 +117,12 @@ struct child *driver_launch(struct child_plan plan)
 	autostrings struct strings argv = in_sandbox(plan.argv);
 	agent_exited = plan.exited;
 	plan.argv = argv.items;
-	plan.exited = note_exit;
+	plan.exited = on_agent_exit;
 	plan.grace = SANDBOX_GRACE;
 	return agent = child_start(&plan);
 }
 
-struct child *driver_feed(struct child_plan plan, const char *input, size_t length)
+struct child *driver_launch_with_input(struct child_plan plan, const char *input, size_t length)
 {
 	if (!driver_launch(plan)) {
 		driver_fail("other", DRIVER_NO_SANDBOX, strerror(errno));
@@ -138,7 +133,7 @@ struct child *driver_feed(struct child_plan plan, const char *input, size_t leng
 	return agent;
 }
 
-void driver_become(char *const *argv)
+void driver_exec(char *const *argv)
 {
 	autostrings struct strings whole = in_sandbox(argv);
 	execv(whole.items[0], whole.items);
@@ -185,7 +180,7 @@ cJSON *driver_open(int argc, char **argv, const char *provider)
 
 int driver_run(void (*serve)(const cJSON *request))
 {
-	loop_on_stop(leave);
+	loop_on_stop(stop);
 	events = (struct writer){.broken = runner_gone, .flushed = exit_when_done};
 	writer_start(&events, STDOUT_FILENO);
 	if (command) {

@@ -27,7 +27,7 @@ static char *base64(const unsigned char *bytes, size_t length)
 	return text;
 }
 
-static void add_images(cJSON *parts, const cJSON *prompt, image_form *wrap)
+static cJSON *add_images(cJSON *parts, const cJSON *prompt, image_part_fn *wrap)
 {
 	size_t room = PROMPT_BYTES;
 	json_each (image, json_get(prompt, "images")) {
@@ -44,6 +44,7 @@ static void add_images(cJSON *parts, const cJSON *prompt, image_form *wrap)
 			driver_emit(json_make("{type: note, text: %s}", text));
 		}
 	}
+	return parts;
 }
 
 static void add_text(cJSON *parts, const char *text)
@@ -52,14 +53,12 @@ static void add_text(cJSON *parts, const char *text)
 		cJSON_AddItemToArray(parts, json_make("{type: text, text: %s}", text));
 }
 
-cJSON *image_parts(const cJSON *prompt, image_form *wrap)
+cJSON *image_parts(const cJSON *prompt, image_part_fn *wrap)
 {
-	cJSON *parts = cJSON_CreateArray();
-	add_images(parts, prompt, wrap);
-	return parts;
+	return add_images(cJSON_CreateArray(), prompt, wrap);
 }
 
-cJSON *prompt_parts(const cJSON *prompt, image_form *wrap)
+cJSON *prompt_parts(const cJSON *prompt, image_part_fn *wrap)
 {
 	cJSON *parts = cJSON_CreateArray();
 	add_text(parts, json_text(prompt, "context"));

@@ -3,19 +3,19 @@
 
 #include "base/text/json.h"
 
-typedef cJSON *image_form(const char *type, const char *base64);
+typedef cJSON *image_part_fn(const char *type, const char *base64);
 
 /*
- * Its images, each in the agent's own form. One that cannot be read, or that a model would refuse
- * in this turn and every later one, is left out with a note.
+ * The prompt's images, each in the agent's own form. One that cannot be read is left out with a
+ * note. So is one that the model would refuse, since it would make every later turn fail too.
  */
-cJSON *image_parts(const cJSON *prompt, image_form *wrap);
+cJSON *image_parts(const cJSON *prompt, image_part_fn *wrap);
 
-cJSON *prompt_parts(const cJSON *prompt, image_form *wrap); /* between its context and its text */
+cJSON *prompt_parts(const cJSON *prompt, image_part_fn *wrap); /* context, images and text */
 
 /*
- * Claude Code and Codex cut a long piece of added context, so memory goes in pieces of under
- * 10,000 bytes. This is the piece with that number, or NULL past the end. Caller frees.
+ * Agents truncate a long piece of added context, so memory goes in pieces of under 10,000 bytes.
+ * Returns the piece with that number, or NULL past the end. Caller frees.
  */
 char *memory_piece(const char *memory, int number);
 #define MEMORY_PIECES 25 /* enough for two files of 32 KiB, even if no byte of them is UTF-8 */

@@ -1,31 +1,20 @@
-/* What the sandbox must know of each agent: its program, its variables and its login's files. */
+/* A provider is an agent's name in the settings. These find its parts on the host. */
 #pragma once
 
-#include <stdbool.h>
+#include "store/settings/manifest.h"
 
-struct login_file {
-	const char *name;    /* in the agent's directory */
-	bool holds_tokens;   /* which the agent may refresh */
-	bool beside;         /* in the home instead, unless a variable has moved the directory */
-	const char *only;    /* of a JSON object, the keys to give */
-	const char *but_not; /* or those to hold back */
-};
+/* NULL for a driver that is a plain executable. claw-driver(7) lists the keys. */
+const cJSON *provider_manifest(const char *name);
 
-struct provider {
-	const char *name, *program, *variables;
-	const char *directory, *directory_variable; /* below a home, unless the variable moves it */
-	struct login_file files[4];                 /* ends with a NULL name */
-	const char *connectors_variable; /* one that turns them off when it is false, or NULL */
-};
-
-extern const struct provider providers[]; /* ends with a NULL name */
-
-const struct provider *provider_find(const char *name); /* or NULL */
+/* The caller frees these. */
+char *provider_driver(const char *name);         /* the user's own, or else the shipped one */
+char *provider_directory(const cJSON *manifest); /* the agent's own, with its login; or NULL */
+char *provider_program(const cJSON *manifest);   /* or NULL */
 
 /* Whether an agent may use the mail, calendar and other services that its account is linked to. */
 bool provider_connectors_on(void);
 
-/* On the host. The caller frees these. */
-char *provider_driver(const char *name); /* the user's own, or else the shipped one */
-char *provider_directory(const struct provider *provider);
-char *provider_program(const struct provider *provider); /* or NULL */
+/* A variable as the owner gives it to agents: from models.env, or else our environment. Borrowed.
+ */
+const char *owner_variable(const char *name); /* or NULL, also for a NULL name */
+const char *owner_search_path(void);

@@ -9,14 +9,14 @@
 #define NO_ANSWER "No answer came from the user. Say what you need in your reply."
 
 struct request {
-	cJSON *key, *asked, *questions, *answers;
+	cJSON *key, *line, *questions, *answers;
 	bool permission;
-	asking_reply *reply;
+	answer_fn *reply;
 };
 
-static struct request waiting[WAITING_MAX];
+static struct request waiting[WAITING_MAX]; /* the user is being asked the first */
 static size_t count;
-static char *shown; /* the id of the question that is out, which is one of the first request's */
+static char *shown_id; /* of the question that the user has before them, or NULL */
 
 static const cJSON *open_question(void)
 {
@@ -30,7 +30,7 @@ static const char *label_of(const cJSON *option)
 
 static void show_next(void)
 {
-	if (shown || !count)
+	if (shown_id || !count)
 		return;
 	const cJSON *question = open_question();
 	cJSON *choices = cJSON_CreateArray();
@@ -45,55 +45,54 @@ static void show_next(void)
 			separator = "\n";
 		}
 	}
-	shown = format("q%lld", clock_unique_us());
-	driver_emit(json_make("{type: question, id: %s, text: %s, choices: %p, permission: %p}", shown,
-	                      buf_text(&text), choices,
+	shown_id = format("q%lld", clock_unique_us());
+	driver_emit(json_make("{type: question, id: %s, text: %s, choices: %p, permission: %p}",
+	                      shown_id, buf_text(&text), choices,
 	                      waiting->permission ? cJSON_CreateTrue() : NULL));
 }
 
-static void drop(size_t index)
+static void remove_request(size_t index)
 {
 	struct request *request = &waiting[index];
 	cJSON_Delete(request->key);
-	cJSON_Delete(request->asked);
+	cJSON_Delete(request->line);
 	cJSON_Delete(request->questions);
 	cJSON_Delete(request->answers);
 	memmove(request, request + 1, (--count - index) * sizeof *request);
 }
 
-static void ask(const cJSON *key, const cJSON *asked, const cJSON *questions, bool permission,
-                asking_reply *reply)
+static void ask(const cJSON *key, const cJSON *line, const cJSON *questions, bool permission,
+                answer_fn *reply)
 {
 	if (count == WAITING_MAX || !json_first(questions)) {
-		reply(asked, NULL, "The user cannot be asked now. Say what you need in your answer.");
+		reply(line, NULL, "The user cannot be asked now. Say what you need in your answer.");
 		return;
 	}
-	waiting[count++] = (struct request){json_copy(key),      json_copy(asked), json_copy(questions),
-	                                    cJSON_CreateArray(), permission,       reply};
+	waiting[count++] = (struct request){json_copy(key),      json_copy(line), json_copy(questions),
+	                                    cJSON_CreateArray(), permission,      reply};
 	show_next();
 }
 
-void asking_questions(const cJSON *key, const cJSON *asked, const cJSON *questions,
-                      asking_reply *reply)
+void ask_questions(const cJSON *key, const cJSON *line, const cJSON *questions, answer_fn *reply)
 {
-	ask(key, asked, questions, false, reply);
+	ask(key, line, questions, false, reply);
 }
 
-void asking_approval(const cJSON *key, const cJSON *asked, const char *text, asking_reply *reply)
+void ask_approval(const cJSON *key, const cJSON *line, const char *text, answer_fn *reply)
 {
 	if (strlen(text) > SHOWN_BYTES) {
-		reply(asked, NULL, "This is too long to show to the user. Do it in smaller steps.");
+		reply(line, NULL, "This is too long to show to the user. Do it in smaller steps.");
 		return;
 	}
 	autojson cJSON *questions = json_make("[{question: %s, options: [Allow, Deny]}]", text);
-	ask(key, asked, questions, true, reply);
+	ask(key, line, questions, true, reply);
 }
 
-void asking_permission(const cJSON *key, const cJSON *asked, const char *tool, const cJSON *input,
-                       asking_reply *reply)
+void ask_permission(const cJSON *key, const cJSON *line, const char *tool, const cJSON *input,
+                    answer_fn *reply)
 {
 	if (!input) {
-		reply(asked, NULL, "claw cannot read this request, so it cannot show it to the user.");
+		reply(line, NULL, "claw cannot read this request, so it cannot show it to the user.");
 		return;
 	}
 	const cJSON *subject = tool_subject(input); /* what matters most goes first */
@@ -106,14 +105,14 @@ void asking_permission(const cJSON *key, const cJSON *asked, const char *tool, c
 	}
 	autofree char *block = text_code_block(whole.data);
 	autofree char *text = format("Allow this?\n\n%s", block);
-	asking_approval(key, asked, text, reply);
+	ask_approval(key, line, text, reply);
 }
 
-void asking_answer(const cJSON *answer)
+void questions_answer(const cJSON *answer)
 {
-	if (!json_is(answer, "id", shown))
+	if (!json_is(answer, "id", shown_id))
 		return;
-	replace(&shown, NULL);
+	replace(&shown_id, NULL);
 	const cJSON *choice = json_get(answer, "choice"),
 	            *options = json_get(open_question(), "options");
 	const char *typed = json_string(answer, "text");
@@ -123,30 +122,30 @@ void asking_answer(const cJSON *answer)
 	if (waiting->permission ? !text_equal(chosen, "Allow") : !given) {
 		autofree char *refusal = typed ? format("The user said no: %s", typed)
 		                               : xstrdup(chosen ? "The user said no." : NO_ANSWER);
-		waiting->reply(waiting->asked, NULL, refusal);
-		drop(0);
+		waiting->reply(waiting->line, NULL, refusal);
+		remove_request(0);
 	} else {
 		cJSON_AddItemToArray(waiting->answers, cJSON_CreateString(given));
 		if (!open_question()) {
-			waiting->reply(waiting->asked, waiting->answers, NULL);
-			drop(0);
+			waiting->reply(waiting->line, waiting->answers, NULL);
+			remove_request(0);
 		}
 	}
 	show_next();
 }
 
-void asking_withdraw(const cJSON *key)
+void questions_withdraw(const cJSON *key)
 {
 	for (size_t i = count; i--;) {
 		if (key && !cJSON_Compare(key, waiting[i].key, true))
 			continue;
-		if (!i && shown) {
-			driver_emit(json_make("{type: withdrawn, id: %s}", shown));
-			replace(&shown, NULL);
+		if (!i && shown_id) {
+			driver_emit(json_make("{type: withdrawn, id: %s}", shown_id));
+			replace(&shown_id, NULL);
 		}
 		if (!key) /* the agent may still be waiting */
-			waiting[i].reply(waiting[i].asked, NULL, NO_ANSWER);
-		drop(i);
+			waiting[i].reply(waiting[i].line, NULL, NO_ANSWER);
+		remove_request(i);
 	}
 	show_next();
 }

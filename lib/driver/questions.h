@@ -4,19 +4,18 @@
 #include "base/text/json.h"
 
 /*
- * `asked` is the agent's own line. Either `answers` has a text for each of its questions, or it is
- * NULL and `refusal` tells the agent why.
+ * Gives the user's reply to the agent. `line` is the one in which it asked. Either `answers` has a
+ * text for each question, or it is NULL and `refusal` says why.
  */
-typedef void asking_reply(const cJSON *asked, const cJSON *answers, const char *refusal);
+typedef void answer_fn(const cJSON *line, const cJSON *answers, const char *refusal);
 
-/* `key` is the agent's name for its request. `questions` is [{question or title, options}]. */
-void asking_questions(const cJSON *key, const cJSON *asked, const cJSON *questions,
-                      asking_reply *reply);
+/* `key` is the agent's id for its request. `questions` is [{question or title, options}]. */
+void ask_questions(const cJSON *key, const cJSON *line, const cJSON *questions, answer_fn *reply);
 
-/* Each shows the user all of what is to be allowed, or refuses it. `text` is Markdown. */
-void asking_approval(const cJSON *key, const cJSON *asked, const char *text, asking_reply *reply);
-void asking_permission(const cJSON *key, const cJSON *asked, const char *tool, const cJSON *input,
-                       asking_reply *reply);
+/* Allow or Deny. What cannot be shown to the user in full is refused. `text` is Markdown. */
+void ask_approval(const cJSON *key, const cJSON *line, const char *text, answer_fn *reply);
+void ask_permission(const cJSON *key, const cJSON *line, const char *tool, const cJSON *input,
+                    answer_fn *reply);
 
-void asking_answer(const cJSON *answer);
-void asking_withdraw(const cJSON *key); /* NULL for all */
+void questions_answer(const cJSON *answer); /* claw's `answer` request */
+void questions_withdraw(const cJSON *key);  /* NULL for all */

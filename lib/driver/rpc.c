@@ -3,18 +3,16 @@
 #include "base/text/text.h"
 #include "driver/driver.h"
 
-#include <sys/queue.h>
+#include <stdio.h>
 
-struct call {
-	char *id;
-	void (*replied)(const cJSON *reply);
-	LIST_ENTRY(call) link;
-};
+static struct call {
+	char id[24];
+	rpc_reply_fn *on_reply;
+} * waiting;
+static size_t count;
+static const char *id_field;
 
-static LIST_HEAD(, call) calls;
-static const char *id_key;
-
-void agent_tell(cJSON *message)
+void rpc_send(cJSON *message)
 {
 	autofree char *line = json_print(message);
 	if (driver_agent())
@@ -22,43 +20,32 @@ void agent_tell(cJSON *message)
 	cJSON_Delete(message);
 }
 
-void agent_call(cJSON *message, void (*replied)(const cJSON *reply))
+void rpc_call(cJSON *message, rpc_reply_fn *on_reply)
 {
-	autofree char *id = format("%lld", clock_unique_us());
-	if (replied) {
-		struct call *call = xcalloc(sizeof *call);
-		*call = (struct call){.id = xstrdup(id), .replied = replied};
-		LIST_INSERT_HEAD(&calls, call, link);
+	struct call call = {.on_reply = on_reply};
+	snprintf(call.id, sizeof call.id, "%lld", clock_unique_us());
+	if (on_reply) {
+		waiting = xrealloc(waiting, (count + 1) * sizeof call);
+		waiting[count++] = call;
 	}
-	json_set_string(message, id_key, id);
-	agent_tell(message);
+	json_set_string(message, id_field, call.id);
+	rpc_send(message);
 }
 
-static void forget_call(struct call *call)
+void rpc_dispatch(const char *id, const cJSON *reply)
 {
-	LIST_REMOVE(call, link);
-	free(call->id);
-	free(call);
-}
-
-void agent_replied(const char *id, const cJSON *reply)
-{
-	struct call *call;
-	LIST_FOREACH (call, &calls, link) {
-		if (text_equal(call->id, id)) {
-			void (*replied)(const cJSON *reply) = call->replied;
-			forget_call(call);
-			replied(reply);
+	for (size_t i = 0; i < count; i++) {
+		struct call call = waiting[i];
+		if (text_equal(call.id, id)) {
+			waiting[i] = waiting[--count];
+			call.on_reply(reply);
 			return;
 		}
 	}
 }
 
-void calls_reset(const char *key)
+void rpc_reset(const char *id_key)
 {
-	id_key = key;
-	for (struct call *call = LIST_FIRST(&calls), *next; call; call = next) {
-		next = LIST_NEXT(call, link);
-		forget_call(call);
-	}
+	id_field = id_key;
+	count = 0;
 }

@@ -1,12 +1,14 @@
-/* Lines to the agent, and its replies to them. */
+/* JSON lines to the agent, and the matching of its replies to our calls. */
 #pragma once
 
 #include "base/text/json.h"
 
-/* Each takes the message over. A call gets an id, and `replied` (or NULL) gets its reply. */
-void agent_tell(cJSON *message);
-void agent_call(cJSON *message, void (*replied)(const cJSON *reply));
-void agent_replied(const char *id, const cJSON *reply);
+typedef void rpc_reply_fn(const cJSON *reply);
 
-/* Expects no more replies. `key` is where a call carries its id. */
-void calls_reset(const char *key);
+/* Each takes the message over. A call gets an id, and `on_reply` (or NULL) gets its reply. */
+void rpc_send(cJSON *message);
+void rpc_call(cJSON *message, rpc_reply_fn *on_reply);
+void rpc_dispatch(const char *id, const cJSON *reply);
+
+/* Forgets the calls that are waiting. `id_key` is the field in which a call carries its id. */
+void rpc_reset(const char *id_key);

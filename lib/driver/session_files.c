@@ -19,56 +19,57 @@ static char *result; /* what to print if the script succeeds */
 
 static void script_ended(void *context, struct child *child)
 {
-	autofree char *complaint = child_complaint(child);
+	autofree char *reason = child_complaint(child);
 	if (child->status == NOT_FOUND)
 		driver_fail("session", "there is no session %s", result);
 	else if (child->status)
-		driver_fail("other", "cannot change the agent's sessions: %s", complaint);
+		driver_fail("other", "cannot change the agent's sessions: %s", reason);
 	else
 		driver_emit(json_make("{type: done, text: %s}", result));
 }
 
-static void run_script(const struct archive *archive, const char *body, const char *id,
-                       const char *name, const struct buf *input)
+static void run_script(const char *provider, const struct session_files *files, const char *body,
+                       const char *id, const char *name, const struct buf *input)
 {
-	const struct provider *provider = provider_find(driver_provider());
+	const cJSON *manifest = provider_manifest(provider);
 	autofree char *script =
 	    format("set -e; umask 077; id=$1 name=$2 sessions=${%s:-$HOME/%s}/%s\n%s",
-	           provider->directory_variable, provider->directory, archive->sessions, body);
+	           manifest_value(manifest, "directory_variable"),
+	           manifest_value(manifest, "directory"), files->directory, body);
 	autostrings struct strings argv = {0};
 	strings_add(&argv, "/bin/sh", "-c", script, "sh", id, name);
-	driver_feed((struct child_plan){.argv = argv.items, .exited = script_ended}, buf_text(input),
-	            input->length);
+	driver_launch_with_input((struct child_plan){.argv = argv.items, .exited = script_ended},
+	                         buf_text(input), input->length);
 }
 
-void archive_remove(const struct archive *archive, const char *id)
+void session_files_remove(const char *provider, const struct session_files *files, const char *id)
 {
-	run_script(archive, archive->remove, id, "", &(struct buf){0});
+	run_script(provider, files, files->remove, id, "", &(struct buf){0});
 }
 
-static char *host_sessions(const struct archive *archive)
+static char *host_sessions(const char *provider, const struct session_files *files)
 {
-	const char *chosen = archive->setting ? setting_text("%s", archive->setting) : NULL;
+	const char *chosen = files->setting ? setting_text("%s", files->setting) : NULL;
 	if (chosen)
 		return xstrdup(chosen);
-	autofree char *own = provider_directory(provider_find(driver_provider()));
-	return format("%s/%s", own, archive->sessions);
+	autofree char *own = provider_directory(provider_manifest(provider));
+	return format("%s/%s", own, files->directory);
 }
 
 /*
- * The file below `directory`, where the agent puts it or at the top, or NULL. A session that went
- * on in another directory may have several, and the newest is taken. Caller frees.
+ * The session's file, in its usual place below `directory` or directly in it, or NULL. A session
+ * that was continued in another working directory has several; the newest wins. Caller frees.
  */
-static char *find_session(const struct archive *archive, const char *directory, const char *id)
+static char *find_session(const struct session_files *files, const char *directory, const char *id)
 {
 	autobuf struct buf literal = {0};
 	for (const char *at = directory; *at; at++)
 		buf_printf(&literal, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-	const char *starts[] = {archive->before, path_base(archive->before)};
+	const char *starts[] = {files->prefix, path_base(files->prefix)};
 	char *path = NULL;
 	long long newest = 0;
 	for (size_t i = 0; i < COUNT(starts); i++) {
-		autofree char *pattern = format("%s/%s%s%s", literal.data, starts[i], id, archive->after);
+		autofree char *pattern = format("%s/%s%s%s", literal.data, starts[i], id, files->suffix);
 		glob_t found = {0};
 		glob(pattern, 0, NULL, &found);
 		for (size_t n = 0; n < found.gl_pathc; n++) {
@@ -83,28 +84,28 @@ static char *find_session(const struct archive *archive, const char *directory, 
 	return path;
 }
 
-/* Ends a session's UUID with a hash of its content, wherever it is a value. Caller frees. */
+/* Replaces the end of the UUID with a hash of the content, all through it. Returns the new id. */
 static char *renumber(struct buf *content, const char *id)
 {
 	if (strlen(id) != UUID_LENGTH)
 		return xstrdup(id);
-	char *fresh =
+	char *new_id =
 	    format("%.24s%012llx", id, (unsigned long long)text_hash(buf_text(content)) >> 16);
 	autofree char *value = format("\"%s\"", id);
 	for (char *at = content->data; at && (at = strstr(at, value)); at += strlen(value))
-		memcpy(at + 1, fresh, UUID_LENGTH);
-	return fresh;
+		memcpy(at + 1, new_id, UUID_LENGTH);
+	return new_id;
 }
 
-void archive_import(const struct archive *archive, const char *id)
+void session_files_import(const char *provider, const struct session_files *files, const char *id)
 {
 	if (workspace_is_shared(driver_workspace())) {
 		driver_fail("other",
 		            "your sessions are not copied to a workspace that others can write to");
 		return;
 	}
-	autofree char *directory = host_sessions(archive);
-	autofree char *path = find_session(archive, directory, id);
+	autofree char *directory = host_sessions(provider, files);
+	autofree char *path = find_session(files, directory, id);
 	autobuf struct buf content = {0};
 	if (path && !file_read(path, &content, SESSION_MAX)) {
 		driver_fail("other", "cannot read %s: %s", path, strerror(errno));
@@ -114,19 +115,17 @@ void archive_import(const struct archive *archive, const char *id)
 	 * The copy's id depends on the original's content. So newer turns make another copy, an
 	 * unchanged original leads back to its copy, and no turn that ran in a copy is overwritten.
 	 */
-	result = !path            ? xstrdup(id)
-	         : archive->adapt ? archive->adapt(&content)
-	                          : renumber(&content, id);
+	result = !path ? xstrdup(id) : files->adapt ? files->adapt(&content) : renumber(&content, id);
 	autofree char *name = xstrdup("");
 	if (path) {
-		path[strlen(path) - strlen(id) - strlen(archive->after)] = '\0';
-		replace(&name, format("%s%s%s", path + strlen(directory) + 1, result, archive->after));
+		path[strlen(path) - strlen(id) - strlen(files->suffix)] = '\0';
+		replace(&name, format("%s%s%s", path + strlen(directory) + 1, result, files->suffix));
 	}
 	autofree char *script =
 	    format("for file in \"$sessions\"/%s\"$id\"%s; do [ ! -f \"$file\" ] || exit 0; done\n"
 	           "[ -n \"$name\" ] || exit %d\n"
 	           "file=%s; mkdir -p \"${file%%/*}\"; trap 'rm -f \"$file.new\"' EXIT\n"
 	           "cat >\"$file.new\"; mv \"$file.new\" \"$file\"",
-	           archive->before, archive->after, NOT_FOUND, archive->target);
-	run_script(archive, script, result, name, &content);
+	           files->prefix, files->suffix, NOT_FOUND, files->target);
+	run_script(provider, files, script, result, name, &content);
 }

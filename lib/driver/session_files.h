@@ -1,15 +1,18 @@
-/* The files in which an agent keeps its sessions. Only a shell in the sandbox changes them. */
+/*
+ * The files in which an agent keeps its sessions. They lie where the agent can plant links, so only
+ * a shell inside the sandbox changes them.
+ */
 #pragma once
 
 #include "base/text/buf.h"
 
-struct archive {
-	const char *sessions;       /* below the agent's own directory */
-	const char *setting;        /* optional: another place to import from */
-	const char *before, *after; /* a session's path below `sessions`: patterns around its id */
+struct session_files {
+	const char *directory;       /* below the agent's own */
+	const char *setting;         /* optional: names another directory to import from */
+	const char *prefix, *suffix; /* globs around the id, in a session's path below `directory` */
 
 	/* Shell, run with the id in $id and the directory of sessions in $sessions. */
-	const char *remove; /* NULL if the agent is to be asked */
+	const char *remove; /* NULL if the agent has a request for that */
 	const char *target; /* a word: where an import goes, given the original's name in $name */
 
 	/*
@@ -20,5 +23,5 @@ struct archive {
 };
 
 /* Each ends in a `done` or `failed` event. */
-void archive_import(const struct archive *archive, const char *id);
-void archive_remove(const struct archive *archive, const char *id);
+void session_files_import(const char *provider, const struct session_files *files, const char *id);
+void session_files_remove(const char *provider, const struct session_files *files, const char *id);

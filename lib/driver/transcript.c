@@ -110,7 +110,6 @@ static void end_turn(struct transcript *transcript, cJSON *event)
 	                   if_known(usage->window)));
 	usage->input = usage->output = usage->cost = 0;
 	buf_free(&transcript->answer);
-	replace(&transcript->error, NULL);
 	transcript->message_at = 0;
 	transcript->streaming = transcript->busy = false;
 	transcript->emit(event);
@@ -139,8 +138,6 @@ void transcript_aborted(struct transcript *transcript)
 void transcript_clear(struct transcript *transcript)
 {
 	free(transcript->session);
-	free(transcript->error);
-	free(transcript->thread);
 	buf_free(&transcript->answer);
 	*transcript = (struct transcript){.emit = transcript->emit};
 }

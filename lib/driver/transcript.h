@@ -20,20 +20,26 @@ struct transcript {
 	bool streaming;    /* and that message is still coming */
 	bool busy;         /* a turn has begun, and not ended */
 	struct usage usage;
-
-	char *error;        /* Pi: why its last call of the model failed */
-	char *thread;       /* Codex: the one that was opened, among its subagents' */
-	struct usage total; /* Codex: of the whole thread */
 };
 
-/* Each passes over the others' lines. */
-void claude_hear(struct transcript *transcript, const cJSON *line);
-void codex_hear(struct transcript *transcript, const cJSON *line);
-void pi_hear(struct transcript *transcript, const cJSON *line);
+/*
+ * Most lines are tool output or deltas, and parsing them is most of claw-jsonl-extract's work. It
+ * skips a line that begins with `start`, unless it holds `unless`.
+ */
+struct skippable {
+	const char *start, *unless;
+	bool makes_events; /* so it is not skipped when all events are wanted */
+};
 
-bool codex_is_subagent(const struct transcript *transcript, const cJSON *line);
+/* Each agent's parser.c defines one. */
+struct parser {
+	void (*parse)(struct transcript *transcript, const cJSON *line); /* ignores other agents' */
+	const struct skippable *skippable;                               /* ends with {0} */
+};
 
-/* What the parsers share. A message is whole, whether or not it came in deltas first. */
+extern const struct parser *const parsers[]; /* listed by the Makefile; ends with NULL */
+
+/* For the parsers. Give a message whole, even if its deltas have been given. */
 void transcript_session(struct transcript *transcript, const char *id);
 void transcript_delta(struct transcript *transcript, const char *text);
 void transcript_message(struct transcript *transcript, const char *text);

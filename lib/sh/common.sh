@@ -102,18 +102,6 @@ tell_runner() {
 	printf '%s' "$1" | "$LIBEXEC/send" --command
 }
 
-driver_path() (
-	provider=$(setting models.provider)
-	path=$CLAW_HOME/drivers/$provider
-	[ -e "$path" ] || path=$LIBEXEC/drivers/$provider/driver
-	printf '%s\n' "$path"
-)
-
-# Runs the current provider's driver as a command.
-driver() {
-	CLAW_WORKSPACE=${CLAW_WORKSPACE:-main} "$(driver_path)" "$@"
-}
-
 # The words, or stdin where there are none or one is "-". printf is built in, so ps shows nothing.
 text_from() {
 	[ $# -gt 0 ] || set -- -

@@ -1,58 +1,83 @@
 # shellcheck shell=sh
-# The part of `claw setup` that is about the agent.
+# Choosing the agent, for `claw setup` and install.sh.
 
-# Sets $program, $package and $login for a provider, or fails for one that is no agent CLI.
-about() {
-	case $1 in
-	anthropic) program=claude package=@anthropic-ai/claude-code login='auth login' ;;
-	openai) program=codex package=@openai/codex login=login ;;
-	pi) program=pi package=@earendil-works/pi-coding-agent login='' ;;
-	*) false ;;
-	esac
+# Sets $program, $package and $login from a provider's manifest. Fails if it has no agent to install.
+read_agent() {
+	program=$(manifest drivers "$1" program)
+	package=$(manifest drivers "$1" package)
+	login=$(manifest drivers "$1" login_arguments)
+	[ -n "$program" ]
 }
 
-# Unless one is chosen and works, the first that is installed is the default.
-suggest_provider() {
-	[ "$(setting models.provider) $(setting models.command.run)" != 'command cat' ] || save models.provider anthropic
-	for provider in "$(setting models.provider)" anthropic openai pi; do
-		about "$provider" || return 0
-		if [ -n "$(setting "models.$provider.path")" ] || command -v "$program" >/dev/null; then
-			save models.provider "$provider"
+is_installed() {
+	[ -n "$(setting "models.$1.path")" ] || command -v "$program" >/dev/null
+}
+
+# Keeps the provider unless its agent is missing; then takes the first that is there, or fails.
+take_installed_agent() {
+	provider=$(setting models.provider)
+	read_agent "$provider" && ! is_installed "$provider" || return 0
+	for provider in $(manifest_names drivers); do
+		if read_agent "$provider" && is_installed "$provider"; then
+			"$LIBEXEC/settings" set models.provider "$provider"
 			return
 		fi
 	done
+	return 1
 }
 
-# Where no agent was asked for by name, so that the wiring can be seen.
-only_echo() {
+# With no agent, the user can at least see that messages get through.
+use_echo() {
+	"$LIBEXEC/settings" set models.command.run cat
+	"$LIBEXEC/settings" set models.provider command
+}
+
+# echo_meanwhile PROVIDER: unless the user named a provider, or has a command of their own.
+echo_meanwhile() {
 	[ -z "$1$(setting models.command.run | grep -vx cat)" ] || return 0
 	echo "Until then, claw will only echo what you say."
-	save models.command.run cat
-	save models.provider command
+	use_echo
 }
 
-# choose_agent PROVIDER PATH INSTALL
+# Prints "NAME for TITLE, " for each agent, or "NAME, " where the title would add nothing.
+list_agents() {
+	for name in $(manifest_names drivers); do
+		read_agent "$name" || continue
+		title=$(manifest drivers "$name" title)
+		[ "$(lower "$title")" != "$name" ] || title=
+		printf '%s, ' "$name${title:+ for $title}"
+	done
+}
+
+# choose_agent PROVIDER PATH INSTALL: the arguments are setup's options, and may be empty.
 choose_agent() {
 	PATH=$PATH:$HOME/.local/bin
-	[ -n "$1" ] || suggest_provider
-	settle models.provider 'Agent (anthropic for Claude Code, openai for Codex, pi, or command)' "$1"
+	if [ -z "$1" ]; then
+		[ "$(setting models.provider) $(setting models.command.run)" != 'command cat' ] || save models.provider ''
+		take_installed_agent || true
+	fi
+	settle models.provider "Agent ($(list_agents)or command)" "$1"
 	provider=$(setting models.provider)
 	# A service starts with a bare PATH, on which an agent or its interpreter would not be found.
 	[ -n "$(setting models.env.PATH)" ] || save models.env.PATH "${PATH#"$CLAW_PREFIX/bin:"}"
 	[ "$provider" != command ] || settle models.command.run 'Shell line that reads a message and prints the answer' "$2" cat
-	about "$provider" || return 0
+	read_agent "$provider" || return 0
 
 	path=${2:-$(setting "models.$provider.path")}
 	if ! command -v "${path:-$program}" >/dev/null; then
 		[ -z "$2" ] || die 78 "there is no program $2"
 		path=
-		if [ -z "$3" ] && ! command -v npm >/dev/null; then
+		if [ -z "$package" ]; then
+			warn "$program is not installed. Install it and run 'claw setup' again."
+			echo_meanwhile "$1"
+			return
+		elif [ -z "$3" ] && ! command -v npm >/dev/null; then
 			warn "$program is not installed, nor is npm, which would fetch it. Install your system's npm package and run 'claw setup' again."
-			only_echo "$1"
+			echo_meanwhile "$1"
 			return
 		elif [ -z "$3" ] && ! { interactive && agree "$program is not installed. Install $package with npm, under ~/.local?" y; }; then
 			warn "$program is not installed: npm install -g $package, and then 'claw setup' again."
-			only_echo "$1"
+			echo_meanwhile "$1"
 			return
 		fi
 		need npm
@@ -66,10 +91,10 @@ choose_agent() {
 
 offer_login() {
 	provider=$(setting models.provider)
-	about "$provider" || return 0
+	read_agent "$provider" || return 0
 	path=$(setting "models.$provider.path")
 	[ -n "$path" ] || return 0
-	while ! driver --check && interactive && agree 'Log in now?' y; do
+	while ! "$LIBEXEC/run-driver" --check && interactive && agree 'Log in now?' y; do
 		# shellcheck disable=SC2086
 		"$path" $login || true
 	done

@@ -7,6 +7,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 #include "workspace/beneath.h"
 
@@ -86,11 +87,12 @@ bool workspace_make(const char *name)
 		return true;
 	autofree char *templates = program_path("share/claw/workspace");
 	autofree char *skills = program_path("share/claw/skills/agent");
-	/* Claude Code seeks skills in the one place, and Codex and Pi in the other. */
-	return directory_make(directory) && copy_templates(name, templates, ".") &&
-	       copy_templates(name, skills, ".claude/skills") &&
-	       copy_templates(name, skills, ".agents/skills") &&
-	       file_replace(marker, "", FILE_FLEETING);
+	autostrings struct strings skill_directories = {0};
+	manifests_words(DRIVER_MANIFESTS, "skills", &skill_directories);
+	bool made = directory_make(directory) && copy_templates(name, templates, ".");
+	for (size_t i = 0; i < skill_directories.count && made; i++)
+		made = copy_templates(name, skills, skill_directories.items[i]);
+	return made && file_replace(marker, "", FILE_FLEETING);
 }
 
 bool sandbox_enabled(void)

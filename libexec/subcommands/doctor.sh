@@ -69,9 +69,9 @@ check_agent() {
 		return
 	fi
 	good "sandbox: $said"
-	if said=$(as_service "$(driver_path)" --check 2>&1 </dev/null) || [ $? -eq 69 ]; then
+	if said=$(as_service "$LIBEXEC/run-driver" --check 2>&1 </dev/null) || [ $? -eq 69 ]; then
 		good "agent: ${said:-$provider}"
-	elif driver --check >/dev/null 2>&1 </dev/null; then
+	elif "$LIBEXEC/run-driver" --check >/dev/null 2>&1 </dev/null; then
 		bad "the agent works in this shell, but not as a service: $said" \
 			"'claw setup' records its path and PATH; a key goes in models.env"
 	else
@@ -88,7 +88,7 @@ check_files() {
 	fi
 	foreign=$(find "$CLAW_HOME/" -name workspaces -prune -o ! -user "$(id -u)" -print | head -n 1)
 	[ -z "$foreign" ] || bad "$foreign belongs to another user" "sudo chown -R $(id -un) $(quote "$CLAW_HOME")"
-	for file in "$CLAW_HOME"/commands/* "$CLAW_HOME"/drivers/*; do
+	for file in "$CLAW_HOME"/commands/* "$CLAW_HOME"/drivers/* "$CLAW_HOME"/drivers/*/driver; do
 		[ ! -f "$file" ] || [ -x "$file" ] || bad "$file is not executable" "chmod +x $(quote "$file")"
 	done
 

@@ -8,6 +8,7 @@
 bool file_error_may_pass(int error); /* such as a full disk: the file is not at fault */
 
 bool file_exists(const char *path);
+bool path_is_directory(const char *path);
 int file_open_regular(const char *path); /* for reading; EISDIR or EINVAL for any other kind */
 bool file_read(const char *path, struct buf *content, size_t limit); /* regular files only */
 char *file_text(const char *path);                                   /* trimmed; caller frees */

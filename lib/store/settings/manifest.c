@@ -4,14 +4,18 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "store/settings/home.h"
 
 static const char *const folders[] = {"channels", "drivers"};
+static cJSON *by_kind[COUNT(folders)];
 
 static cJSON *parse(char *text)
 {
 	cJSON *manifest = cJSON_CreateObject();
+	for (char *tab = text; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
 	for (char *line; (line = strsep(&text, "\n"));) {
-		char *value = text_trim(line), *key = strsep(&value, " \t");
+		char *value = text_trim(line), *key = strsep(&value, " ");
 		if (!*key || *key == '#')
 			continue;
 		if (!json_get(manifest, key))
@@ -40,14 +44,14 @@ static void insert_in_order(cJSON *all, const char *name, cJSON *manifest)
 }
 
 /* A failure is fatal: a channel whose manifest was skipped would not be checked for access. */
-static cJSON *read_folder(const char *folder)
+static void read_directory(cJSON *all, const char *directory)
 {
-	cJSON *all = cJSON_CreateObject();
-	autofree char *directory = program_path("libexec/claw/%s", folder);
 	autostrings struct strings names = {0};
 	if (!directory_list(directory, &names))
 		die(EX_TEMPFAIL, "cannot read %s: %s", directory, strerror(errno));
 	for (size_t i = 0; i < names.count; i++) {
+		if (cJSON_GetObjectItemCaseSensitive(all, names.items[i]))
+			continue;
 		autofree char *path = format("%s/%s/manifest", directory, names.items[i]);
 		autofree char *text = file_text(path);
 		if (text)
@@ -55,23 +59,32 @@ static cJSON *read_folder(const char *folder)
 		else if (errno != ENOENT && errno != ENOTDIR)
 			die(EX_TEMPFAIL, "cannot read %s: %s", path, strerror(errno));
 	}
-	return all;
+}
+
+void manifests_read_new(enum manifest_kind kind)
+{
+	autofree char *shipped = program_path("libexec/claw/%s", folders[kind]);
+	autofree char *own = kind == DRIVER_MANIFESTS && home_directory() ? home_path("drivers") : NULL;
+	if (!by_kind[kind])
+		by_kind[kind] = cJSON_CreateObject();
+	if (own && path_is_directory(own))
+		read_directory(by_kind[kind], own);
+	read_directory(by_kind[kind], shipped);
 }
 
 const cJSON *manifests(enum manifest_kind kind)
 {
-	static cJSON *all[COUNT(folders)];
-	if (!all[kind])
-		all[kind] = read_folder(folders[kind]);
-	return all[kind];
+	if (!by_kind[kind])
+		manifests_read_new(kind);
+	return by_kind[kind];
 }
 
 const char *manifest_names(enum manifest_kind kind)
 {
 	static struct buf names[COUNT(folders)];
-	if (!names[kind].length)
-		json_each (manifest, manifests(kind))
-			buf_printf(&names[kind], "%s%s", manifest->string, manifest->next ? " " : "");
+	names[kind].length = 0;
+	json_each (manifest, manifests(kind))
+		buf_printf(&names[kind], "%s%s", manifest->string, manifest->next ? " " : "");
 	return buf_text(&names[kind]);
 }
 
@@ -83,4 +96,20 @@ const cJSON *manifest_find(enum manifest_kind kind, const char *name)
 const char *manifest_value(const cJSON *manifest, const char *key)
 {
 	return cJSON_GetStringValue(json_first(json_get(manifest, key)));
+}
+
+void manifest_words(const cJSON *manifest, const char *key, struct strings *words)
+{
+	autostrings struct strings found = {0};
+	json_each (value, json_get(manifest, key))
+		strings_split(&found, value->valuestring, " ");
+	for (size_t i = 0; i < found.count; i++)
+		if (!strings_have(words, found.items[i]))
+			strings_add(words, found.items[i]);
+}
+
+void manifests_words(enum manifest_kind kind, const char *key, struct strings *words)
+{
+	json_each (manifest, manifests(kind))
+		manifest_words(manifest, key, words);
 }

@@ -111,39 +111,31 @@ static void declare_override(const char *prefix, const char *line)
 	row->variable = line + length + strspn(line + length, TEXT_SPACE);
 }
 
-static void add_manifests(enum manifest_kind kind, const char *group, const struct setting *shared)
+/* The rows below channels.NAME or models.NAME, unless there are some. `manifest` may be NULL. */
+static void add_group(const char *parent, const char *name, const struct setting *shared,
+                      const cJSON *manifest)
 {
-	json_each (manifest, manifests(kind)) {
-		autofree char *prefix = format("%s.%s.", group, manifest->string);
-		add_rows(prefix, shared);
-		json_each (line, json_get(manifest, "setting"))
-			declare_setting(prefix, line->valuestring);
-		json_each (line, json_get(manifest, "override"))
-			declare_override(prefix, line->valuestring);
-	}
-}
-
-static void list_own_drivers(struct strings *names)
-{
-	autofree char *directory = home_path("drivers");
-	directory_list(directory, names);
+	autofree char *group = format("%s.%s", parent, name), *prefix = format("%s.", group);
+	if (schema_is_group(group))
+		return;
+	add_rows(prefix, shared);
+	json_each (line, json_get(manifest, "setting"))
+		declare_setting(prefix, line->valuestring);
+	json_each (line, json_get(manifest, "override"))
+		declare_override(prefix, line->valuestring);
 }
 
 void schema_refresh(void)
 {
-	if (!first) {
-		add_manifests(CHANNEL_MANIFESTS, "channels", of_each_channel);
-		add_manifests(DRIVER_MANIFESTS, "models", of_each_driver);
+	bool first_time = !first;
+	manifests_read_new(DRIVER_MANIFESTS);
+	json_each (manifest, manifests(CHANNEL_MANIFESTS))
+		add_group("channels", manifest->string, of_each_channel, manifest);
+	autofree char *providers = schema_providers();
+	for (char *rest = providers, *name; (name = strsep(&rest, " "));)
+		add_group("models", name, of_each_driver, manifest_find(DRIVER_MANIFESTS, name));
+	if (first_time)
 		add_rows("", general);
-	}
-	autostrings struct strings names = {0};
-	list_own_drivers(&names);
-	for (size_t i = 0; i < names.count; i++) {
-		autofree char *group = format("models.%s", names.items[i]);
-		autofree char *prefix = format("%s.", group);
-		if (!schema_is_group(group))
-			add_rows(prefix, of_each_driver);
-	}
 }
 
 const struct setting *schema_first(void)
@@ -167,10 +159,12 @@ bool schema_is_group(const char *key)
 char *schema_providers(void)
 {
 	autostrings struct strings own = {0};
-	list_own_drivers(&own);
+	autofree char *directory = home_path("drivers");
+	directory_list(directory, &own);
 	autobuf struct buf names = {0};
 	buf_puts(&names, manifest_names(DRIVER_MANIFESTS));
 	for (size_t i = 0; i < own.count; i++)
-		buf_printf(&names, " %s", own.items[i]);
+		if (!manifest_find(DRIVER_MANIFESTS, own.items[i]))
+			buf_printf(&names, " %s", own.items[i]);
 	return buf_take(&names);
 }

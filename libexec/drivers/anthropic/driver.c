@@ -1,9 +1,8 @@
-/* The driver for Claude Code, kept warm in its stream-json mode. */
+/* The driver for Claude Code, kept running in its stream-json mode. */
 #include "driver/driver.h"
 #include "base/text/text.h"
 #include "driver/agent.h"
 #include "driver/background.h"
-#include "driver/environment.h"
 #include "driver/parts.h"
 #include "driver/provider.h"
 #include "driver/questions.h"
@@ -19,41 +18,40 @@ static const char both_instruction_files[] =
     "{\"pluginConfigs\": {\"agents-md@builtin\": "
     "{\"options\": {\"instructionFiles\": \"claude-md-and-agents-md\"}}}}";
 
-static char *model, *effort; /* as the agent was last told */
-static cJSON *own_settings;
-static cJSON *unstarted;     /* by uuid, the messages that it has yet to take up: is it a steer? */
-static bool tracks_messages; /* it has said when it takes one up */
+extern const struct parser claude_parser;
+
+static cJSON *its_settings;
+static cJSON *unstarted; /* by uuid, the messages that it has not started on: true for a steer */
+static bool tracks_messages; /* this version says when it starts on a message */
 static bool planning;        /* it is in plan mode */
 
 static void arguments(struct strings *argv)
 {
 	const char *session = json_string(agent_request, "session");
 	const char *wanted = json_string(agent_request, "model");
-	replace(&model, xstrdup(wanted || !session ? wanted : "whichever the session last had"));
-	replace(&effort, NULL);
 	strings_add(argv, "--settings", both_instruction_files);
 	if (session)
 		strings_add(argv, "--resume", session);
 	if (wanted)
 		strings_add(argv, "--model", wanted);
-	if (agent_serving("terminal"))
+	if (agent_request_is("terminal"))
 		return;
 	strings_add(argv, "--disallowedTools", SCHEDULING_TOOLS);
-	if (!provider_connectors_on()) /* it starts agents in the cloud, which have them all */
+	if (!provider_connectors_on()) /* this starts cloud agents, which have every connector */
 		strings_add(argv, "RemoteTrigger");
-	/* Even with no approvals it asks, and we say yes: root may not use bypassPermissions. */
+	/* It always asks us for permission, as it refuses bypassPermissions when run by root. */
 	strings_add(argv, "-p", "--input-format", "stream-json", "--output-format", "stream-json",
 	            "--verbose", "--include-partial-messages", "--permission-prompt-tool", "stdio");
 }
 
-static void control(cJSON *request, void (*replied)(const cJSON *reply))
+static void control(cJSON *request, rpc_reply_fn *on_reply)
 {
-	agent_call(json_make("{type: control_request, request: %p}", request), replied);
+	rpc_call(json_make("{type: control_request, request: %p}", request), on_reply);
 }
 
-static bool refused(const cJSON *reply)
+static bool fail_on_error(const cJSON *reply)
 {
-	return json_is(reply, "subtype", "error") && agent_refused(json_text(reply, "error"));
+	return json_is(reply, "subtype", "error") && agent_fail_if(json_text(reply, "error"));
 }
 
 static void send_message(cJSON *content, bool command, bool steer)
@@ -63,9 +61,9 @@ static void send_message(cJSON *content, bool command, bool steer)
 	autofree char *uuid = format("%08x-0000-4000-8%03llx-%012llx", (unsigned)getpid(),
 	                             now >> 48 & 0xfff, now & 0xffffffffffff);
 	json_set(unstarted, uuid, cJSON_CreateBool(steer));
-	agent_hold();
+	agent_hold_turn();
 	/* Without client_composed, /clear would run, and @/some/path would send the model that file. */
-	agent_tell(
+	rpc_send(
 	    json_make("{type: user, uuid: %s, client_composed: %p, message: {role: user, content: %p}}",
 	              uuid, cJSON_CreateBool(!command), content));
 }
@@ -77,60 +75,63 @@ static cJSON *image_part(const char *type, const char *base64)
 }
 
 /* The model that the user has chosen outside claw's own setting, or "default". */
-static const char *usual_model(void)
+static const char *default_model(void)
 {
 	json_each (argument, setting("models.anthropic.args"))
 		if (text_equal(argument->valuestring, "--model") && argument->next)
 			return argument->next->valuestring;
-	const char *choices[] = {environment_of_owner("ANTHROPIC_MODEL"),
-	                         json_string(own_settings, "effective.model")};
+	const char *choices[] = {owner_variable("ANTHROPIC_MODEL"),
+	                         json_string(its_settings, "effective.model")};
 	for (size_t i = 0; i < COUNT(choices); i++)
 		if (choices[i])
 			return choices[i];
 	return "default";
 }
 
-static void prepare(const cJSON *reply);
-
-/* Only if need be, since each change of model leaves a few lines in the conversation. */
-static void return_to_usual_model(const cJSON *reply)
+static void got_models(const cJSON *reply)
 {
-	const char *usual = usual_model(), *resolved = usual;
+	const char *model = default_model(), *resolved = model;
 	json_each (entry, json_get(reply, "response.models"))
-		if (json_is(entry, "value", usual))
+		if (json_is(entry, "value", model))
 			resolved = json_text(entry, "resolvedModel");
-	if (json_is(own_settings, "applied.model", resolved))
-		prepare(NULL);
-	else
-		control(json_make("{subtype: set_model, model: %s}", usual), prepare);
+	model_set_default("model", model);
+	/* Avoid a needless change of model: each leaves a few lines in the conversation. */
+	if (json_is(its_settings, "applied.model", resolved))
+		model_set_current("model", model);
+	model_apply();
 }
 
 static void got_settings(const cJSON *reply)
 {
-	cJSON_Delete(own_settings);
-	own_settings = json_copy(json_get(reply, "response"));
-	control(json_make("{subtype: list_models}"), return_to_usual_model);
+	cJSON_Delete(its_settings);
+	its_settings = json_copy(json_get(reply, "response"));
+	control(json_make("{subtype: list_models}"), got_models);
 }
 
-/* One step at a time, until the agent is as the request wants it. */
-static void prepare(const cJSON *reply)
+static void find_defaults(void)
 {
-	const char *wanted_model = json_string(agent_request, "model");
-	const char *wanted_effort = json_string(agent_request, "effort");
-	if (refused(reply))
-		return;
-	if (!text_equal(wanted_model, model)) {
-		replace(&model, xstrdup(wanted_model));
-		if (model)
-			control(json_make("{subtype: set_model, model: %s}", model), prepare);
-		else
-			control(json_make("{subtype: get_settings}"), got_settings);
-	} else if (!text_equal(wanted_effort, effort)) {
-		replace(&effort, xstrdup(wanted_effort));
+	control(json_make("{subtype: get_settings}"), got_settings);
+}
+
+static void was_set(const cJSON *reply)
+{
+	if (!fail_on_error(reply))
+		model_apply();
+}
+
+static void set(const char *key, const char *value)
+{
+	if (text_equal(key, "model"))
+		control(json_make("{subtype: set_model, model: %s}", value), was_set);
+	else
 		control(json_make("{subtype: apply_flag_settings, settings: {effortLevel: %p}}",
-		                  effort ? cJSON_CreateString(effort) : cJSON_CreateNull()),
-		        prepare);
-	} else if (agent_serving("compact")) {
+		                  value ? cJSON_CreateString(value) : cJSON_CreateNull()),
+		        was_set);
+}
+
+static void send_prompt(void)
+{
+	if (agent_request_is("compact")) {
 		autofree char *line = format("/compact %s", json_text(agent_request, "text"));
 		send_message(cJSON_CreateString(text_trim(line)), true, false);
 	} else {
@@ -141,20 +142,20 @@ static void prepare(const cJSON *reply)
 
 static void list_models(const cJSON *reply)
 {
-	if (refused(reply))
+	if (fail_on_error(reply))
 		return;
 	json_each (entry, json_get(reply, "response.models"))
-		agent_offer_model(json_text(entry, "value"), json_text(entry, "displayName"),
-		                  json_copy(json_get(entry, "supportedEffortLevels")));
+		agent_report_model(json_text(entry, "value"), json_text(entry, "displayName"),
+		                   json_copy(json_get(entry, "supportedEffortLevels")));
 	agent_done("");
 }
 
 static void check_login(const cJSON *reply)
 {
 	const cJSON *account = json_get(reply, "response.account");
-	if (!refused(reply))
-		agent_checked(!json_is(account, "tokenSource", "none") ||
-		              json_string(account, "apiKeySource"));
+	if (!fail_on_error(reply))
+		agent_report_login(!json_is(account, "tokenSource", "none") ||
+		                   json_string(account, "apiKeySource"));
 }
 
 /* After each compaction, and before it calls the model again, it will ask for each piece. */
@@ -175,45 +176,49 @@ static void begin(bool fresh)
 {
 	cJSON_Delete(unstarted);
 	unstarted = cJSON_CreateObject();
-	tracks_messages &= !fresh;
-	if (fresh && (agent_serving("prompt") || agent_serving("compact")))
+	if (fresh) {
+		tracks_messages = false;
+		model_set_current("effort", NULL); /* an effort lasts only as long as the process */
+		model_set_default("effort", NULL);
+	}
+	if (fresh && (agent_request_is("prompt") || agent_request_is("compact")))
 		register_memory_hooks();
-	if (agent_serving("models"))
+	if (agent_request_is("models"))
 		control(json_make("{subtype: list_models}"), list_models);
-	else if (agent_serving("check"))
+	else if (agent_request_is("check"))
 		control(json_make("{subtype: initialize}"), check_login);
 	else
-		prepare(NULL);
+		model_apply();
 }
 
-static void respond(const cJSON *asked, cJSON *response)
+static void respond(const cJSON *line, cJSON *response)
 {
-	agent_tell(json_make(
+	rpc_send(json_make(
 	    "{type: control_response, response: {subtype: success, request_id: %s, response: %p}}",
-	    json_text(asked, "request_id"), response));
+	    json_text(line, "request_id"), response));
 }
 
-/* Without updatedInput the tool gets the model's own arguments, which our JSON could change. */
-static void give_decision(const cJSON *asked, const cJSON *answers, const char *refusal)
+/* Sends no updatedInput: printing the arguments again could change them, as with large numbers. */
+static void send_decision(const cJSON *line, const cJSON *answers, const char *refusal)
 {
-	respond(asked, refusal ? json_make("{behavior: deny, message: %s}", refusal)
-	                       : json_make("{behavior: allow}"));
+	respond(line, refusal ? json_make("{behavior: deny, message: %s}", refusal)
+	                      : json_make("{behavior: allow}"));
 }
 
-static void give_answers(const cJSON *asked, const cJSON *answers, const char *refusal)
+static void send_answers(const cJSON *line, const cJSON *answers, const char *refusal)
 {
 	if (refusal) {
-		give_decision(asked, NULL, refusal);
+		send_decision(line, NULL, refusal);
 		return;
 	}
-	const cJSON *questions = json_get(asked, "request.input.questions");
+	const cJSON *questions = json_get(line, "request.input.questions");
 	cJSON *by_question = cJSON_CreateObject();
 	int index = 0;
 	json_each (question, questions)
 		json_set(by_question, json_text(question, "question"),
 		         json_copy(cJSON_GetArrayItem(answers, index++)));
-	respond(asked, json_make("{behavior: allow, updatedInput: {questions: %p, answers: %p}}",
-	                         json_copy(questions), by_question));
+	respond(line, json_make("{behavior: allow, updatedInput: {questions: %p, answers: %p}}",
+	                        json_copy(questions), by_question));
 }
 
 /* With no plan file, the model has been told to give its plan in its reply. */
@@ -224,45 +229,45 @@ static void show_plan(const cJSON *key, const cJSON *line)
 		plan = buf_text(&agent_transcript.answer);
 	autofree char *text = format("Allow the agent to carry out this plan?\n\n%s",
 	                             text_blank(plan) ? "(It has written none.)" : plan);
-	asking_approval(key, line, text, give_decision);
+	ask_approval(key, line, text, send_decision);
 }
 
-/* Even an agent that acts freely must not act before its plan is approved, or against a rule. */
+/* Even with approvals off, it must not act before its plan is approved, or against a rule. */
 static bool needs_the_user(const cJSON *request)
 {
-	return !agent_acts_freely || json_true(request, "requires_user_interaction") ||
+	return !agent_auto_approves || json_true(request, "requires_user_interaction") ||
 	       text_in(json_text(request, "decision_reason_type"), "rule hook") ||
 	       (planning && !text_in(json_text(request, "tool_name"), "WebFetch WebSearch"));
 }
 
-static void give_memory(const cJSON *asked)
+static void send_memory(const cJSON *line)
 {
-	int number = (int)strtol(json_text(asked, "request.callback_id"), NULL, 10);
+	int number = (int)strtol(json_text(line, "request.callback_id"), NULL, 10);
 	autofree char *piece = memory_piece(agent_memory, number);
-	respond(asked,
+	respond(line,
 	        json_make("{hookSpecificOutput: {hookEventName: SessionStart, additionalContext: %s}}",
 	                  piece));
 }
 
-static void hear_request(const cJSON *line)
+static void on_request(const cJSON *line)
 {
 	const cJSON *key = json_get(line, "request_id"), *request = json_get(line, "request");
 	const char *tool = json_text(request, "tool_name");
 	if (json_is(request, "subtype", "hook_callback")) {
-		give_memory(line);
+		send_memory(line);
 	} else if (!json_is(request, "subtype", "can_use_tool")) {
-		agent_declined(json_text(request, "subtype"), json_text(request, "message"));
-		agent_tell(json_make(
+		agent_report_unsupported(json_text(request, "subtype"), json_text(request, "message"));
+		rpc_send(json_make(
 		    "{type: control_response, response: {subtype: error, request_id: %p, error: %s}}",
 		    json_copy(key), "claw does not serve this request"));
 	} else if (text_equal(tool, "AskUserQuestion")) {
-		asking_questions(key, line, json_get(request, "input.questions"), give_answers);
+		ask_questions(key, line, json_get(request, "input.questions"), send_answers);
 	} else if (text_equal(tool, "ExitPlanMode")) {
 		show_plan(key, line);
 	} else if (needs_the_user(request)) {
-		asking_permission(key, line, tool, json_get(request, "input"), give_decision);
+		ask_permission(key, line, tool, json_get(request, "input"), send_decision);
 	} else {
-		give_decision(line, NULL, NULL);
+		send_decision(line, NULL, NULL);
 	}
 }
 
@@ -274,27 +279,27 @@ static void track_message(const char *uuid, const char *state)
 	bool is_prompt = cJSON_IsFalse(is_steer);
 	json_set(unstarted, uuid, NULL);
 	if (text_equal(state, "started"))
-		agent_running();
+		agent_run_started();
 	else if (is_prompt)
 		agent_fail("other", "Claude Code did not take up the message (%s)", state);
-	agent_release();
+	agent_release_turn();
 }
 
-static void hear_result(const cJSON *line)
+static void on_result(const cJSON *line)
 {
 	/* The result of a background task does not end a run that has taken up our message. */
 	if (json_is(line, "origin.kind", "task-notification") &&
-	    !json_first(json_get(line, "user_message_uuids")) && agent_is_running()) {
+	    !json_first(json_get(line, "user_message_uuids")) && agent_in_run()) {
 		agent_notice("%s", json_text(line, "result"));
 		return;
 	}
 	/* It could not start, or is too old to track messages. */
 	if (!tracks_messages && !json_get(line, "origin")) {
 		transcript_clear(&agent_transcript);
-		agent_running();
-		agent_release();
+		agent_run_started();
+		agent_release_turn();
 	}
-	claude_hear(&agent_transcript, line);
+	claude_parser.parse(&agent_transcript, line);
 }
 
 /* Commands, monitors, subagents and workflows. Each list replaces the last. */
@@ -309,34 +314,34 @@ static void track_tasks(const cJSON *tasks)
 	listed = json_copy(tasks);
 }
 
-static void hear(const cJSON *line)
+static void on_line(const cJSON *line)
 {
 	const char *type = json_text(line, "type");
-	agent_awake();
+	agent_responded();
 	if (text_equal(type, "system") && json_string(line, "permissionMode"))
 		planning = json_is(line, "permissionMode", "plan");
 	if (text_equal(type, "command_lifecycle")) {
 		tracks_messages = true;
 		track_message(json_text(line, "command_uuid"), json_text(line, "state"));
 	} else if (text_equal(type, "control_response")) {
-		agent_replied(json_text(line, "response.request_id"), json_get(line, "response"));
+		rpc_dispatch(json_text(line, "response.request_id"), json_get(line, "response"));
 	} else if (text_equal(type, "control_request")) {
-		hear_request(line);
+		on_request(line);
 	} else if (text_equal(type, "control_cancel_request") && json_get(line, "request_id")) {
-		asking_withdraw(json_get(line, "request_id"));
+		questions_withdraw(json_get(line, "request_id"));
 	} else if (text_equal(type, "result")) {
-		hear_result(line);
+		on_result(line);
 	} else if (json_is(line, "subtype", "background_tasks_changed")) {
 		track_tasks(json_get(line, "tasks"));
 	} else {
-		claude_hear(&agent_transcript, line);
+		claude_parser.parse(&agent_transcript, line);
 	}
 }
 
 static void steer(const char *text)
 {
 	send_message(cJSON_CreateString(text), false, true);
-	agent_steered(true);
+	agent_report_steer(true);
 }
 
 static void interrupt(void)
@@ -348,21 +353,19 @@ int main(int argc, char **argv)
 {
 	static const struct agent claude = {
 	    .provider = "anthropic",
-	    .name = "Claude Code",
-	    .package = "@anthropic-ai/claude-code",
-	    .login_hint = "run `claude auth login`, or set ANTHROPIC_API_KEY",
 	    .id_key = "request_id",
-	    .compacts_as_told = true,
-	    .archive = {.sessions = "projects",
-	                .before = "*/",
-	                .after = ".jsonl",
-	                .remove = "for file in \"$sessions\"/*/\"$id\".jsonl; do "
-	                          "[ ! -f \"$file\" ] || rm -rf \"$file\" \"${file%.jsonl}\"; done",
-	                .target =
-	                    "$sessions/$(pwd -P | sed 's/[^A-Za-z0-9]/-/g' | cut -c-200)/$id.jsonl"},
+	    .compaction_takes_text = true,
+	    .files = {.directory = "projects",
+	              .prefix = "*/",
+	              .suffix = ".jsonl",
+	              .remove = "for file in \"$sessions\"/*/\"$id\".jsonl; do "
+	                        "[ ! -f \"$file\" ] || rm -rf \"$file\" \"${file%.jsonl}\"; done",
+	              .target =
+	                  "$sessions/$(pwd -P | sed 's/[^A-Za-z0-9]/-/g' | cut -c-200)/$id.jsonl"},
+	    .model = {find_defaults, set, send_prompt},
 	    .arguments = arguments,
 	    .begin = begin,
-	    .hear = hear,
+	    .on_line = on_line,
 	    .steer = steer,
 	    .abort = interrupt,
 	};

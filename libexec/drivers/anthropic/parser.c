@@ -1,11 +1,11 @@
-/* Claude Code's stream-json, one-shot or warm. */
+/* Parses Claude Code's stream-json output. */
 #include "driver/transcript.h"
 
 #include "base/text/text.h"
 
-static void hear_system(struct transcript *transcript, const cJSON *line)
+static void parse_system(struct transcript *transcript, const cJSON *line)
 {
-	/* Not from a result: the one that refuses a session carries a new id, which is no session. */
+	/* Only init names the session: a result that refuses to resume one carries a useless new id. */
 	if (json_is(line, "subtype", "init")) {
 		transcript->busy = true;
 		transcript_session(transcript, json_string(line, "session_id"));
@@ -20,9 +20,9 @@ static void hear_system(struct transcript *transcript, const cJSON *line)
 	}
 }
 
-static void hear_assistant(struct transcript *transcript, const cJSON *line)
+static void parse_assistant(struct transcript *transcript, const cJSON *line)
 {
-	/* No model said these. The result repeats an error or a command's output; the rest are old. */
+	/* Claude Code made these up itself. Those that matter are repeated in the result. */
 	if (json_get(line, "error") || json_is(line, "message.model", "<synthetic>"))
 		return;
 	const cJSON *usage = json_get(line, "message.usage");
@@ -55,7 +55,7 @@ static void count_usage(struct usage *usage, const cJSON *result)
 	}
 }
 
-static void hear_result(struct transcript *transcript, const cJSON *line)
+static void parse_result(struct transcript *transcript, const cJSON *line)
 {
 	count_usage(&transcript->usage, line);
 	if (!json_true(line, "is_error")) { /* "subtype" says success even for an API error */
@@ -78,7 +78,7 @@ static void hear_result(struct transcript *transcript, const cJSON *line)
 		                  reason);
 }
 
-void claude_hear(struct transcript *transcript, const cJSON *line)
+static void parse(struct transcript *transcript, const cJSON *line)
 {
 	const char *type = json_text(line, "type");
 	if (json_string(line, "parent_tool_use_id")) /* a subagent, talking to the agent */
@@ -86,9 +86,17 @@ void claude_hear(struct transcript *transcript, const cJSON *line)
 	if (text_equal(type, "stream_event"))
 		transcript_delta(transcript, json_text(line, "event.delta.text"));
 	else if (text_equal(type, "assistant"))
-		hear_assistant(transcript, line);
+		parse_assistant(transcript, line);
 	else if (text_equal(type, "system"))
-		hear_system(transcript, line);
+		parse_system(transcript, line);
 	else if (text_equal(type, "result"))
-		hear_result(transcript, line);
+		parse_result(transcript, line);
 }
+
+static const struct skippable skippable[] = {
+    {"{\"type\":\"stream_event\"", NULL, true},
+    {"{\"type\":\"user\"", NULL, false},
+    {0},
+};
+
+const struct parser claude_parser = {parse, skippable};

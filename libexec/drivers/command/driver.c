@@ -4,7 +4,8 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
-/* Without running the line: its syntax, and its first word if that is plainly a program's name. */
+/* Checks the line without running it: its syntax, and that its first word, if plain, is a program.
+ */
 static char check_script[] =
     "sh -nc \"$1\" || exit; set -f; set -- $1; case $1 in *[!A-Za-z0-9._/-]*) ;; "
     "*) command -v \"$1\" >/dev/null || { echo \"$1 is not found\" >&2; exit 127; } ;; esac; "
@@ -36,9 +37,9 @@ static void stream(void *context, const char *bytes, size_t length)
 static void finished(void *context, struct child *child)
 {
 	if (child->status || child->ending) {
-		autofree char *complaint = child_complaint(child);
+		autofree char *reason = child_complaint(child);
 		const char *cause = aborted ? "aborted" : child->status == 127 ? "missing" : "other";
-		driver_fail(cause, "models.command.run failed with %s", complaint);
+		driver_fail(cause, "models.command.run failed with %s", reason);
 		return;
 	}
 	autofree char *answer = text_from_bytes(buf_text(&child->output), child->output.length);
@@ -57,7 +58,7 @@ static void run(const char *message, bool only_check)
 	char *argv[] = {"/bin/sh", "-c", line, NULL};
 	char *check_argv[] = {"/bin/sh", "-c", check_script, "sh", line, NULL};
 	struct child_plan plan = {.argv = only_check ? check_argv : argv, .exited = finished};
-	struct child *child = driver_feed(plan, message, strlen(message));
+	struct child *child = driver_launch_with_input(plan, message, strlen(message));
 	streamed = 0;
 	aborted = false;
 	if (child)

@@ -1,4 +1,4 @@
-/* The driver for Codex, kept warm as its app-server. */
+/* The driver for Codex, kept running as its app-server. */
 #include "base/log.h"
 #include "base/process/loop.h"
 #include "base/text/text.h"
@@ -7,20 +7,20 @@
 #include "driver/parts.h"
 #include "driver/provider.h"
 #include "driver/questions.h"
+#include "parser.h"
 #include "workspace/workspace.h"
 
-#define WRITER_PAUSE 250 /* while the thread's last process lets go of it */
-#define WRITER_TRIES 32
+#define OPEN_RETRY_DELAY 250 /* while the process that last had the thread closes it */
+#define OPEN_TRIES 32
 
 static struct server {
 	int open_tries;
 	struct timer open_again;
-	bool overridden;         /* the thread may have a model or an effort that is not Codex's own */
-	cJSON *config, *catalog; /* which say what its own are */
-	bool starting;           /* the next turn to start is ours */
-	char *turn;              /* the one that runs */
-	cJSON *changes;          /* by item: a request to approve them names no file */
-	cJSON *commands;         /* by item: those that have started, and not ended */
+	cJSON *models;   /* its list, once we have needed it */
+	bool starting;   /* the next turn to start is ours */
+	char *turn;      /* the id of the one that runs */
+	cJSON *changes;  /* edits, by item id, since the request to approve one names no file */
+	cJSON *commands; /* those that are running, by item id */
 } server;
 
 static void arguments(struct strings *argv)
@@ -28,30 +28,30 @@ static void arguments(struct strings *argv)
 	const char *session = json_string(agent_request, "session");
 	if (!provider_connectors_on())
 		strings_add(argv, "--disable", "apps");
-	if (!agent_serving("terminal")) {
+	if (!agent_request_is("terminal")) {
 		strings_add(argv, "app-server");
 		return;
 	}
 	strings_add(argv, "--no-daemon"); /* its shared server would refuse our choice of features */
 	if (session)
 		strings_add(argv, "resume", session);
-	if (sandbox_enabled()) /* in which its own cannot start */
+	if (sandbox_enabled()) /* Codex's own sandbox cannot start inside ours */
 		strings_add(argv, "--sandbox", "danger-full-access");
 }
 
-static void call(const char *method, cJSON *params, void (*replied)(const cJSON *reply))
+static void call(const char *method, cJSON *params, rpc_reply_fn *on_reply)
 {
-	agent_call(json_make("{method: %s, params: %p}", method, params), replied);
+	rpc_call(json_make("{method: %s, params: %p}", method, params), on_reply);
 }
 
-static bool refused(const cJSON *reply)
+static bool fail_on_error(const cJSON *reply)
 {
-	return agent_refused(json_string(reply, "error.message"));
+	return agent_fail_if(json_string(reply, "error.message"));
 }
 
 static const char *approval_policy(void)
 {
-	return agent_acts_freely ? "never" : "untrusted";
+	return agent_auto_approves ? "never" : "untrusted";
 }
 
 static cJSON *image_part(const char *type, const char *base64)
@@ -62,24 +62,9 @@ static cJSON *image_part(const char *type, const char *base64)
 
 static void turn_accepted(const cJSON *reply)
 {
-	if (!refused(reply) && json_is(reply, "result.turn.id", server.turn) && server.starting) {
+	if (!fail_on_error(reply) && json_is(reply, "result.turn.id", server.turn) && server.starting) {
 		server.starting = false; /* it has joined a turn that Codex began by itself */
-		agent_running();
-	}
-}
-
-/* A model and an effort stick to the thread, so to go without is to name Codex's own. */
-static void choose(const char **model, const char **effort)
-{
-	if (!*model)
-		*model = json_string(server.config, "model");
-	if (!*effort)
-		*effort = json_string(server.config, "model_reasoning_effort");
-	json_each (entry, server.catalog) {
-		if (!*model && json_true(entry, "isDefault"))
-			*model = json_string(entry, "model");
-		if (!*effort && json_is(entry, "model", *model))
-			*effort = json_string(entry, "defaultReasoningEffort");
+		agent_run_started();
 	}
 }
 
@@ -103,45 +88,52 @@ static cJSON *memory_as_context(void)
 	return pieces;
 }
 
-static void start_turn(void);
-
-static void got_catalog(const cJSON *reply)
+static void got_models(const cJSON *reply)
 {
-	server.catalog = json_copy(json_get(reply, "result.data"));
-	server.overridden = false;
-	start_turn();
+	server.models = json_copy(json_get(reply, "result.data"));
+	json_each (entry, server.models)
+		if (!model_default("model") && json_true(entry, "isDefault"))
+			model_set_default("model", json_string(entry, "model"));
+	model_apply();
 }
 
 static void got_config(const cJSON *reply)
 {
-	server.config = json_make("{model: %s, model_reasoning_effort: %s}",
-	                          json_string(reply, "result.config.model"),
-	                          json_string(reply, "result.config.model_reasoning_effort"));
-	call("model/list", json_make("{includeHidden: true}"), got_catalog);
+	model_set_default("model", json_string(reply, "result.config.model"));
+	model_set_default("effort", json_string(reply, "result.config.model_reasoning_effort"));
+	call("model/list", json_make("{includeHidden: true}"), got_models);
+}
+
+static void find_defaults(void)
+{
+	call("config/read", json_make("{}"), got_config);
+}
+
+/* There is nothing to send: both go with each turn. */
+static void set(const char *key, const char *value)
+{
+	if (text_equal(key, "model")) /* each has its own default effort */
+		model_set_current("effort", MODEL_UNKNOWN);
+	model_apply();
 }
 
 static void start_turn(void)
 {
-	const char *model = json_string(agent_request, "model");
-	const char *effort = json_string(agent_request, "effort");
-	if (server.overridden && !server.config && !(model && effort)) {
-		call("config/read", json_make("{}"), got_config);
-		return;
-	}
 	server.starting = true;
-	if (agent_serving("compact")) {
-		call("thread/compact/start", json_make("{threadId: %s}", agent_transcript.thread),
-		     turn_accepted);
+	if (agent_request_is("compact")) {
+		call("thread/compact/start", json_make("{threadId: %s}", codex_thread), turn_accepted);
 		return;
 	}
-	server.overridden |= model || effort;
-	choose(&model, &effort);
+	const char *model = model_wanted("model"), *effort = model_wanted("effort");
+	json_each (entry, server.models)
+		if (!effort && json_is(entry, "model", model))
+			effort = json_string(entry, "defaultReasoningEffort");
 	cJSON *memory = memory_as_context();
 	cJSON *parts = prompt_parts(agent_request, image_part);
 	call("turn/start",
 	     json_make("{threadId: %s, input: %p, additionalContext: %p, model: %s, effort: %s, "
 	               "approvalPolicy: %s}",
-	               agent_transcript.thread, parts, memory, model, effort, approval_policy()),
+	               codex_thread, parts, memory, model, effort, approval_policy()),
 	     turn_accepted);
 }
 
@@ -156,28 +148,27 @@ static void open_thread(void *context);
 static void thread_opened(const cJSON *reply)
 {
 	const char *reason = json_text(reply, "error.message");
-	if (strstr(reason, "active writer") && server.open_tries < WRITER_TRIES) {
+	if (strstr(reason, "active writer") && server.open_tries < OPEN_TRIES) {
 		if (!server.open_tries++)
 			log_info("waiting, since %s", reason);
-		timer_start(&server.open_again, WRITER_PAUSE, open_thread, NULL);
-	} else if (agent_serving("delete") && (!*reason || is_unknown_thread(reason))) {
+		timer_start(&server.open_again, OPEN_RETRY_DELAY, open_thread, NULL);
+	} else if (agent_request_is("delete") && (!*reason || is_unknown_thread(reason))) {
 		agent_done("");
 	} else if (is_unknown_thread(reason)) {
 		agent_fail("session", "%s", reason);
-	} else if (!refused(reply)) {
-		start_turn();
+	} else if (!fail_on_error(reply)) {
+		model_apply();
 	}
 }
 
-/* Its own sandbox is off: ours confines it, and without ours it asks before it acts. */
+/* Codex's own sandbox is off: ours confines it, and without ours it asks before it acts. */
 static void open_thread(void *context)
 {
 	const char *session = json_string(agent_request, "session");
-	if (agent_serving("delete")) {
+	if (agent_request_is("delete")) {
 		call("thread/delete", json_make("{threadId: %s}", session), thread_opened);
 		return;
 	}
-	server.overridden = session;
 	cJSON *params = json_make("{model: %s, approvalPolicy: %s, approvalsReviewer: user, "
 	                          "sandbox: danger-full-access}",
 	                          json_string(agent_request, "model"), approval_policy());
@@ -188,32 +179,32 @@ static void open_thread(void *context)
 
 static void list_models(const cJSON *reply)
 {
-	if (refused(reply))
+	if (fail_on_error(reply))
 		return;
 	json_each (entry, json_get(reply, "result.data")) {
 		cJSON *efforts = cJSON_CreateArray();
 		json_each (effort, json_get(entry, "supportedReasoningEfforts"))
 			cJSON_AddItemToArray(efforts, cJSON_CreateString(json_text(effort, "reasoningEffort")));
-		agent_offer_model(json_text(entry, "model"), json_text(entry, "displayName"), efforts);
+		agent_report_model(json_text(entry, "model"), json_text(entry, "displayName"), efforts);
 	}
 	agent_done("");
 }
 
 static void check_login(const cJSON *reply)
 {
-	if (!refused(reply))
-		agent_checked(cJSON_IsObject(json_get(reply, "result.account")) ||
-		              !json_true(reply, "result.requiresOpenaiAuth"));
+	if (!fail_on_error(reply))
+		agent_report_login(cJSON_IsObject(json_get(reply, "result.account")) ||
+		                   !json_true(reply, "result.requiresOpenaiAuth"));
 }
 
 static void initialized(const cJSON *reply)
 {
-	if (refused(reply))
+	if (fail_on_error(reply))
 		return;
-	agent_tell(json_make("{method: initialized}"));
-	if (agent_serving("models"))
+	rpc_send(json_make("{method: initialized}"));
+	if (agent_request_is("models"))
 		call("model/list", json_make("{limit: 1000}"), list_models);
-	else if (agent_serving("check"))
+	else if (agent_request_is("check"))
 		call("account/read", json_make("{}"), check_login);
 	else
 		open_thread(NULL);
@@ -224,8 +215,8 @@ static void begin(bool fresh)
 	cJSON_Delete(server.changes);
 	if (fresh) {
 		timer_stop(&server.open_again);
-		cJSON_Delete(server.config);
-		cJSON_Delete(server.catalog);
+		replace(&codex_thread, NULL);
+		cJSON_Delete(server.models);
 		cJSON_Delete(server.commands);
 		free(server.turn);
 		server = (struct server){.commands = cJSON_CreateObject()};
@@ -238,26 +229,27 @@ static void begin(bool fresh)
 		               CLAW_VERSION),
 		     initialized);
 	else
-		start_turn();
+		model_apply();
 }
 
-static void give_decision(const cJSON *asked, const cJSON *answers, const char *refusal)
+static void send_decision(const cJSON *line, const cJSON *answers, const char *refusal)
 {
-	const char *method = json_text(asked, "method");
+	const char *method = json_text(line, "method");
 	cJSON *result;
 	if (text_equal(method, "item/permissions/requestApproval")) {
-		result = json_make("{permissions: %p}",
-		                   answers ? json_copy(json_get(asked, "params.permissions"))
-		                           : cJSON_CreateObject());
+		result =
+		    json_make("{permissions: %p}", answers ? json_copy(json_get(line, "params.permissions"))
+		                                           : cJSON_CreateObject());
 	} else if (text_equal(method, "mcpServer/elicitation/request")) {
 		result = json_make("{action: %s, content: {}}", answers ? "accept" : "decline");
 	} else {
 		result = json_make("{decision: %s}", answers ? "accept" : "decline");
 	}
-	agent_tell(json_make("{id: %p, result: %p}", json_copy(json_get(asked, "id")), result));
+	rpc_send(json_make("{id: %p, result: %p}", json_copy(json_get(line, "id")), result));
 }
 
-/* All that a request says, but for its ids and what a plain yes does not grant. Caller frees. */
+/* The request's parameters, without its ids and the wider grants that we never give. Caller frees.
+ */
 static cJSON *details_of(const cJSON *params)
 {
 	static const char left_out[] =
@@ -270,8 +262,8 @@ static cJSON *details_of(const cJSON *params)
 	return details;
 }
 
-/* Under the policy `never` it asks only what needs a person, so nothing here is allowed unseen. */
-static void hear_request(const char *method, const cJSON *line)
+/* With approvals off, Codex asks only what needs a person, so every request goes to the user. */
+static void on_request(const char *method, const cJSON *line)
 {
 	const cJSON *key = json_get(line, "id"), *params = json_get(line, "params");
 	autojson cJSON *details = details_of(params);
@@ -279,39 +271,39 @@ static void hear_request(const char *method, const cJSON *line)
 		cJSON *changes = json_get(server.changes, json_text(params, "itemId"));
 		json_each (detail, changes ? details : NULL)
 			json_set(changes, detail->string, json_copy(detail));
-		asking_permission(key, line, "edit", changes, give_decision);
+		ask_permission(key, line, "edit", changes, send_decision);
 	} else if (text_ends(method, "/requestApproval")) {
-		asking_permission(key, line, "shell", details, give_decision);
+		ask_permission(key, line, "shell", details, send_decision);
 	} else if (json_get(params, "_meta.codex_approval_kind")) {
 		autojson cJSON *input =
 		    json_make("{message: %s, arguments: %p}", json_text(params, "message"),
 		              json_copy(json_get(params, "_meta.tool_params")));
-		asking_permission(key, line, json_text(params, "serverName"), input, give_decision);
+		ask_permission(key, line, json_text(params, "serverName"), input, send_decision);
 	} else {
-		agent_declined(method, json_text(params, "message"));
-		agent_tell(json_make("{id: %p, error: {code: %d, message: %s}}", json_copy(key), -32601,
-		                     "claw does not serve this request"));
+		agent_report_unsupported(method, json_text(params, "message"));
+		rpc_send(json_make("{id: %p, error: {code: %d, message: %s}}", json_copy(key), -32601,
+		                   "claw does not serve this request"));
 	}
 }
 
-static void join_turn(const char *text, void (*replied)(const cJSON *reply))
+static void steer_with(const char *text, rpc_reply_fn *on_reply)
 {
-	agent_hold();
+	agent_hold_turn();
 	call("turn/steer",
 	     json_make("{threadId: %s, expectedTurnId: %s, input: [{type: text, text: %s}]}",
-	               agent_transcript.thread, server.turn, text),
-	     replied);
+	               codex_thread, server.turn, text),
+	     on_reply);
 }
 
-static void answers_joined(const cJSON *reply)
+static void answers_sent(const cJSON *reply)
 {
 	if (json_get(reply, "error"))
 		agent_notice("Codex had finished before your answer came. Send it again as a message.");
-	agent_release();
+	agent_release_turn();
 }
 
-/* Its newer models ask in a message and work on, so an answer is one more message to them. */
-static void join_answers(const cJSON *questions, const cJSON *answers, const char *refusal)
+/* Its newer models ask in a message and do not wait, so the answers go to them as a steer. */
+static void send_answers(const cJSON *questions, const cJSON *answers, const char *refusal)
 {
 	autobuf struct buf text = {0};
 	const cJSON *question = json_first(questions);
@@ -320,10 +312,10 @@ static void join_answers(const cJSON *questions, const cJSON *answers, const cha
 		question = question->next;
 	}
 	if (answers)
-		join_turn(buf_text(&text), answers_joined);
+		steer_with(buf_text(&text), answers_sent);
 }
 
-/* As a tool's input: every path first, and then each one's diff. */
+/* Saves an edit in the form of a tool's input: a summary of its paths, and each one's diff. */
 static void keep_changes(const cJSON *item)
 {
 	cJSON *input = cJSON_CreateObject();
@@ -338,12 +330,12 @@ static void keep_changes(const cJSON *item)
 	json_set(server.changes, json_text(item, "id"), input);
 }
 
-static void follow_turn(const char *method, const cJSON *params)
+static void track_turn(const char *method, const cJSON *params)
 {
 	if (text_equal(method, "turn/started")) {
 		replace(&server.turn, xstrdup(json_string(params, "turn.id")));
 		if (server.starting)
-			agent_running();
+			agent_run_started();
 		server.starting = false;
 	} else if (text_equal(method, "turn/completed")) {
 		replace(&server.turn, NULL);
@@ -370,53 +362,51 @@ static void track_tasks(const char *method, const cJSON *params, bool of_subagen
 	}
 }
 
-static void hear(const cJSON *line)
+static void on_line(const cJSON *line)
 {
 	const char *method = json_string(line, "method");
 	const cJSON *params = json_get(line, "params"), *questions = json_get(params, "item.questions");
 	if (method && json_get(line, "id")) {
-		hear_request(method, line);
+		on_request(method, line);
 		return;
 	}
 	if (text_equal(method, "serverRequest/resolved") && json_get(params, "requestId"))
-		asking_withdraw(json_get(params, "requestId"));
+		questions_withdraw(json_get(params, "requestId"));
 	else if (text_equal(method, "item/started") && json_is(params, "item.type", "fileChange"))
 		keep_changes(json_get(params, "item"));
 	else if (text_equal(method, "item/completed") && json_first(questions))
-		asking_questions(json_get(params, "item.id"), questions, questions, join_answers);
+		ask_questions(json_get(params, "item.id"), questions, questions, send_answers);
 	else if (text_equal(method, "item/completed"))
 		json_set(server.changes, json_text(params, "item.id"), NULL);
-	else if (!codex_is_subagent(&agent_transcript, line))
-		follow_turn(method, params);
+	else if (!codex_is_subagent(line))
+		track_turn(method, params);
 	if (method)
-		track_tasks(method, params, codex_is_subagent(&agent_transcript, line));
-	codex_hear(&agent_transcript, line);
+		track_tasks(method, params, codex_is_subagent(line));
+	codex_parser.parse(&agent_transcript, line);
 	if (!method)
-		agent_replied(json_text(line, "id"), line);
+		rpc_dispatch(json_text(line, "id"), line);
 }
 
 static void steered(const cJSON *reply)
 {
-	agent_steered(!json_get(reply, "error"));
-	agent_release();
+	agent_report_steer(!json_get(reply, "error"));
+	agent_release_turn();
 }
 
 static void steer(const char *text)
 {
-	join_turn(text, steered);
+	steer_with(text, steered);
 }
 
 /* An interrupt alone leaves the turn's commands running. */
 static void end_commands(const cJSON *reply)
 {
-	call("thread/backgroundTerminals/clean", json_make("{threadId: %s}", agent_transcript.thread),
-	     NULL);
+	call("thread/backgroundTerminals/clean", json_make("{threadId: %s}", codex_thread), NULL);
 }
 
 static void interrupt(void)
 {
-	call("turn/interrupt",
-	     json_make("{threadId: %s, turnId: %s}", agent_transcript.thread, server.turn),
+	call("turn/interrupt", json_make("{threadId: %s, turnId: %s}", codex_thread, server.turn),
 	     end_commands);
 }
 
@@ -424,17 +414,15 @@ int main(int argc, char **argv)
 {
 	static const struct agent codex = {
 	    .provider = "openai",
-	    .name = "Codex",
-	    .package = "@openai/codex",
-	    .login_hint = "run `codex login`, or pipe a key to `codex login --with-api-key`",
 	    .id_key = "id",
-	    .archive = {.sessions = "sessions",
-	                .before = "*/*/*/rollout-*-",
-	                .after = ".jsonl",
-	                .target = "$sessions/$name"},
+	    .files = {.directory = "sessions",
+	              .prefix = "*/*/*/rollout-*-",
+	              .suffix = ".jsonl",
+	              .target = "$sessions/$name"},
+	    .model = {find_defaults, set, start_turn},
 	    .arguments = arguments,
 	    .begin = begin,
-	    .hear = hear,
+	    .on_line = on_line,
 	    .steer = steer,
 	    .abort = interrupt,
 	};

@@ -1,7 +1,11 @@
-/* Codex's two dialects: the events of `exec --json`, and the notifications of `app-server`. */
-#include "driver/transcript.h"
+/* Parses Codex's two formats: the events of `exec --json`, and the notifications of `app-server`.
+ */
+#include "parser.h"
 
 #include "base/text/text.h"
+
+char *codex_thread;
+static struct usage total; /* of the whole thread */
 
 static void start_item(struct transcript *transcript, const cJSON *item)
 {
@@ -27,16 +31,15 @@ static void complete_item(struct transcript *transcript, const cJSON *item)
 /* Counts by the thread's total, as `last` is sometimes a repeat. A resume reports the old total. */
 static void count_usage(struct transcript *transcript, const cJSON *tokens)
 {
-	struct usage *usage = &transcript->usage, *total = &transcript->total;
+	struct usage *usage = &transcript->usage;
 	double input = json_number(tokens, "total.inputTokens");
 	double output = json_number(tokens, "total.outputTokens");
 	if (transcript->busy) {
-		usage->input +=
-		    total->input ? input - total->input : json_number(tokens, "last.inputTokens");
+		usage->input += total.input ? input - total.input : json_number(tokens, "last.inputTokens");
 		usage->output +=
-		    total->input ? output - total->output : json_number(tokens, "last.outputTokens");
+		    total.input ? output - total.output : json_number(tokens, "last.outputTokens");
 	}
-	*total = (struct usage){.input = input, .output = output};
+	total = (struct usage){.input = input, .output = output};
 	usage->context = json_number(tokens, "last.totalTokens");
 	usage->window = json_number(tokens, "modelContextWindow");
 }
@@ -44,7 +47,7 @@ static void count_usage(struct transcript *transcript, const cJSON *tokens)
 static const char *cause_of(const cJSON *error, const char *reason)
 {
 	const char *name = json_text(error, "codexErrorInfo");
-	const cJSON *details = json_first(json_get(error, "codexErrorInfo")); /* if it is no name */
+	const cJSON *details = json_first(json_get(error, "codexErrorInfo")); /* if it is an object */
 	return text_equal(name, "unauthorized") ? "login"
 	       : text_ends(name, "LimitExceeded")
 	           ? "quota"
@@ -74,7 +77,7 @@ static void complete_turn(struct transcript *transcript, const cJSON *turn)
 		fail(transcript, json_get(turn, "error"));
 }
 
-static void hear_server(struct transcript *transcript, const char *method, const cJSON *params)
+static void parse_server(struct transcript *transcript, const char *method, const cJSON *params)
 {
 	if (text_equal(method, "item/agentMessage/delta")) {
 		transcript_delta(transcript, json_text(params, "delta"));
@@ -94,7 +97,7 @@ static void hear_server(struct transcript *transcript, const char *method, const
 	}
 }
 
-static void hear_exec(struct transcript *transcript, const char *type, const cJSON *line)
+static void parse_exec(struct transcript *transcript, const char *type, const cJSON *line)
 {
 	if (text_equal(type, "thread.started")) {
 		transcript->busy = true;
@@ -114,21 +117,31 @@ static void hear_exec(struct transcript *transcript, const char *type, const cJS
 	}
 }
 
-bool codex_is_subagent(const struct transcript *transcript, const cJSON *line)
+bool codex_is_subagent(const cJSON *line)
 {
 	const char *thread = json_string(line, "params.threadId");
-	return thread && transcript->thread && !text_equal(thread, transcript->thread);
+	return thread && codex_thread && !text_equal(thread, codex_thread);
 }
 
-void codex_hear(struct transcript *transcript, const cJSON *line)
+static void parse(struct transcript *transcript, const cJSON *line)
 {
 	const char *opened = json_string(line, "result.thread.id");
 	if (opened) {
-		replace(&transcript->thread, xstrdup(opened));
-		transcript->total = (struct usage){0};
+		replace(&codex_thread, xstrdup(opened));
+		total = (struct usage){0};
 	} else if (!json_get(line, "method")) {
-		hear_exec(transcript, json_text(line, "type"), line);
-	} else if (!codex_is_subagent(transcript, line)) {
-		hear_server(transcript, json_text(line, "method"), json_get(line, "params"));
+		parse_exec(transcript, json_text(line, "type"), line);
+	} else if (!codex_is_subagent(line)) {
+		parse_server(transcript, json_text(line, "method"), json_get(line, "params"));
 	}
 }
+
+static const struct skippable skippable[] = {
+    {"{\"type\":\"item.started\"", NULL, true},
+    {"{\"type\":\"item.completed\"", "\"agent_message\"", false},
+    {"{\"method\":\"item/completed\"", "\"agentMessage\"", false},
+    {"{\"method\":\"item/commandExecution/", NULL, false},
+    {0},
+};
+
+const struct parser codex_parser = {parse, skippable};

@@ -1,4 +1,4 @@
-/* The driver for Pi, kept warm in its rpc mode, with the extension extension.js. */
+/* The driver for Pi, kept running in its rpc mode, with the extension extension.js. */
 #include "driver/driver.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
@@ -10,32 +10,33 @@
 
 #define PERMISSION_TITLE "claw-permission "
 
-static cJSON *current; /* {model, effort, memory}: as Pi has them, or as it was asked for them */
-static cJSON *usual;   /* the first two, for a new session */
+extern const struct parser pi_parser;
+
 static char *session;
+static char *memory; /* as the extension has it */
 static bool just_started;
-static bool began_a_run;  /* for this prompt */
-static bool behind_a_run; /* the prompt waits for a run that an extension began */
+static bool run_began;     /* for this prompt */
+static bool prompt_queued; /* the prompt waits for a run that an extension began */
 
 static void arguments(struct strings *argv)
 {
 	const char *wanted = json_string(agent_request, "session");
 	if (wanted)
 		strings_add(argv, "--session-id", wanted);
-	/* Untrusted, a workspace gives no skills; trusted, it may hold extensions that ask nobody. */
+	/* Pi loads skills only from a workspace that it trusts, but then runs its extensions too. */
 	if (sandbox_enabled())
 		strings_add(argv, "--approve");
 	else
 		strings_add(argv, "--skill", ".agents/skills");
-	if (agent_serving("terminal"))
+	if (agent_request_is("terminal"))
 		return;
 	strings_add(argv, "--mode", "rpc", "--extension");
 	strings_take(argv, program_path("libexec/claw/drivers/pi/extension.js"));
 }
 
-static bool refused(const cJSON *reply)
+static bool fail_on_error(const cJSON *reply)
 {
-	return agent_refused(json_string(reply, "error"));
+	return agent_fail_if(json_string(reply, "error"));
 }
 
 static char *full_name(const cJSON *model)
@@ -49,37 +50,38 @@ static cJSON *image_part(const char *type, const char *base64)
 }
 
 /* So that Pi does not take it for a command. */
-static char *disarmed(const char *text)
+static char *escape_slash(const char *text)
 {
 	return format("%s%s", *text == '/' ? " " : "", text);
 }
 
 static void prompt_accepted(const cJSON *reply)
 {
-	if (refused(reply))
+	if (fail_on_error(reply))
 		return;
-	behind_a_run = json_is(reply, "data.disposition", "queued");
-	if (!behind_a_run && !began_a_run)
-		agent_running();
-	/* An extension's command, after which nothing will settle unless it began a run. */
-	if (json_is(reply, "data.disposition", "handled") && !began_a_run)
+	prompt_queued = json_is(reply, "data.disposition", "queued");
+	if (!prompt_queued && !run_began)
+		agent_run_started();
+	/* It was an extension's command. Unless that began a run, no event will end the turn. */
+	if (json_is(reply, "data.disposition", "handled") && !run_began)
 		transcript_done(&agent_transcript);
-	agent_release();
+	agent_release_turn();
 }
 
 static void send_prompt(const cJSON *reply)
 {
-	if (refused(reply))
+	if (fail_on_error(reply))
 		return;
 	const char *text = json_text(agent_request, "text");
-	autofree char *message = json_true(agent_request, "command") ? xstrdup(text) : disarmed(text);
+	autofree char *message =
+	    json_true(agent_request, "command") ? xstrdup(text) : escape_slash(text);
 	cJSON *images = image_parts(agent_request, image_part);
 	if (*message == '/' && !agent_transcript.busy) /* a command speaks before it is accepted */
-		agent_running();
-	agent_hold();
-	agent_call(json_make("{type: prompt, message: %s, images: %p, streamingBehavior: followUp}",
-	                     message, images),
-	           prompt_accepted);
+		agent_run_started();
+	agent_hold_turn();
+	rpc_call(json_make("{type: prompt, message: %s, images: %p, streamingBehavior: followUp}",
+	                   message, images),
+	         prompt_accepted);
 }
 
 static void compacted(const cJSON *reply)
@@ -87,29 +89,52 @@ static void compacted(const cJSON *reply)
 	const char *reason = json_text(reply, "error");
 	if (text_starts(reason, "Already compacted") || text_starts(reason, "Nothing to compact"))
 		agent_done(NOTHING_TO_COMPACT);
-	else if (!refused(reply))
+	else if (!fail_on_error(reply))
 		transcript_done(&agent_transcript);
 }
 
-static const char *wanted(const char *key)
+/* Gives the extension any new memory and the context, and then sends the prompt. */
+static void send_context(const cJSON *reply)
 {
-	const char *asked = json_string(agent_request, key);
-	return asked ? asked : json_string(usual, key);
+	const char *context = json_text(agent_request, "context");
+	if (fail_on_error(reply))
+		return;
+	if (agent_memory && !text_equal(memory, agent_memory)) {
+		replace(&memory, xstrdup(agent_memory));
+		autofree char *command = format("/claw-memory %s", memory);
+		rpc_call(json_make("{type: prompt, message: %s}", command), send_context);
+	} else if (agent_request_is("compact")) {
+		agent_run_started();
+		rpc_call(
+		    json_make("{type: compact, customInstructions: %s}", json_text(agent_request, "text")),
+		    compacted);
+	} else if (!text_blank(context)) {
+		autofree char *command = format("/claw-context %s", context);
+		rpc_call(json_make("{type: prompt, message: %s}", command), send_prompt);
+	} else {
+		send_prompt(NULL);
+	}
 }
 
-static void prepare(const cJSON *reply);
-
-static void model_set(const cJSON *reply)
+static void model_applied(void)
 {
-	agent_transcript.usage.window = json_number(reply, "data.contextWindow");
-	json_set(current, "effort", NULL); /* which a model may have changed */
-	prepare(reply);
+	send_context(NULL);
+}
+
+static void was_set(const cJSON *reply)
+{
+	if (json_is(reply, "command", "set_model")) {
+		agent_transcript.usage.window = json_number(reply, "data.contextWindow");
+		model_set_current("effort", MODEL_UNKNOWN); /* Pi may have changed it to suit the model */
+	}
+	if (!fail_on_error(reply))
+		model_apply();
 }
 
 /* An exact name wins; then a part of one, as on Pi's command line, and the newest of those. */
 static void choose_model(const cJSON *reply)
 {
-	const char *name = wanted("model");
+	const char *name = model_wanted("model");
 	const cJSON *best = NULL;
 	int best_rank = 0;
 	json_each (model, json_get(reply, "data.models")) {
@@ -117,7 +142,7 @@ static void choose_model(const cJSON *reply)
 		autofree char *provider = format("%s/", json_text(model, "provider"));
 		bool exact = text_equal(full, name) || json_is(model, "id", name);
 		int rank = exact ? 4 : strcasestr(full, name) ? 2 : 0;
-		rank += rank && text_starts(json_text(usual, "model"), provider);
+		rank += rank && text_starts(model_default("model"), provider);
 		if (rank > best_rank || (rank && rank == best_rank &&
 		                         strcmp(json_text(model, "id"), json_text(best, "id")) > 0)) {
 			best = model;
@@ -125,63 +150,39 @@ static void choose_model(const cJSON *reply)
 		}
 	}
 	if (best)
-		agent_call(json_make("{type: set_model, provider: %s, modelId: %s}",
-		                     json_text(best, "provider"), json_text(best, "id")),
-		           model_set);
+		rpc_call(json_make("{type: set_model, provider: %s, modelId: %s}",
+		                   json_text(best, "provider"), json_text(best, "id")),
+		         was_set);
 	else if (!json_first(json_get(reply, "data.models")))
-		agent_checked(false);
+		agent_report_login(false);
 	else if (json_get(agent_request, "model"))
 		agent_fail("other", "Pi has no model %s; /model lists those that it has", name);
 	else
-		prepare(NULL);
+		model_apply();
 }
 
-static bool must_change(const char *key)
+static void set(const char *key, const char *value)
 {
-	if (!wanted(key) || json_is(current, key, wanted(key)))
-		return false;
-	json_set_string(current, key, wanted(key));
-	return true;
+	if (text_equal(key, "model"))
+		rpc_call(json_make("{type: get_available_models}"), choose_model);
+	else
+		rpc_call(json_make("{type: set_thinking_level, level: %s}", value), was_set);
 }
 
-/* One step at a time, until the agent is as the request wants it. */
-static void prepare(const cJSON *reply)
-{
-	const char *context = json_text(agent_request, "context");
-	autofree char *command = format("/claw-context %s", context);
-	if (refused(reply))
-		return;
-	if (must_change("model")) {
-		agent_call(json_make("{type: get_available_models}"), choose_model);
-	} else if (must_change("effort")) {
-		agent_call(json_make("{type: set_thinking_level, level: %s}", wanted("effort")), prepare);
-	} else if (must_change("memory")) {
-		autofree char *remember = format("/claw-memory %s", wanted("memory"));
-		agent_call(json_make("{type: prompt, message: %s}", remember), prepare);
-	} else if (agent_serving("compact")) {
-		agent_running();
-		agent_call(
-		    json_make("{type: compact, customInstructions: %s}", json_text(agent_request, "text")),
-		    compacted);
-	} else if (!text_blank(context)) {
-		agent_call(json_make("{type: prompt, message: %s}", command), send_prompt);
-	} else {
-		send_prompt(NULL);
-	}
-}
-
-/* A session keeps the last model that it was given, so only a new one shows Pi's own choice. */
-static void learn_models(const cJSON *state, bool resumed)
+/* Pi cannot be asked for its defaults. A new session starts with them, so they are saved then. */
+static void learn_defaults(const cJSON *state, bool resumed)
 {
 	autofree char *path = workspace_state(driver_workspace(), "pi-defaults.json");
 	autofree char *model = full_name(json_get(state, "model"));
-	cJSON_Delete(current);
-	cJSON_Delete(usual);
-	current = json_make("{model: %s, effort: %s}", model, json_string(state, "thinkingLevel"));
-	usual = resumed ? file_json(path) : NULL;
-	if (!usual)
-		usual = json_copy(current);
-	autofree char *text = json_print(usual);
+	autojson cJSON *saved = resumed ? file_json(path) : NULL;
+	autojson cJSON *current =
+	    json_make("{model: %s, effort: %s}", model, json_text(state, "thinkingLevel"));
+	json_each (choice, current) {
+		const char *own = json_text(saved, choice->string);
+		model_set_current(choice->string, choice->valuestring);
+		model_set_default(choice->string, *own ? own : choice->valuestring);
+	}
+	autofree char *text = json_print(current);
 	if (!resumed && !file_replace(path, text, FILE_FLEETING))
 		log_info("cannot write %s: %s", path, strerror(errno));
 }
@@ -190,19 +191,20 @@ static void got_state(const cJSON *reply)
 {
 	const cJSON *state = json_get(reply, "data");
 	const char *resumed = json_string(agent_request, "session");
-	if (refused(reply))
+	if (fail_on_error(reply))
 		return;
-	if (just_started && resumed &&
-	    !json_number(state, "messageCount")) { /* it has made a new one */
+	/* Given an id that it does not know, Pi makes a new session. */
+	if (just_started && resumed && !json_number(state, "messageCount")) {
 		agent_fail("session", "Pi has no session %s", resumed);
 		return;
 	}
-	agent_awake();
+	agent_responded();
 	if (just_started)
-		learn_models(state, resumed);
+		learn_defaults(state, resumed);
+	just_started = false;
 	replace(&session, xstrdup(json_string(state, "sessionId")));
 	agent_transcript.usage.window = json_number(state, "model.contextWindow");
-	prepare(NULL);
+	model_apply();
 }
 
 static cJSON *efforts_of(const cJSON *model)
@@ -221,64 +223,66 @@ static cJSON *efforts_of(const cJSON *model)
 static void list_models(const cJSON *reply)
 {
 	const cJSON *models = json_get(reply, "data.models");
-	if (refused(reply))
+	if (fail_on_error(reply))
 		return;
-	if (agent_serving("check") || !json_first(models)) {
-		agent_checked(json_first(models));
+	if (agent_request_is("check") || !json_first(models)) {
+		agent_report_login(json_first(models));
 		return;
 	}
 	json_each (model, models) {
 		autofree char *name = full_name(model);
-		agent_offer_model(name, json_text(model, "name"), efforts_of(model));
+		agent_report_model(name, json_text(model, "name"), efforts_of(model));
 	}
 	agent_done("");
 }
 
 static void begin(bool fresh)
 {
-	just_started = fresh;
-	began_a_run = behind_a_run = false;
-	if (agent_serving("models") || agent_serving("check"))
-		agent_call(json_make("{type: get_available_models}"), list_models);
+	just_started |= fresh;
+	if (fresh)
+		replace(&memory, NULL);
+	run_began = prompt_queued = false;
+	if (agent_request_is("models") || agent_request_is("check"))
+		rpc_call(json_make("{type: get_available_models}"), list_models);
 	else
-		agent_call(json_make("{type: get_state}"), got_state);
+		rpc_call(json_make("{type: get_state}"), got_state);
 }
 
-static void give_answer(const cJSON *asked, const cJSON *answers, const char *refusal)
+static void send_answer(const cJSON *line, const cJSON *answers, const char *refusal)
 {
 	const char *answer = cJSON_GetStringValue(json_first(answers));
-	cJSON *response = json_make("{type: extension_ui_response, id: %s}", json_text(asked, "id"));
-	if (text_starts(json_text(asked, "title"), PERMISSION_TITLE))
+	cJSON *response = json_make("{type: extension_ui_response, id: %s}", json_text(line, "id"));
+	if (text_starts(json_text(line, "title"), PERMISSION_TITLE))
 		json_set_string(response, "value", answer ? answer : refusal);
 	else if (!answer)
 		json_set(response, "cancelled", cJSON_CreateTrue());
-	else if (json_is(asked, "method", "confirm"))
+	else if (json_is(line, "method", "confirm"))
 		json_set(response, "confirmed", cJSON_CreateBool(strcasecmp(answer, "yes") == 0));
 	else
 		json_set_string(response, "value", answer);
-	agent_tell(response);
+	rpc_send(response);
 }
 
-static void hear_extension(const cJSON *line)
+static void on_extension(const cJSON *line)
 {
 	const char *method = json_text(line, "method"), *title = json_text(line, "title");
 	const char *message = json_text(line, "message");
-	if (text_starts(title, PERMISSION_TITLE) && agent_acts_freely) {
+	if (text_starts(title, PERMISSION_TITLE) && agent_auto_approves) {
 		autojson cJSON *answers = json_make("[Allow]");
-		give_answer(line, answers, NULL);
+		send_answer(line, answers, NULL);
 	} else if (text_starts(title, PERMISSION_TITLE)) {
 		const char *printed = json_text(line, "placeholder");
 		autojson cJSON *input = json_parse(printed, strlen(printed), NULL);
-		asking_permission(json_get(line, "id"), line, title + strlen(PERMISSION_TITLE), input,
-		                  give_answer);
+		ask_permission(json_get(line, "id"), line, title + strlen(PERMISSION_TITLE), input,
+		               send_answer);
 	} else if (text_in(method, "select confirm input editor")) {
 		autofree char *text = format("%s%s%s", title, *message ? "\n\n" : "", message);
 		autojson cJSON *questions =
 		    json_make("[{question: %s, options: %p}]", text,
 		              text_equal(method, "confirm") ? json_make("[Yes, No]")
 		                                            : json_copy(json_get(line, "options")));
-		asking_questions(json_get(line, "id"), line, questions, give_answer);
-	} else if (text_equal(method, "notify") && agent_is_running()) {
+		ask_questions(json_get(line, "id"), line, questions, send_answer);
+	} else if (text_equal(method, "notify") && agent_in_run()) {
 		if (json_true(agent_request, "command"))
 			transcript_message(&agent_transcript, message);
 		else
@@ -286,47 +290,46 @@ static void hear_extension(const cJSON *line)
 	}
 }
 
-static void hear(const cJSON *line)
+static void on_line(const cJSON *line)
 {
 	const char *type = json_text(line, "type");
 	if (text_equal(type, "response")) {
-		agent_replied(json_text(line, "id"), line);
+		rpc_dispatch(json_text(line, "id"), line);
 		return;
 	}
 	if (text_equal(type, "extension_ui_request"))
-		hear_extension(line);
-	began_a_run |= text_equal(type, "agent_start") && agent_is_running();
+		on_extension(line);
+	run_began |= text_equal(type, "agent_start") && agent_in_run();
 	if (text_equal(type, "message_start") && json_is(line, "message.role", "user") &&
-	    behind_a_run) {
-		behind_a_run = false;
-		agent_running();
+	    prompt_queued) {
+		prompt_queued = false;
+		agent_run_started();
 	}
 	/* Only now is there a file from which to resume it. */
 	if (text_equal(type, "message_end") && json_is(line, "message.role", "assistant"))
 		transcript_session(&agent_transcript, session);
-	pi_hear(&agent_transcript, line);
+	pi_parser.parse(&agent_transcript, line);
 }
 
 static void steered(const cJSON *reply)
 {
-	agent_steered(json_true(reply, "success"));
+	agent_report_steer(json_true(reply, "success"));
 	if (json_is(reply, "data.disposition", "started")) /* too late for the last run */
-		agent_running();
-	agent_release();
+		agent_run_started();
+	agent_release_turn();
 }
 
 static void steer(const char *text)
 {
-	autofree char *message = disarmed(text);
-	agent_hold();
-	agent_call(json_make("{type: prompt, message: %s, streamingBehavior: steer}", message),
-	           steered);
+	autofree char *message = escape_slash(text);
+	agent_hold_turn();
+	rpc_call(json_make("{type: prompt, message: %s, streamingBehavior: steer}", message), steered);
 }
 
 static void interrupt(void)
 {
-	agent_call(json_make("{type: clear_queue}"), NULL); /* or a steer would still run */
-	agent_call(json_make("{type: abort}"), NULL);
+	rpc_call(json_make("{type: clear_queue}"), NULL); /* or a steer would still run */
+	rpc_call(json_make("{type: abort}"), NULL);
 }
 
 /* A session belongs to the directory that its first line names. The original keeps its id. */
@@ -351,22 +354,20 @@ int main(int argc, char **argv)
 {
 	static const struct agent pi = {
 	    .provider = "pi",
-	    .name = "Pi",
-	    .package = "@earendil-works/pi-coding-agent",
-	    .login_hint = "start `pi` and type /login, or set a key such as ANTHROPIC_API_KEY",
 	    .id_key = "id",
-	    .compacts_as_told = true,
-	    .archive = {.sessions = "sessions",
-	                .setting = "models.pi.session_dir",
-	                .before = "*/*_",
-	                .after = ".jsonl",
-	                .remove = "rm -f \"$sessions\"/*/*Z_\"$id\".jsonl",
-	                .target = "$sessions/-$(pwd -P | tr '/:\\\\' ---)--/"
-	                          "$(date -u +%Y-%m-%dT%H-%M-%S-000Z)_$id.jsonl",
-	                .adapt = move_to_workspace},
+	    .compaction_takes_text = true,
+	    .files = {.directory = "sessions",
+	              .setting = "models.pi.session_dir",
+	              .prefix = "*/*_",
+	              .suffix = ".jsonl",
+	              .remove = "rm -f \"$sessions\"/*/*Z_\"$id\".jsonl",
+	              .target = "$sessions/-$(pwd -P | tr '/:\\\\' ---)--/"
+	                        "$(date -u +%Y-%m-%dT%H-%M-%S-000Z)_$id.jsonl",
+	              .adapt = move_to_workspace},
+	    .model = {.set = set, .applied = model_applied},
 	    .arguments = arguments,
 	    .begin = begin,
-	    .hear = hear,
+	    .on_line = on_line,
 	    .steer = steer,
 	    .abort = interrupt,
 	};

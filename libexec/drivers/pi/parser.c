@@ -1,7 +1,9 @@
-/* Pi's events, in its json mode or its rpc mode. */
+/* Parses Pi's events, in its json mode or its rpc mode. */
 #include "driver/transcript.h"
 
 #include "base/text/text.h"
+
+static char *error; /* why its last call of the model failed */
 
 static void count_usage(struct usage *usage, const cJSON *call)
 {
@@ -11,14 +13,14 @@ static void count_usage(struct usage *usage, const cJSON *call)
 	usage->cost += json_number(call, "cost.total");
 }
 
-static void hear_assistant(struct transcript *transcript, const cJSON *message)
+static void parse_assistant(struct transcript *transcript, const cJSON *message)
 {
 	count_usage(&transcript->usage, json_get(message, "usage"));
 	if (json_is(message, "stopReason", "error")) { /* which may yet be tried again */
-		replace(&transcript->error, xstrdup(json_text(message, "errorMessage")));
+		replace(&error, xstrdup(json_text(message, "errorMessage")));
 		return;
 	}
-	replace(&transcript->error, NULL);
+	replace(&error, NULL);
 	transcript->usage.context = json_number(message, "usage.totalTokens");
 	autobuf struct buf text = {0};
 	json_each (block, json_get(message, "content"))
@@ -27,17 +29,27 @@ static void hear_assistant(struct transcript *transcript, const cJSON *message)
 	transcript_message(transcript, buf_text(&text));
 }
 
-static void settle(struct transcript *transcript, const cJSON *line)
+static void end_run(struct transcript *transcript, const cJSON *line)
 {
 	if (json_true(line, "aborted"))
 		transcript_aborted(transcript);
-	else if (transcript->error)
-		transcript_failed(transcript, failure_cause(0, transcript->error), transcript->error);
+	else if (error)
+		transcript_failed(transcript, failure_cause(0, error), error);
 	else
 		transcript_done(transcript);
+	replace(&error, NULL);
 }
 
-void pi_hear(struct transcript *transcript, const cJSON *line)
+static void parse_response(struct transcript *transcript, const cJSON *line)
+{
+	const char *refusal = json_string(line, "error");
+	transcript_session(transcript, json_string(line, "data.sessionId"));
+	/* Pi refuses a prompt, for want of a key for instance, without beginning a turn. */
+	if (refusal && json_is(line, "command", "prompt") && !transcript->busy)
+		transcript_failed(transcript, failure_cause(0, refusal), refusal);
+}
+
+static void parse(struct transcript *transcript, const cJSON *line)
 {
 	const char *type = json_text(line, "type");
 	if (json_is(line, "assistantMessageEvent.type", "text_delta")) {
@@ -45,11 +57,13 @@ void pi_hear(struct transcript *transcript, const cJSON *line)
 	} else if (text_equal(type, "session")) {
 		transcript_session(transcript, json_string(line, "id"));
 	} else if (text_equal(type, "response")) {
-		transcript_session(transcript, json_string(line, "data.sessionId"));
+		parse_response(transcript, line);
 	} else if (text_equal(type, "agent_start")) {
+		if (!transcript->busy)
+			replace(&error, NULL);
 		transcript->busy = true;
 	} else if (text_equal(type, "message_end") && json_is(line, "message.role", "assistant")) {
-		hear_assistant(transcript, json_get(line, "message"));
+		parse_assistant(transcript, json_get(line, "message"));
 	} else if (text_equal(type, "tool_execution_start")) {
 		transcript_tool(transcript, json_text(line, "toolName"), json_get(line, "args"));
 	} else if (text_equal(type, "auto_retry_start")) {
@@ -60,6 +74,19 @@ void pi_hear(struct transcript *transcript, const cJSON *line)
 		count_usage(&transcript->usage, json_get(line, "result.usage"));
 		transcript->usage.context = json_number(line, "result.estimatedTokensAfter");
 	} else if (text_equal(type, "agent_settled")) {
-		settle(transcript, line);
+		end_run(transcript, line);
 	}
 }
+
+static const struct skippable skippable[] = {
+    {"{\"type\":\"message_update\"", NULL, true},
+    {"{\"type\":\"message_start\"", NULL, false},
+    {"{\"type\":\"message_end\"", "\"assistant\"", false},
+    {"{\"type\":\"tool_execution_start\"", NULL, true},
+    {"{\"type\":\"tool_execution_", NULL, false},
+    {"{\"type\":\"turn_end\"", NULL, false},
+    {"{\"type\":\"agent_end\"", NULL, false},
+    {0},
+};
+
+const struct parser pi_parser = {parse, skippable};

@@ -19,9 +19,8 @@ void fuzz(const char *bytes, size_t length)
 		const char *end = memchr(bytes + at, '\n', length - at);
 		size = end ? (size_t)(end - bytes) - at : length - at;
 		autojson cJSON *line = json_parse(bytes + at, size, NULL);
-		claude_hear(&transcript, line);
-		codex_hear(&transcript, line);
-		pi_hear(&transcript, line);
+		for (size_t i = 0; parsers[i]; i++)
+			parsers[i]->parse(&transcript, line);
 	}
 	transcript_clear(&transcript);
 }

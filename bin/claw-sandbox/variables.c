@@ -1,8 +1,7 @@
-#include "driver/environment.h"
+#include "variables.h"
 
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "store/settings/settings.h"
 
 #include <string.h>
 
@@ -59,16 +58,4 @@ void variables_inherit(struct strings *variables, const char *patterns)
 			if (matches(name, list.items[i]))
 				variables_set(variables, name, getenv(name));
 	}
-}
-
-const char *environment_of_owner(const char *name)
-{
-	const char *configured = json_string(setting("models.env"), name);
-	return configured ? configured : getenv(name);
-}
-
-const char *environment_path(void)
-{
-	const char *path = environment_of_owner("PATH");
-	return path ? path : "/usr/local/bin:/usr/bin:/bin";
 }
