@@ -18,8 +18,8 @@ esac
 
 offer=$("$LIBEXEC/pair" invite "$@")
 printf '%s\n' "$offer"
-link=${offer#*https://}
-if [ "$link" != "$offer" ] && command -v qrencode >/dev/null; then
+link=$(printf '%s\n' "$offer" | sed -n 2p)
+if [ -n "$link" ] && command -v qrencode >/dev/null; then
 	if [ -t 1 ]; then style=ANSIUTF8; else style=UTF8; fi
-	printf 'https://%s' "$link" | qrencode -t $style -m 2
+	printf '%s' "$link" | qrencode -t $style -m 2
 fi

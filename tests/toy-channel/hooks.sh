@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+
+hook_setup() {
+	echo 'First wind the toy up.'
+}
