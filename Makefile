@@ -106,6 +106,9 @@ $(eval $(call copy,share/%,share/claw/%))
 
 all: $(addprefix $(B)/,$(PROGRAMS) $(COPIES))
 
+# A platform without a manifest must not build, as its senders would not be checked.
+all: $(addsuffix /manifest,$(wildcard lib/channels/*))
+
 # The scripts in etc/package read these. A prefix may hold any character, so no recipe quotes one.
 export CLAW_TARGET = $(DESTDIR)$(PREFIX)
 PACKAGE = STAGED='$(PROGRAMS) $(COPIES)' COMPILED='$(PROGRAMS)' STRIP='$(STRIP)' VERSION=$(VERSION)

@@ -14,7 +14,7 @@
 #include "store/queue/retention.h"
 #include "store/queue/seen.h"
 #include "store/queue/spool.h"
-#include "store/settings/settings.h"
+#include "store/settings/manifest.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -125,7 +125,8 @@ int manage_take(const char *name, bool wait, char **command)
 		program_misuse("cannot take from %s", name);
 	autofree char *queue = queue_path(name);
 	autofree char *new = format("%s/new", queue);
-	bool chat_queue = text_starts(name, "outgoing/") && text_in(path_base(name), CHAT_CHANNELS);
+	bool chat_queue =
+	    text_starts(name, "outgoing/") && manifest_find(CHANNEL_MANIFESTS, path_base(name));
 	autofree char *held = chat_queue ? path_parent(queue) : xstrdup(queue);
 	autoclose int lock = queue_make(queue) ? lock_open(held) : -1;
 	if (lock < 0 || !lock_try(lock))

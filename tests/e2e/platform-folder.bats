@@ -102,6 +102,13 @@ has_heard() {
 	contains "$(claw help --words logs)" toy
 }
 
+@test "a platform with no manifest does not build" {
+	cp -Rp "$BATS_FILE_TMPDIR"/{Makefile,bin,lib,libexec,share,etc} .
+	rm lib/channels/toy/manifest
+	run -2 make -n
+	contains "${lines[-1]}" lib/channels/toy/manifest
+}
+
 @test "no source outside a platform's folder names a platform" {
 	cd "$TESTS/.."
 	names=$(cd lib/channels && echo * | tr ' ' '|')

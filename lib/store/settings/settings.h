@@ -5,8 +5,6 @@
 #include "base/text/buf.h"
 #include "base/text/json.h"
 
-#define CHAT_CHANNELS "telegram discord whatsapp"
-
 void settings_open(const char *log_topic); /* opens the home too; exits 78 on a mistake */
 
 /* Reloads the file whenever it changes, and calls back. A broken file is logged and ignored. */

@@ -4,7 +4,7 @@
 #include "base/text/text.h"
 #include "store/queue/direct.h"
 #include "store/queue/queue.h"
-#include "store/settings/settings.h"
+#include "store/settings/manifest.h"
 #include "store/stage/offer.h"
 #include "store/stage/stage.h"
 
@@ -56,7 +56,7 @@ char *outbox_queue(const cJSON *record)
 bool outbox_needs_offer(const cJSON *record)
 {
 	const char *channel = record_channel(record);
-	if (direction == BOUND_FOR_AGENT || text_in(channel, CHAT_CHANNELS))
+	if (direction == BOUND_FOR_AGENT || manifest_find(CHANNEL_MANIFESTS, channel))
 		return true;
 	return !text_equal(channel, CHANNEL_CLI) && (direct_output() || !output.open);
 }
