@@ -7,4 +7,4 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 no_arguments "$@"
 
-exec "$LIBEXEC/send" --chat
+exec "$LIBEXEC/chat"

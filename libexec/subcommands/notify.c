@@ -1,4 +1,4 @@
-/* The work behind `claw notify`: a message that no model wrote. */
+/* `claw notify`: queues a message and files for a chat, with no model call. */
 #include "access/access.h"
 #include "base/file/file.h"
 #include "base/process/clock.h"
@@ -13,7 +13,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define MIB (1LL << 20)
 #define FILES_MAX 20
@@ -22,7 +21,7 @@
 
 static const char usage[] = "usage: notify [FILE...] <TEXT\n";
 
-/* From the words alone, as nothing on the way may be followed. Caller frees. */
+/* Resolves . and .. in the text alone, since the agent may have planted links. Caller frees. */
 static char *absolute(const char *directory, const char *path)
 {
 	autofree char *whole = format("%s/%s", *path == '/' ? "" : directory, path);
@@ -95,11 +94,7 @@ static int commit(cJSON *record, const char *workspace, char **files)
 /* For the owner; or, if a sandbox asked, for the chat of its `workspace`. */
 static int notify(const char *workspace, char **files)
 {
-	autobuf struct buf bytes = {0};
-	if (!fd_read(STDIN_FILENO, &bytes, RECORD_MESSAGE_MAX))
-		die(EX_DATAERR, "cannot read the message, of at most %zu MiB: %s", RECORD_MESSAGE_MAX >> 20,
-		    strerror(errno));
-	autofree char *text = text_from_bytes(buf_text(&bytes), bytes.length);
+	autofree char *text = record_read_stdin();
 	if (text_blank(text) && !*files)
 		die(EX_USAGE, "there is nothing to send");
 

@@ -10,7 +10,7 @@
 
 [ $# -gt 0 ] || [ ! -t 0 ] || misuse 'give a message, as arguments or on stdin'
 
-# each WANTED COMMAND ARGUMENT...: runs COMMAND on the arguments that are a `file`, or are `text`.
+# each file|text COMMAND ARGUMENT...: runs COMMAND on those ARGUMENTs that are of that kind.
 each() {
 	wanted=$1 command=$2 next=any
 	shift 2
@@ -40,9 +40,9 @@ queue() {
 }
 
 [ $# -gt 0 ] || set -- -
-each none : "$@" # a mistake is reported once, before anything is read
+each none : "$@" # only checks, so that a mistake is reported once and before stdin is read
 each text caption "$@" | each file queue "$@"
 
-# It steps aside if a sender is running. Its complaints may be of other chats than a sandbox's.
+# This exits at once if a sender is running. Its errors may name other chats, so a sandbox sees none.
 [ -z "${CLAW_CONFINED:-}" ] || exec 2>/dev/null
 claw-send -q --once </dev/null || :

@@ -1,10 +1,11 @@
 #include "store/record/record.h"
 
+#include "base/file/descriptor.h"
+#include "base/log.h"
 #include "base/process/stream.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #define ID_MAX 200 /* as a file name, with room for what is added to it */
@@ -103,6 +104,15 @@ cJSON *record_parse(const char *line, size_t length, char **error)
 		return record;
 	cJSON_Delete(record);
 	return NULL;
+}
+
+char *record_read_stdin(void)
+{
+	autobuf struct buf bytes = {0};
+	if (!fd_read(STDIN_FILENO, &bytes, RECORD_MESSAGE_MAX))
+		die(EX_DATAERR, "cannot read the message, of at most %zu MiB: %s", RECORD_MESSAGE_MAX >> 20,
+		    strerror(errno));
+	return text_from_bytes(buf_text(&bytes), bytes.length);
 }
 
 char *record_line(const cJSON *record)

@@ -25,7 +25,8 @@ bool record_is_scripted(const cJSON *record); /* from `claw send` or the like: n
 void record_give_id(cJSON *record);           /* a fresh one, unless it has one */
 
 /* The caller frees what these return. */
-char *record_new_id(void); /* later ones sort after it */
+char *record_read_stdin(void); /* as the text of a message; exits 65 if it is too long */
+char *record_new_id(void);     /* later ones sort after it */
 cJSON *record_new(const char *channel, const char *message);
 char *record_chat(const cJSON *record); /* channel and chat as one key */
 

@@ -1,12 +1,11 @@
-#include "screen.h"
+#include "terminal/screen.h"
 
 #include "base/text/text.h"
 
 #include <unistd.h>
 
-/* The start of the answer that is already on the screen. */
-static char *about, *activity;
-static struct buf shown;
+static char *about, *activity; /* the message being answered, and what the agent is doing */
+static struct buf shown;       /* the start of the answer, which is already on the screen */
 static bool mid_line;
 
 static void put(const char *text, FILE *stream)
@@ -22,7 +21,7 @@ static void end_line(void)
 	put(mid_line ? "\n" : "", stdout);
 }
 
-static void aside(const char *text)
+static void show_note(const char *text)
 {
 	const char *no_colour = getenv("NO_COLOR");
 	bool dim = !no_colour || !*no_colour;
@@ -34,7 +33,7 @@ static void aside(const char *text)
 void screen_progress(const cJSON *progress)
 {
 	if (json_true(progress, "waiting")) {
-		aside("waiting for another turn");
+		show_note("waiting for another turn");
 		return;
 	}
 	if (!json_is(progress, "inReplyTo", about)) {
@@ -49,7 +48,7 @@ void screen_progress(const cJSON *progress)
 		buf_puts(&shown, fresh);
 	}
 	if (now && !text_equal(now, activity))
-		aside(now);
+		show_note(now);
 	replace(&activity, xstrdup(now));
 	fflush(stdout);
 }
