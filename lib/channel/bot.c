@@ -10,9 +10,7 @@
 char *bot_account(const char *channel)
 {
 	const char *token = setting_text("channels.%s.bot_token", channel);
-	autofree char *both =
-	    format("%s %s", setting_text("channels.%s.api_url", channel), token ? token : "");
-	return format("%016llx", (unsigned long long)text_hash(both));
+	return text_digest("%s %s", setting_text("channels.%s.api_url", channel), token ? token : "");
 }
 
 cJSON *bot_menu(const char *punctuation, size_t description_units)

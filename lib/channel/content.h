@@ -1,4 +1,4 @@
-/* What any platform's message may carry, in a record's terms. */
+/* Puts a message's location, files and quote in its record, the same way for every platform. */
 #pragma once
 
 #include "base/text/buf.h"
@@ -11,10 +11,10 @@
 void content_add_place(struct buf *words, const cJSON *point, const char *name,
                        const char *address);
 
-/* Asks the intake for a file. Takes over `handle`, which tells the receiver's hook where it is. */
+/* Asks the intake to download a file. Takes ownership of `handle`, which is for the downloader. */
 void content_add_file(cJSON *record, cJSON *handle, const char *name, long long size, bool voice);
 
 void content_set_quote(cJSON *record, const char *text, const char *sender); /* unless it is "" */
 
-/* The sender gets these words of claw's, and the agent gets nothing. */
+/* Turns the record into a notice: the sender gets `text`, and the agent gets nothing. */
 void content_set_notice(cJSON *record, const char *text);

@@ -6,8 +6,10 @@
 #include "base/text/text.h"
 #include "channel/state.h"
 
+#define OVERDUE_AFTER (2 * MINUTE)
+
 static char *path, *trouble;
-static long long last_contact, written_at;
+static long long last_contact, contact_interval, written_at;
 static int failures;
 
 static void publish(const char *state)
@@ -15,6 +17,8 @@ static void publish(const char *state)
 	autojson cJSON *health = json_make("{state: %s, detail: %s}", state, trouble);
 	if (last_contact)
 		json_set_number(health, "lastContact", (double)last_contact);
+	if (contact_interval)
+		json_set_number(health, "contactDue", (double)(last_contact + contact_interval));
 	autofree char *text = secret_mask(json_print(health));
 	file_replace(path, text, FILE_FLEETING);
 }
@@ -32,12 +36,13 @@ void health_open(const char *channel)
 	publish("starting");
 }
 
-void health_good(void)
+void health_good(long long interval)
 {
 	last_contact = clock_now();
 	if (trouble)
 		log_info("working again");
-	if (trouble || llabs(last_contact - written_at) >= SECOND) {
+	if (trouble || interval != contact_interval || llabs(last_contact - written_at) >= SECOND) {
+		contact_interval = interval;
 		replace(&trouble, NULL);
 		publish("ok");
 		written_at = last_contact;
@@ -86,6 +91,13 @@ cJSON *health_read(const char *channel)
 		json_set_string(health, "state", "stopped");
 		json_set(health, "detail", NULL);
 	}
+	/* A receiver that hangs cannot take back its last "ok". */
+	long long due = json_integer(health, "contactDue");
+	if (json_is(health, "state", "ok") && due && clock_now() > due + OVERDUE_AFTER) {
+		json_set_string(health, "state", "trouble");
+		json_set_string(health, "detail", "it has stopped receiving");
+	}
+	json_set(health, "contactDue", NULL);
 	json_set(health, "running", cJSON_CreateBool(running));
 	return health;
 }

@@ -1,11 +1,13 @@
-/* state/channels/NAME: the lock that allows one receiver, and how that receiver is faring. */
+/* state/channels/NAME: the lock that allows only one receiver, and its health for `claw status`. */
 #pragma once
 
 #include "base/text/json.h"
 
 void health_open(const char *channel); /* exits 75 if another receiver holds the channel */
-void health_good(void);                /* a poll or a heartbeat has just completed */
-long long health_last_contact(void);   /* when that last was, or 0 */
+
+/* The platform has just answered, and will again within `interval`; 0 if there is no telling. */
+void health_good(long long interval);
+long long health_last_contact(void); /* the time of the last health_good, or 0 */
 
 /* Logs the trouble when it is new, and returns how long to back off. */
 long long health_trouble(const char *template, ...) PRINTF(1);

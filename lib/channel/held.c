@@ -1,7 +1,8 @@
 /*
- * Each part is a file that names its bundle, so a successor joins exactly what we would have, under
- * the same id. It lets nothing more join, because that id may be committed already, and its
- * consumer would drop the longer copy. Every part is marked as seen before any is removed.
+ * A bundle is the parts of one message. Each part is a file that names its bundle, so after a crash
+ * the next receiver joins the same parts under the same id. It adds no part to an inherited bundle,
+ * because that id may be committed already, and the runner would drop the longer copy as a
+ * duplicate. Every part is marked as seen before any is removed.
  */
 #include "channel/held.h"
 
@@ -9,7 +10,7 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "channel/fetch.h"
+#include "channel/download.h"
 #include "channel/join.h"
 #include "store/queue/failed.h"
 #include "store/queue/orphans.h"
@@ -22,7 +23,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
-#define ALBUM_WAIT SECOND
+#define ALBUM_WAIT SECOND /* for the next part */
 #define TEXT_WAIT 1500
 #define PARTS_MAX 256 /* in one message */
 #define HELD_MAX 1000 /* parts in all */
@@ -30,37 +31,36 @@
 struct bundle {
 	cJSON *parts;
 	struct strings paths;
-	bool inherited, leaving;
+	bool inherited; /* from an earlier receiver */
+	bool released;  /* given to the outbox; it is removed once that has committed it */
 	int failures;
-	struct timer timer; /* runs while more parts are awaited; once leaving, until the next try */
+	struct timer timer; /* runs while more parts are awaited, or until a removal is retried */
 	TAILQ_ENTRY(bundle) link;
 };
 
 static TAILQ_HEAD(bundles, bundle) bundles = TAILQ_HEAD_INITIALIZER(bundles); /* oldest first */
-#define each_bundle(b)                                                                             \
-	for (struct bundle * (b) = TAILQ_FIRST(&bundles); (b); (b) = TAILQ_NEXT(b, link))
 
-static char *area;
+static char *directory; /* NULL with --no-keep */
 static int held_count;
 static bool unsynced;
-static struct timer releasing;
+static struct timer release_timer;
 
-static bool same(const cJSON *a, const cJSON *b, const char *field)
+static bool same_field(const cJSON *a, const cJSON *b, const char *field)
 {
 	return text_equal(json_string(a, field), json_string(b, field));
 }
 
 static bool in_same_chat(const struct bundle *bundle, const cJSON *record)
 {
-	return same(bundle->parts->child, record, "chatId") &&
-	       same(bundle->parts->child, record, "threadId");
+	return same_field(bundle->parts->child, record, "chatId") &&
+	       same_field(bundle->parts->child, record, "threadId");
 }
 
 static bool mark_seen(const struct bundle *bundle)
 {
 	const cJSON *part = bundle->parts->child;
 	for (size_t i = 0; i < bundle->paths.count; i++, part = part->next)
-		if (seen_mark(SEEN_AS, record_id(part), bundle->paths.items[i]) == SEEN_ERROR &&
+		if (seen_mark(SEEN_RECEIVED, record_id(part), bundle->paths.items[i]) == SEEN_ERROR &&
 		    errno != ENOENT)
 			return false;
 	return seen_sync();
@@ -74,13 +74,14 @@ static bool remove_parts(const struct bundle *bundle)
 	return true;
 }
 
-static void retire(void *context)
+static void remove_bundle(void *context)
 {
 	struct bundle *bundle = context;
 	if (!mark_seen(bundle) || !remove_parts(bundle)) {
 		log_warn("%s: cannot retire it: %s; trying again", record_id(bundle->parts->child),
 		         strerror(errno));
-		timer_start(&bundle->timer, clock_backoff(++bundle->failures, 250, MINUTE), retire, bundle);
+		timer_start(&bundle->timer, clock_backoff(++bundle->failures, 250, MINUTE), remove_bundle,
+		            bundle);
 		return;
 	}
 	held_count -= cJSON_GetArraySize(bundle->parts);
@@ -93,24 +94,25 @@ static void retire(void *context)
 static void release(struct bundle *bundle)
 {
 	struct joined joined = join(bundle->parts);
-	bundle->leaving = true;
+	bundle->released = true;
 	if (json_get(joined.record, "files"))
 		orphans_sweep_soon();
 	if (joined.notice)
-		outbox_commit(joined.notice, joined.record ? NULL : retire, bundle);
+		outbox_commit(joined.notice, joined.record ? NULL : remove_bundle, bundle);
 	if (joined.record)
-		outbox_commit(joined.record, retire, bundle);
+		outbox_commit(joined.record, remove_bundle, bundle);
 }
 
-static bool is_whole(const struct bundle *bundle)
+static bool is_complete(const struct bundle *bundle)
 {
 	json_each (part, bundle->parts)
-		if (!fetch_finished(part))
+		if (!downloads_finished(part))
 			return false;
 	return !bundle->timer.running;
 }
 
-static void release_whole(void *context)
+/* Releases each complete bundle, unless an earlier one in its chat is incomplete. */
+static void release_complete(void *context)
 {
 	autostrings struct strings blocked = {0};
 	for (struct bundle *bundle = TAILQ_FIRST(&bundles), *next; bundle; bundle = next) {
@@ -118,9 +120,9 @@ static void release_whole(void *context)
 		const cJSON *first = bundle->parts->child;
 		autofree char *chat =
 		    format("%s %s", json_text(first, "chatId"), json_text(first, "threadId"));
-		if (bundle->leaving || strings_have(&blocked, chat))
+		if (bundle->released || strings_have(&blocked, chat))
 			continue;
-		if (is_whole(bundle))
+		if (is_complete(bundle))
 			release(bundle);
 		else
 			strings_add(&blocked, chat);
@@ -129,11 +131,11 @@ static void release_whole(void *context)
 
 static void release_soon(void *context)
 {
-	timer_start(&releasing, 0, release_whole, NULL);
+	timer_start(&release_timer, 0, release_complete, NULL);
 }
 
-/* Takes `part` and `path` over. Without a bundle it begins one. */
-static struct bundle *keep(struct bundle *bundle, cJSON *part, char *path)
+/* Takes ownership of `part` and `path`. A NULL bundle starts a new one. */
+static struct bundle *add_part(struct bundle *bundle, cJSON *part, char *path)
 {
 	if (!bundle) {
 		bundle = xcalloc(sizeof *bundle);
@@ -151,7 +153,7 @@ static void inherit(const char *path)
 {
 	autofree char *error = NULL;
 	cJSON *part = queue_read(path, &error);
-	if (!part && file_error_may_pass(errno) && !error) /* its bundle must not go without it */
+	if (!part && file_error_may_pass(errno) && !error) /* or its bundle would lack it */
 		die(EX_TEMPFAIL, "cannot read %s: %s", path, strerror(errno));
 	if (!part) {
 		log_warn("cannot read %s: %s", path, error ? error : strerror(errno));
@@ -159,73 +161,68 @@ static void inherit(const char *path)
 			failed_keep_file(path, "incoming", error);
 		return;
 	}
-	struct bundle *own = NULL;
-	each_bundle(bundle)
-	{
-		if (same(bundle->parts->child, part, "bundle"))
+	struct bundle *bundle, *own = NULL;
+	TAILQ_FOREACH (bundle, &bundles, link)
+		if (same_field(bundle->parts->child, part, "bundle"))
 			own = bundle;
-	}
-	keep(own, part, xstrdup(path))->inherited = true;
+	add_part(own, part, xstrdup(path))->inherited = true;
 }
 
-void held_open(const struct receiver *receiver)
+void held_open(const char *channel)
 {
-	fetch_open(receiver, release_soon);
 	if (wiring.no_keep)
 		return;
-	area = home_path("queue/held/%s", receiver->channel);
-	autofree char *drafts = format("%s/tmp", area);
+	directory = home_path("queue/held/%s", channel);
+	autofree char *tmp = format("%s/tmp", directory);
 	autostrings struct strings paths = {0};
-	tree_remove(drafts);
-	queue_list(area, "new", &paths);
-	unsynced = paths.count; /* our predecessor may have died before its sync */
+	tree_remove(tmp);
+	queue_list(directory, "new", &paths);
+	unsynced = paths.count; /* the last receiver may have died before it synced them */
 	for (size_t i = 0; i < paths.count; i++)
 		inherit(paths.items[i]);
 	for (struct bundle *bundle = TAILQ_FIRST(&bundles), *next; bundle; bundle = next) {
 		next = TAILQ_NEXT(bundle, link);
-		if ((bundle->leaving = seen_has(SEEN_AS, record_id(bundle->parts->child)))) {
-			retire(bundle);
+		if ((bundle->released = seen_has(SEEN_RECEIVED, record_id(bundle->parts->child)))) {
+			remove_bundle(bundle);
 			continue;
 		}
 		json_each (part, bundle->parts)
-			fetch_files(part);
+			downloads_start(part, release_soon);
 	}
-	release_whole(NULL);
+	release_complete(NULL);
 }
 
 bool held_has(const char *id)
 {
-	each_bundle(bundle)
-	{
+	struct bundle *bundle;
+	TAILQ_FOREACH (bundle, &bundles, link)
 		json_each (part, bundle->parts)
 			if (text_equal(record_id(part), id))
 				return true;
-	}
 	return false;
 }
 
 bool held_blocks(const cJSON *record)
 {
-	each_bundle(bundle)
-	{
+	struct bundle *bundle;
+	TAILQ_FOREACH (bundle, &bundles, link)
 		if (in_same_chat(bundle, record))
 			return true;
-	}
 	return false;
 }
 
+/* The bundle that `record` continues, or NULL. */
 static struct bundle *bundle_for(const cJSON *record)
 {
 	bool in_album = json_string(record, "album");
-	struct bundle *found = NULL;
-	each_bundle(bundle)
-	{
+	struct bundle *bundle, *found = NULL;
+	TAILQ_FOREACH (bundle, &bundles, link) {
 		const cJSON *first = bundle->parts->child;
-		if (in_same_chat(bundle, record) && same(first, record, "senderId") &&
-		    (!in_album || same(first, record, "album")))
+		if (in_same_chat(bundle, record) && same_field(first, record, "senderId") &&
+		    (!in_album || same_field(first, record, "album")))
 			found = bundle;
 	}
-	if (!found || found->inherited || found->leaving || json_get(record, "kind") ||
+	if (!found || found->inherited || found->released || json_get(record, "kind") ||
 	    cJSON_GetArraySize(found->parts) >= PARTS_MAX)
 		return NULL;
 	const cJSON *first = found->parts->child;
@@ -235,20 +232,18 @@ static struct bundle *bundle_for(const cJSON *record)
 	return in_album || rest_of_text ? found : NULL;
 }
 
-/* The name under which an album is seen, or NULL. Caller frees. */
+/* The key under which its album is remembered as seen, or NULL. Caller frees. */
 static char *album_key(const cJSON *record)
 {
 	if (!json_string(record, "album"))
 		return NULL;
-	autofree char *whole =
-	    format("%s %s %s %s", record_channel(record), json_text(record, "chatId"),
-	           json_text(record, "senderId"), json_text(record, "album"));
-	return format("%016llx", (unsigned long long)text_hash(whole));
+	return text_digest("%s %s %s %s", record_channel(record), json_text(record, "chatId"),
+	                   json_text(record, "senderId"), json_text(record, "album"));
 }
 
 bool held_same_album(const cJSON *a, const cJSON *b)
 {
-	return same(a, b, "album") && same(a, b, "chatId") && same(a, b, "senderId");
+	return same_field(a, b, "album") && same_field(a, b, "chatId") && same_field(a, b, "senderId");
 }
 
 bool held_continued(const cJSON *record)
@@ -269,40 +264,40 @@ bool held_add(const cJSON *record)
 	json_set_string(part, "bundle", record_id(bundle ? bundle->parts->child : record));
 	if (!bundle && held_continued(record))
 		json_set(part, "straggler", cJSON_CreateTrue());
-	char *path = area ? queue_add(area, part) : NULL;
-	if (area && !path) {
+	char *path = directory ? queue_add(directory, part) : NULL;
+	if (directory && !path) {
 		cJSON_Delete(part);
 		return false;
 	}
 	unsynced = path;
-	if (album && area)
+	if (album && directory)
 		seen_note("album", album);
 
-	bundle = keep(bundle, part, path);
-	fetch_files(part);
+	bundle = add_part(bundle, part, path);
+	downloads_start(part, release_soon);
 	timer_stop(&bundle->timer);
 	if (album || json_true(part, "unfinished"))
-		timer_start(&bundle->timer, album ? ALBUM_WAIT : TEXT_WAIT, release_whole, NULL);
+		timer_start(&bundle->timer, album ? ALBUM_WAIT : TEXT_WAIT, release_complete, NULL);
 	release_soon(NULL);
 	return true;
 }
 
 void held_abort(const cJSON *command)
 {
-	each_bundle(bundle)
-	{
+	struct bundle *bundle;
+	TAILQ_FOREACH (bundle, &bundles, link) {
 		cJSON *first = bundle->parts->child;
-		if (bundle->leaving || !in_same_chat(bundle, command) ||
-		    !same(first, command, "senderId") || !json_get(first, "fetch"))
+		if (bundle->released || !in_same_chat(bundle, command) ||
+		    !same_field(first, command, "senderId") || !json_get(first, "fetch"))
 			continue;
 		json_set(first, "aborted", cJSON_CreateTrue());
 		json_each (part, bundle->parts)
-			fetch_cancel(part);
+			downloads_cancel(part);
 	}
 }
 
 bool held_sync(void)
 {
-	unsynced = unsynced && !queue_sync(area);
+	unsynced = unsynced && !queue_sync(directory);
 	return !unsynced;
 }

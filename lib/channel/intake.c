@@ -11,19 +11,22 @@
 #include "store/stage/outbox.h"
 #include "store/stage/stage.h"
 
-#define UNCLAIMED_KEPT 10
+#define UNADDRESSED_KEPT 10
 
-static struct strings unsynced; /* the ids of those that went straight through */
-static cJSON *unclaimed;        /* the latest parts of albums that have not named the bot so far */
+static struct strings unsynced; /* ids that went straight to the outbox since the last sync */
 
-void intake_open(const struct receiver *receiver)
+/* In a group, the part of an album that mentions the bot may come after other parts: these. */
+static cJSON *unaddressed;
+
+void intake_open(const char *channel, downloader *download, long long file_limit)
 {
-	unclaimed = cJSON_CreateArray();
-	health_open(receiver->channel);
-	access_open(receiver->channel);
-	outbox_open(receiver->channel, BOUND_FOR_AGENT);
+	unaddressed = cJSON_CreateArray();
+	health_open(channel);
+	access_open(channel);
+	outbox_open(channel, BOUND_FOR_AGENT);
 	outbox_reoffer();
-	held_open(receiver);
+	downloads_open(download, file_limit);
+	held_open(channel);
 	orphans_sweep_soon();
 }
 
@@ -47,25 +50,25 @@ static bool must_wait(const cJSON *record, bool continued)
 static bool pass_on(const cJSON *record)
 {
 	autojson cJSON *plain = json_copy(record);
-	join_unmark(plain);
+	join_strip_fields(plain);
 	if (!outbox_add(plain))
 		return false;
 	strings_add(&unsynced, record_id(record));
 	return true;
 }
 
-static void keep_unclaimed(const cJSON *record)
+static void keep_unaddressed(const cJSON *record)
 {
 	if (!json_true(record, "group") || !json_string(record, "album"))
 		return;
-	cJSON_AddItemToArray(unclaimed, json_copy(record));
-	if (cJSON_GetArraySize(unclaimed) > UNCLAIMED_KEPT)
-		cJSON_DeleteItemFromArray(unclaimed, 0);
+	cJSON_AddItemToArray(unaddressed, json_copy(record));
+	if (cJSON_GetArraySize(unaddressed) > UNADDRESSED_KEPT)
+		cJSON_DeleteItemFromArray(unaddressed, 0);
 }
 
-static bool claim_earlier_parts(const cJSON *record)
+static bool hold_earlier_parts(const cJSON *record)
 {
-	for (cJSON *part = unclaimed->child, *next; part; part = next) {
+	for (cJSON *part = unaddressed->child, *next; part; part = next) {
 		next = part->next;
 		if (!held_same_album(part, record))
 			continue;
@@ -73,7 +76,7 @@ static bool claim_earlier_parts(const cJSON *record)
 		if (!held_has(record_id(part)) && !text_equal(record_id(part), record_id(record)) &&
 		    !held_add(part))
 			return false;
-		cJSON_Delete(cJSON_DetachItemViaPointer(unclaimed, part));
+		cJSON_Delete(cJSON_DetachItemViaPointer(unaddressed, part));
 	}
 	return true;
 }
@@ -81,21 +84,21 @@ static bool claim_earlier_parts(const cJSON *record)
 enum intake intake_offer(cJSON *record)
 {
 	const char *id = record_id(record);
-	if (seen_has(SEEN_AS, id) || strings_have(&unsynced, id) || held_has(id))
+	if (seen_has(SEEN_RECEIVED, id) || strings_have(&unsynced, id) || held_has(id))
 		return INTAKE_TAKEN;
-	/* In a group, only one part of a message names the bot. */
+	/* In a group, only one part of a long text or an album mentions the bot. */
 	bool continued = held_continued(record);
 	if (continued && json_true(record, "group"))
 		json_set(record, "addressed", cJSON_CreateTrue());
 	if (access_admit(record) == ADMISSION_REFUSED) {
-		keep_unclaimed(record);
+		keep_unaddressed(record);
 		return INTAKE_IGNORED;
 	}
-	if (must_wait(record, continued) ? !claim_earlier_parts(record) || !held_add(record)
+	if (must_wait(record, continued) ? !hold_earlier_parts(record) || !held_add(record)
 	                                 : !pass_on(record))
 		return INTAKE_FAILED;
 	struct chat_command command;
-	/* A button is for the turn that showed it. */
+	/* A stop button is for the turn that showed it, so it cancels no download. */
 	if (overtakes(record, continued, &command) && text_equal(command.name, "abort") &&
 	    !json_get(record, "kind") && !json_get(record, "fetch"))
 		held_abort(record);
@@ -107,23 +110,23 @@ bool intake_sync(void)
 {
 	if (!outbox_sync() || !held_sync())
 		return false;
-	/* A crash before this only repeats the record, and its consumer knows the id. */
+	/* A crash before this only repeats the record, and the runner drops a repeated id. */
 	for (size_t i = 0; i < unsynced.count && !wiring.no_keep; i++)
-		seen_note(SEEN_AS, unsynced.items[i]);
+		seen_note(SEEN_RECEIVED, unsynced.items[i]);
 	strings_free(&unsynced);
 	return true;
 }
 
-bool intake_store(const cJSON *batch, bool (*offer)(const cJSON *item), const cJSON **last)
+bool intake_store_batch(const cJSON *batch, bool (*offer)(const cJSON *item), const cJSON **last)
 {
 	const cJSON *item = json_first(batch), *offered = NULL;
 	for (; item && offer(item); item = item->next)
 		offered = item;
-	int refusal = errno;
+	int error = errno;
 	*last = NULL;
 	if (!intake_sync())
 		return false;
 	*last = offered;
-	errno = refusal;
+	errno = error;
 	return !item;
 }

@@ -1,44 +1,40 @@
 /*
- * What every receiver does with a message: check the sender, know a repeat, join its parts, fetch
- * its files, transcribe its speech, and commit. To ask for that, a receiver sets these fields,
- * which go no further:
+ * What every receiver does with a message: check the sender, drop a duplicate, join its parts,
+ * download its files, transcribe its speech, and commit it. A receiver asks for these steps with
+ * the following fields of the record, which are removed before it is passed on:
  *
  *   fetch: [{name, size, voice: true, ...}]
- *       Files still to fetch. `size` is what the platform claims, `voice` asks for a transcript,
- *       and the rest is for the receiver's hook. It is stored, so the hook may meet it in a later
- *       process. All are optional. `message` is the caption, or "".
- *   album: "ID"       One of several messages that share this id, and are one turn.
- *   unfinished: true  So near the app's limit that the sender's next message may be the rest.
- *   seamless: true    With that: cut at the very limit, so the rest follows with no line break.
+ *       Files to download. `size` is what the platform claims, `voice` asks for a transcript, and
+ *       other members are for the platform's downloader, which may run in a later process. All are
+ *       optional. The record's `message` is the caption, or "".
+ *   album: "ID"       Messages that share this id are joined into one.
+ *   unfinished: true  The text is near the app's limit, so the next message may be the rest of it.
+ *   seamless: true    The text was cut exactly at the limit, so no line break goes before the rest.
  */
 #pragma once
 
 #include "channel/download.h"
 #include "store/record/record.h"
 
-struct receiver {
-	const char *channel;
-	void (*fetch)(struct download *download); /* only from the loop, and for an admitted sender */
-	long long file_limit;                     /* in bytes; 0 for the usual 100 MiB */
-};
+#define INTAKE_FILE_LIMIT (100LL << 20) /* for a platform with no lower limit of its own */
 
-/* Takes the channel's lock, and goes on with what a dead receiver left. Keeps the pointer. */
-void intake_open(const struct receiver *receiver);
+/* Takes the channel's lock, and resumes the work that an earlier receiver left. */
+void intake_open(const char *channel, downloader *download, long long file_limit);
 
 enum intake {
 	INTAKE_FAILED,  /* with errno: the disk refuses, or too much is held. Offer it again later. */
-	INTAKE_IGNORED, /* give no sign of life */
-	INTAKE_TAKEN,   /* now or before */
+	INTAKE_IGNORED, /* the sender is not allowed, and must get no response at all */
+	INTAKE_TAKEN,   /* now, or earlier if it is a duplicate */
 };
 
 /* The id must be the same each time that the platform delivers the message. May change `record`. */
 enum intake intake_offer(cJSON *record);
 
-/* Only once this has succeeded may what was offered be acknowledged. */
+/* Commits what was offered. Acknowledge nothing to the platform until this has succeeded. */
 bool intake_sync(void);
 
 /*
- * Offers the items of a polled batch until one fails, and syncs. *last is the last one that may be
- * acknowledged, or NULL. False, with errno, if any must come again.
+ * Calls `offer` on each item of a polled batch until one fails, and then syncs. *last is the last
+ * item that may be acknowledged, or NULL. False, with errno, if some must be delivered again.
  */
-bool intake_store(const cJSON *batch, bool (*offer)(const cJSON *item), const cJSON **last);
+bool intake_store_batch(const cJSON *batch, bool (*offer)(const cJSON *item), const cJSON **last);

@@ -7,36 +7,36 @@
 
 #define NAME_UNITS 100
 
-static const char *const marks[] = {"fetch",     "album",  "unfinished", "seamless",
-                                    "straggler", "bundle", "aborted"};
+static const char *const intake_fields[] = {"fetch",     "album",  "unfinished", "seamless",
+                                            "straggler", "bundle", "aborted"};
 
-struct draft {
-	struct buf words, remarks; /* the sender's and claw's, both for the agent */
-	struct buf notice;
+struct builder {
+	struct buf words, remarks; /* for the agent: the sender's text, and claw's notes on it */
+	struct buf notice;         /* for the sender */
 	cJSON *files;
 };
 
-void join_unmark(cJSON *record)
+void join_strip_fields(cJSON *record)
 {
-	for (size_t i = 0; i < COUNT(marks); i++)
-		json_set(record, marks[i], NULL);
+	for (size_t i = 0; i < COUNT(intake_fields); i++)
+		json_set(record, intake_fields[i], NULL);
 }
 
-/* A notice is Markdown, and what it quotes must show as it is. */
-static void tell_sender(struct draft *draft, const char *text)
+/* A notice is Markdown, so the text is escaped. */
+static void tell_sender(struct builder *builder, const char *text)
 {
 	autofree char *line = text_one_line(text);
-	if (draft->notice.length)
-		buf_puts(&draft->notice, "\n\n");
+	if (builder->notice.length)
+		buf_puts(&builder->notice, "\n\n");
 	for (const char *at = line; *at; at++) {
 		if (strchr("\\`*_[]<&~|", *at))
-			buf_puts(&draft->notice, "\\");
-		buf_add(&draft->notice, at, 1);
+			buf_puts(&builder->notice, "\\");
+		buf_add(&builder->notice, at, 1);
 	}
 }
 
-/* The subject of a sentence about it. Caller frees. */
-static char *title_of(const cJSON *file)
+/* How a notice names the file. Caller frees. */
+static char *describe_file(const cJSON *file)
 {
 	const char *given = json_string(file, "name");
 	autofree char *name = text_clip(given ? given : "", NAME_UNITS);
@@ -45,32 +45,32 @@ static char *title_of(const cJSON *file)
 	                                : xstrdup("A file");
 }
 
-static void add_trouble(struct draft *draft, const cJSON *file, const char *trouble)
+static void add_error(struct builder *builder, const cJSON *file, const char *error)
 {
-	autofree char *what = title_of(file);
-	bool arrived = json_get(file, "outcome.file");
+	autofree char *what = describe_file(file);
+	bool arrived = json_get(file, "result.file");
 	autofree char *sentence =
-	    format("%s was not %s: %s.", what, arrived ? "transcribed" : "received", trouble);
+	    format("%s was not %s: %s.", what, arrived ? "transcribed" : "received", error);
 	autofree char *remark = format("[%s]", sentence);
-	tell_sender(draft, sentence);
-	buf_paragraph(&draft->remarks, remark);
+	tell_sender(builder, sentence);
+	buf_paragraph(&builder->remarks, remark);
 }
 
-static void add_files(struct draft *draft, const cJSON *part)
+static void add_files(struct builder *builder, const cJSON *part)
 {
 	json_each (file, json_get(part, "files"))
-		cJSON_AddItemToArray(draft->files, json_copy(file));
+		cJSON_AddItemToArray(builder->files, json_copy(file));
 	json_each (file, json_get(part, "fetch")) {
-		const char *transcript = json_string(file, "outcome.transcript");
+		const char *transcript = json_string(file, "result.transcript");
 		if (transcript) {
 			autofree char *shown = format("🎤 %s", transcript);
-			tell_sender(draft, shown);
-			buf_paragraph(&draft->words, transcript);
+			tell_sender(builder, shown);
+			buf_paragraph(&builder->words, transcript);
 		}
-		if (json_get(file, "outcome.trouble"))
-			add_trouble(draft, file, json_text(file, "outcome.trouble"));
-		if (json_get(file, "outcome.file"))
-			cJSON_AddItemToArray(draft->files, json_copy(json_get(file, "outcome.file")));
+		if (json_get(file, "result.error"))
+			add_error(builder, file, json_text(file, "result.error"));
+		if (json_get(file, "result.file"))
+			cJSON_AddItemToArray(builder->files, json_copy(json_get(file, "result.file")));
 	}
 }
 
@@ -78,7 +78,7 @@ static cJSON *notice_about(const cJSON *first, const char *text)
 {
 	cJSON *notice = json_copy(first);
 	autofree char *id = format("%s-notice", record_id(first));
-	join_unmark(notice);
+	join_strip_fields(notice);
 	json_set(notice, "files", NULL);
 	json_set(notice, "quote", NULL);
 	json_set_string(notice, "id", id);
@@ -88,31 +88,31 @@ static cJSON *notice_about(const cJSON *first, const char *text)
 
 cJSON *join_delay_notice(const cJSON *part, const cJSON *file, const char *reason)
 {
-	struct draft draft = {0};
-	autofree char *what = title_of(file);
+	struct builder builder = {0};
+	autofree char *what = describe_file(file);
 	autofree char *sentence = format("%s has not arrived yet (%s). I will keep trying, and later "
 	                                 "messages wait for it. /abort gives it up.",
 	                                 what, reason);
-	tell_sender(&draft, sentence);
-	autofree char *text = buf_take(&draft.notice);
+	tell_sender(&builder, sentence);
+	autofree char *text = buf_take(&builder.notice);
 	autofree char *id = format("%s-delay", json_text(part, "bundle"));
 	cJSON *notice = notice_about(part, text);
 	json_set_string(notice, "id", id);
 	return notice;
 }
 
-static cJSON *record_of(const cJSON *first, struct draft *draft)
+static cJSON *record_of(const cJSON *first, struct builder *builder)
 {
 	if (json_true(first, "straggler"))
-		buf_paragraph(&draft->remarks, "[This is a late part of the album that came before.]");
-	if (draft->remarks.length)
-		buf_paragraph(&draft->words, draft->remarks.data);
+		buf_paragraph(&builder->remarks, "[This is a late part of the album that came before.]");
+	if (builder->remarks.length)
+		buf_paragraph(&builder->words, builder->remarks.data);
 	cJSON *record = json_copy(first);
-	join_unmark(record);
-	json_set_string(record, "message", buf_text(&draft->words));
-	json_set(record, "files", draft->files->child ? json_copy(draft->files) : NULL);
+	join_strip_fields(record);
+	json_set_string(record, "message", buf_text(&builder->words));
+	json_set(record, "files", builder->files->child ? json_copy(builder->files) : NULL);
 	struct chat_command command;
-	/* A command would drop the file, and a transcript may be misheard. */
+	/* Never a command: that would drop the file, and a transcript may be misheard. */
 	if (json_first(json_get(first, "fetch")) &&
 	    chat_command_parse(record_message(record), &command))
 		json_set_string(record, "kind", "prompt");
@@ -121,30 +121,31 @@ static cJSON *record_of(const cJSON *first, struct draft *draft)
 
 struct joined join(const cJSON *parts)
 {
-	struct draft draft = {.files = cJSON_CreateArray()};
+	struct builder builder = {.files = cJSON_CreateArray()};
 	const cJSON *first = json_first(parts);
-	const char *seam = NULL;
+	const char *separator = NULL;
 	json_each (part, parts) {
-		if (seam)
-			buf_printf(&draft.words, "%s%s", seam, record_message(part));
+		if (separator)
+			buf_printf(&builder.words, "%s%s", separator, record_message(part));
 		else if (*record_message(part))
-			buf_paragraph(&draft.words, record_message(part));
-		seam = !json_true(part, "unfinished") ? NULL : json_true(part, "seamless") ? "" : "\n";
-		add_files(&draft, part);
+			buf_paragraph(&builder.words, record_message(part));
+		separator = !json_true(part, "unfinished") ? NULL : json_true(part, "seamless") ? "" : "\n";
+		add_files(&builder, part);
 	}
 	bool aborted = json_true(first, "aborted");
 	if (aborted) {
-		json_each (file, draft.files)
+		json_each (file, builder.files)
 			attachment_remove(json_string(file, "path"));
-		buf_free(&draft.notice);
-		tell_sender(&draft, "Stopped: the agent will not get this message.");
+		buf_free(&builder.notice);
+		tell_sender(&builder, "Stopped: the agent will not get this message.");
 	}
-	bool all_lost = aborted || (draft.notice.length && !draft.words.length && !draft.files->child);
-	struct joined joined = {draft.notice.length ? notice_about(first, draft.notice.data) : NULL,
-	                        all_lost ? NULL : record_of(first, &draft)};
-	buf_free(&draft.words);
-	buf_free(&draft.remarks);
-	buf_free(&draft.notice);
-	cJSON_Delete(draft.files);
+	bool all_lost =
+	    aborted || (builder.notice.length && !builder.words.length && !builder.files->child);
+	struct joined joined = {builder.notice.length ? notice_about(first, builder.notice.data) : NULL,
+	                        all_lost ? NULL : record_of(first, &builder)};
+	buf_free(&builder.words);
+	buf_free(&builder.remarks);
+	buf_free(&builder.notice);
+	cJSON_Delete(builder.files);
 	return joined;
 }

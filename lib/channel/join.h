@@ -1,17 +1,17 @@
-/* Makes one message of its parts, once their files are fetched. Private to intake. */
+/* Joins the parts of a message into one record, once their files are downloaded. */
 #pragma once
 
 #include "store/record/record.h"
 
 /* Either may be NULL, but not both. The caller frees them. */
 struct joined {
-	cJSON *notice; /* transcripts, and what went wrong */
-	cJSON *record; /* under the first part's id */
+	cJSON *notice; /* for the sender: transcripts, and what went wrong */
+	cJSON *record; /* for the agent, with the first part's id */
 };
 
 struct joined join(const cJSON *parts);
 
-/* Says that a download is late. All parts of a message give it the same id. Caller frees. */
+/* A notice that a download is late, with one id for the whole message. Caller frees. */
 cJSON *join_delay_notice(const cJSON *part, const cJSON *file, const char *reason);
 
-void join_unmark(cJSON *record); /* removes the fields that only intake reads */
+void join_strip_fields(cJSON *record); /* removes the fields that only the intake uses */

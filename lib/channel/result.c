@@ -1,15 +1,14 @@
 #include "channel/channel.h"
 
-struct call_result call_result_from_http(const struct http_response *response, bool genuine)
+struct call_result call_result_from_http(const struct http_response *response, bool from_platform)
 {
 	long status = response->status;
 	if (!status)
 		return (struct call_result){.kind = response->may_have_arrived ? RESULT_UNCERTAIN
 		                                                               : RESULT_UNREACHABLE,
 		                            .reason = response->error};
-	/* A proxy's or a captive portal's answer says nothing of this call, but for its size or pace.
-	 */
-	if (!genuine && status != 413 && status != 429)
+	/* An answer from a proxy or a captive portal is only believed about size and rate. */
+	if (!from_platform && status != 413 && status != 429)
 		return (struct call_result){.kind = RESULT_SERVER_ERROR};
 	if (status / 100 == 2)
 		return (struct call_result){.kind = RESULT_OK};
@@ -21,6 +20,6 @@ struct call_result call_result_from_http(const struct http_response *response, b
 	}
 	if (status == 401) /* the reply can wait for a new token */
 		return (struct call_result){.kind = RESULT_UNREACHABLE};
-	bool our_mistake = status / 100 == 4 && status != 407 && status != 408;
-	return (struct call_result){.kind = our_mistake ? RESULT_REFUSED : RESULT_SERVER_ERROR};
+	bool client_error = status / 100 == 4 && status != 407 && status != 408;
+	return (struct call_result){.kind = client_error ? RESULT_REFUSED : RESULT_SERVER_ERROR};
 }

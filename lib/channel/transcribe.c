@@ -7,32 +7,32 @@
 
 #define TRANSCRIPT_UNITS 500000
 
-struct listening {
+struct transcription {
 	struct child *child;
 	struct timer deadline;
 	transcribed *done;
 	void *context;
 };
 
-static void give_up(void *context)
+static void on_timeout(void *context)
 {
-	child_end(((struct listening *)context)->child);
+	child_end(((struct transcription *)context)->child);
 }
 
 static void exited(void *context, struct child *child)
 {
-	autofree struct listening *listening = context;
+	autofree struct transcription *job = context;
 	autofree char *all = text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
 	autofree char *text = text_clip(all, TRANSCRIPT_UNITS);
 	autofree char *complaint = child_complaint(child);
-	const char *trouble = child->ending && !child->overflowed ? "it outlasted transcribe_timeout"
-	                      : child->ending || child->status    ? "the command failed; see claw logs"
-	                      : !*text                            ? "no words were heard"
-	                                                          : NULL;
-	timer_stop(&listening->deadline);
-	if (trouble) /* its stderr may hold a key, so that goes to no chat */
+	const char *error = child->ending && !child->overflowed ? "it outlasted transcribe_timeout"
+	                    : child->ending || child->status    ? "the command failed; see claw logs"
+	                    : !*text                            ? "no words were heard"
+	                                                        : NULL;
+	timer_stop(&job->deadline);
+	if (error) /* its stderr may hold an API key, so it is only logged */
 		log_warn("no transcript: %s", complaint);
-	listening->done(listening->context, trouble ? NULL : text, trouble);
+	job->done(job->context, error ? NULL : text, error);
 }
 
 static char *shell_line(const char *command)
@@ -52,21 +52,21 @@ void transcribe(const char *path, struct child **child, transcribed *done, void 
 	autofree char *line = shell_line(command);
 	autofree char *directory = path_parent(path);
 	autostrings struct strings to_remove = settings_secret_variables();
-	struct listening *listening = xcalloc(sizeof *listening);
-	*listening = (struct listening){.done = done, .context = context};
-	*child = listening->child = child_start(&(struct child_plan){
+	struct transcription *job = xcalloc(sizeof *job);
+	*job = (struct transcription){.done = done, .context = context};
+	*child = job->child = child_start(&(struct child_plan){
 	    .argv = (char *[]){"/bin/sh", "-c", line, "transcribe", (char *)path, NULL},
 	    .variables = to_remove.items,
 	    .directory = directory,
 	    .exited = exited,
-	    .context = listening});
-	if (!listening->child) {
+	    .context = job});
+	if (!job->child) {
 		done(context, NULL, strerror(errno));
-		free(listening);
+		free(job);
 		return;
 	}
-	writer_close(&listening->child->input);
+	writer_close(&job->child->input);
 	long long seconds = setting_count("transcribe_timeout");
 	if (seconds)
-		timer_start(&listening->deadline, seconds * SECOND, give_up, listening);
+		timer_start(&job->deadline, seconds * SECOND, on_timeout, job);
 }

@@ -1,10 +1,10 @@
-/* Speech becomes text through the owner's own command, on the host. */
+/* Turns speech into text with the command in the `transcribe` setting, which runs on the host. */
 #pragma once
 
 #include "base/process/child.h"
 
-/* One of the two is NULL. `trouble` is fit for the sender's eyes. */
-typedef void transcribed(void *context, const char *text, const char *trouble);
+/* Either `text` or `error` is NULL. The error is safe to show to the sender. */
+typedef void transcribed(void *context, const char *text, const char *error);
 
-/* `done` may run at once. Until it does, *child may be ended. */
+/* `done` may run before this returns. Until it runs, ending *child cancels the work. */
 void transcribe(const char *path, struct child **child, transcribed *done, void *context);

@@ -85,6 +85,8 @@ static void start_waiting(void)
 
 void http_cancel(struct http_call *call)
 {
+	if (!call)
+		return;
 	if (call->started) {
 		curl_multi_remove_handle(multi, call->easy);
 		running--;

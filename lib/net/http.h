@@ -42,7 +42,7 @@ typedef void http_done(void *context, const struct http_response *response);
  * running a new one is queued, and that wait does not count towards its timeout.
  */
 struct http_call *http_start(const struct http_request *request, http_done *done, void *context);
-void http_cancel(struct http_call *call); /* before `done`, which then never runs */
+void http_cancel(struct http_call *call); /* only before `done`, which then never runs; or NULL */
 
 /*
  * Only connects, through any proxy and TLS, so that the caller can speak its own protocol. If

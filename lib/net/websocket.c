@@ -27,8 +27,7 @@ void websocket_drop(struct websocket *socket)
 		return;
 	}
 	loop_forget(socket->fd);
-	if (socket->connection)
-		http_cancel(socket->connection);
+	http_cancel(socket->connection);
 	wslay_event_context_free(socket->frames);
 	buf_free(&socket->request);
 	buf_free(&socket->response);

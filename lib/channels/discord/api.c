@@ -13,7 +13,7 @@ struct call {
 	void *context;
 };
 
-static cJSON *spent; /* by bucket: when it has room again */
+static cJSON *blocked_until; /* by bucket: when calls are allowed again */
 
 const char *discord_token(void)
 {
@@ -48,11 +48,11 @@ static char *bucket_of(const char *line)
 static long long wait_for(const char *bucket)
 {
 	long long now = clock_steady(), wait = 0;
-	for (cJSON *entry = json_first(spent), *next; entry; entry = next) {
+	for (cJSON *entry = json_first(blocked_until), *next; entry; entry = next) {
 		long long left = (long long)entry->valuedouble - now;
 		next = entry->next;
 		if (left <= 0)
-			json_set(spent, entry->string, NULL);
+			json_set(blocked_until, entry->string, NULL);
 		else if (left > wait &&
 		         (text_equal(entry->string, bucket) || text_equal(entry->string, EVERY_BUCKET)))
 			wait = left;
@@ -60,35 +60,36 @@ static long long wait_for(const char *bucket)
 	return wait;
 }
 
-static long long spend(const char *bucket, double seconds)
+/* Blocks the bucket for so long, and returns that time in milliseconds. */
+static long long block(const char *bucket, double seconds)
 {
 	long long wait = seconds > 0 && seconds * SECOND < DAY ? (long long)(seconds * SECOND) + 1 : 0;
-	if (!spent)
-		spent = cJSON_CreateObject();
-	json_set_number(spent, bucket, (double)(clock_steady() + wait));
+	if (!blocked_until)
+		blocked_until = cJSON_CreateObject();
+	json_set_number(blocked_until, bucket, (double)(clock_steady() + wait));
 	return wait;
 }
 
-static void answered(void *context, const struct http_response *response)
+static void on_response(void *context, const struct http_response *response)
 {
 	autofree struct call *call = context;
 	autofree char *bucket = call->bucket;
 	const cJSON *body = response->json;
 	struct call_result result = call_result_from_http(response, body || response->status == 204);
-	const char *complaint = json_string(body, "message");
+	const char *message = json_string(body, "message");
 	autofree char *reason =
-	    format("%ld %s", response->status, complaint ? complaint : "(not Discord's JSON)");
+	    format("%ld %s", response->status, message ? message : "(not Discord's JSON)");
 	if (response->status)
 		result.reason = result.kind == RESULT_OK ? NULL : reason;
 
 	if (result.kind == RESULT_RATE_LIMITED && json_number(body, "retry_after") > 0)
-		result.wait = spend(json_true(body, "global") ? EVERY_BUCKET : bucket,
+		result.wait = block(json_true(body, "global") ? EVERY_BUCKET : bucket,
 		                    json_number(body, "retry_after"));
-	else if (result.kind == RESULT_RATE_LIMITED) /* Cloudflare's, which bans the whole address */
-		spend(EVERY_BUCKET, (double)result.wait / SECOND);
+	else if (result.kind == RESULT_RATE_LIMITED) /* Cloudflare's, which covers all our calls */
+		block(EVERY_BUCKET, (double)result.wait / SECOND);
 	else if (json_is(response->headers, "x-ratelimit-remaining", "0"))
 		result.wait =
-		    spend(bucket, strtod(json_text(response->headers, "x-ratelimit-reset-after"), NULL));
+		    block(bucket, strtod(json_text(response->headers, "x-ratelimit-reset-after"), NULL));
 
 	call->done(call->context, &result, result.kind == RESULT_OK ? body : NULL,
 	           body && response->status == 401 ? DISCORD_BAD_TOKEN
@@ -118,7 +119,7 @@ void discord_call(const char *line, struct http_request request, discord_done *d
 	                                        empty ? "Content-Length: 0" : NULL, NULL};
 	struct call *call = xmalloc(sizeof *call);
 	*call = (struct call){xstrdup(bucket), done, context};
-	http_start(&request, answered, call);
+	http_start(&request, on_response, call);
 }
 
 void discord_open_direct(const char *user, discord_done *done, void *context)

@@ -1,4 +1,4 @@
-/* Calls to Discord's REST API, and the rate limits that its answers tell of. */
+/* Calls to Discord's REST API, which keep to the rate limits that its responses state. */
 #pragma once
 
 #include "channel/channel.h"
@@ -17,7 +17,7 @@ enum discord_code {
 	DISCORD_NO_HISTORY = 160002,
 };
 
-/* `body` is NULL unless the call succeeded, and may be so then. `code` is Discord's own, or 0. */
+/* `body` is NULL if the call failed or returned none. `code` is Discord's error code, or 0. */
 typedef void discord_done(void *context, struct call_result *result, const cJSON *body, int code);
 
 /*

@@ -1,3 +1,4 @@
+/* Performs claw-send's actions through Discord's REST API. */
 #include "channels/discord/api.h"
 
 #include "base/text/text.h"
@@ -12,16 +13,16 @@
 
 static char *direct_key, *direct_chat; /* the last direct chat that was opened */
 
-static void judge(void *context, struct call_result *result, const cJSON *body, int code)
+static void on_response(void *context, struct call_result *result, const cJSON *body, int code)
 {
 	struct action *action = context;
 	result->id = json_string(body, "id");
-	/* Each kind of action has its own budget, so only a preview need rest when it has spent one. */
+	/* Each endpoint has its own rate limit, so only a preview waits when it has used one up. */
 	if (result->kind == RESULT_OK && !action->quiet)
 		result->wait = 0;
-	if (result->kind == RESULT_RATE_LIMITED && action->quiet) /* discord_call will keep to it */
+	if (result->kind == RESULT_RATE_LIMITED && action->quiet) /* it must not delay replies */
 		result->kind = RESULT_UNREACHABLE;
-	if (code == DISCORD_NO_HISTORY) /* it will go, though not as a reply */
+	if (code == DISCORD_NO_HISTORY) /* it can be sent, but not as a reply */
 		result->kind = RESULT_BAD_MARKUP;
 	if (code == DISCORD_UNKNOWN_MESSAGE && action->kind == ACTION_DELETE)
 		result->kind = RESULT_OK;
@@ -67,7 +68,7 @@ static void post(struct action *action, const char *chat)
 		json_set(body, "message_reference",
 		         json_make("{message_id: %s, fail_if_not_exists: false}", action->reply_to));
 	if (action->kind == ACTION_POST) {
-		discord_call(line, (struct http_request){.json = body}, judge, action);
+		discord_call(line, (struct http_request){.json = body}, on_response, action);
 		return;
 	}
 	autofree char *payload = json_print(body);
@@ -78,7 +79,7 @@ static void post(struct action *action, const char *chat)
 	     .file_name = json_text(action->file, "name"),
 	     .type = json_string(action->file, "type")},
 	    {0}};
-	discord_call(line, (struct http_request){.form = form, .timeout = UPLOAD_TIMEOUT}, judge,
+	discord_call(line, (struct http_request){.form = form, .timeout = UPLOAD_TIMEOUT}, on_response,
 	             action);
 }
 
@@ -88,7 +89,7 @@ static void perform_in(struct action *action, const char *chat)
 	autojson cJSON *body = NULL;
 	bool has_target = snowflake(action->target);
 	if (!snowflake(chat)) {
-		/* Anything but digits could name another path. */
+		/* Refused below: anything but digits could change the path of the URL. */
 	} else if (action->kind == ACTION_POST || action->kind == ACTION_UPLOAD) {
 		post(action, chat);
 		return;
@@ -105,7 +106,7 @@ static void perform_in(struct action *action, const char *chat)
 		line = format("DELETE /channels/%s/messages/%s", chat, action->target);
 	}
 	if (line)
-		discord_call(line, (struct http_request){.json = body}, judge, action);
+		discord_call(line, (struct http_request){.json = body}, on_response, action);
 	else
 		action->finished(action, &(struct call_result){.kind = RESULT_REFUSED,
 		                                               .reason = "a Discord id is a number"});
@@ -117,7 +118,8 @@ static char *key_of(const char *user)
 	return format("%s %s", account, user);
 }
 
-static void opened(void *context, struct call_result *result, const cJSON *channel, int code)
+static void on_direct_opened(void *context, struct call_result *result, const cJSON *channel,
+                             int code)
 {
 	struct action *action = context;
 	if (!channel) {
@@ -135,7 +137,7 @@ static void perform(struct action *action)
 	if (action->chat || text_equal(key, direct_key))
 		perform_in(action, action->chat ? action->chat : direct_chat);
 	else
-		discord_open_direct(action->user, opened, action);
+		discord_open_direct(action->user, on_direct_opened, action);
 }
 
 const struct channel discord = {.name = DISCORD,

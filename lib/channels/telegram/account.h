@@ -1,20 +1,19 @@
-/* The bot that the settings name, as either receiver needs it: who it is, and whether it works. */
+/* The bot that the settings name, for both of Telegram's receivers. */
 #pragma once
 
 #include "channels/telegram/api.h"
 
+const cJSON *account_bot(void); /* what getMe returned, borrowed; NULL until it is known */
+bool account_changed(void);     /* the settings have named another bot since account_refresh */
+void account_refresh(void);     /* forgets the bot if so. Exits 78 if there is no token. */
+
+/* These return how long to wait before the next call, and exit 78 if the token is refused. */
+long long account_identify(const struct http_response *get_me); /* also sets the command menu */
+long long account_failure(const char *what, const struct http_response *response); /* reports it */
+
 /*
- * Calls `work` once Telegram has said who the bot is, and again after each account_pause. When the
- * settings name another bot, all begins again, and `anew` is true.
+ * claw removes only a webhook that it registered, so it keeps an empty file for each URL. There may
+ * be several, since a change of URL can fail half way. The caller frees the paths.
  */
-void account_follow(void (*work)(bool anew), callback *settings_changed);
-const cJSON *account_bot(void); /* what getMe returned, borrowed; NULL until then */
-
-/* One at a time: a later call, or another bot, cancels it. */
-void account_call(const char *method, struct http_request request, http_done *done);
-void account_pause(long long delay);
-
-/* Reports a failed call and pauses; or exits 78, if the token is refused. */
-void account_back_off(const char *trouble, const struct http_response *response);
-
-void account_offer_menu(void); /* of commands, in the background */
+char *account_webhooks_directory(void);
+char *account_webhook_marker(const char *url);

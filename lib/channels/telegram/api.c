@@ -21,7 +21,7 @@ bool telegram_succeeded(const struct http_response *response)
 	return response->status == 200 && json_true(response->json, "ok");
 }
 
-char *telegram_complaint(const struct http_response *response)
+char *telegram_error(const struct http_response *response)
 {
 	if (!response->status)
 		return xstrdup(response->error);

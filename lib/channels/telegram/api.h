@@ -9,10 +9,10 @@
 
 const char *telegram_token(void); /* borrowed from the settings, or NULL */
 
-/* `request` needs only its body and any timeout. */
+/* `request` needs only its body and any timeout. `method` is the API's, such as "getMe". */
 struct http_call *telegram_call(const char *method, struct http_request request, http_done *done,
                                 void *context);
 
 bool telegram_succeeded(const struct http_response *response);
-char *telegram_complaint(const struct http_response *response); /* caller frees */
+char *telegram_error(const struct http_response *response); /* caller frees */
 long long telegram_retry_after(const struct http_response *response);

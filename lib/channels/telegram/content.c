@@ -26,7 +26,7 @@ static const char *kind_among(const cJSON *message, const char *kinds)
 	return NULL;
 }
 
-static const char *words_of(const cJSON *message)
+static const char *text_of(const cJSON *message)
 {
 	return json_text(message, json_get(message, "text") ? "text" : "caption");
 }
@@ -37,11 +37,14 @@ static bool is_bot_name(const char *name, size_t length, const cJSON *bot)
 	return length == strlen(own) && strncasecmp(name, own, length) == 0;
 }
 
-/* The words without the bot's name, and with each hidden address. False if for another bot. */
-static bool read_words(struct buf *words, cJSON *record, const cJSON *message, const cJSON *bot)
+/*
+ * Copies the text without the bot's name, and with each link's URL after its label. False if it is
+ * a command for another bot.
+ */
+static bool read_text(struct buf *words, cJSON *record, const cJSON *message, const cJSON *bot)
 {
-	const char *text = words_of(message), *copied = text;
-	bool own_words = !json_true(record, "forwarded"), group = json_true(record, "group");
+	const char *text = text_of(message), *copied = text;
+	bool not_forwarded = !json_true(record, "forwarded"), group = json_true(record, "group");
 	json_each (entity,
 	           json_get(message, json_get(message, "text") ? "entities" : "caption_entities")) {
 		const char *start = text + utf16_prefix(text, (size_t)json_integer(entity, "offset"));
@@ -51,7 +54,7 @@ static bool read_words(struct buf *words, cJSON *record, const cJSON *message, c
 			buf_printf(words, "%.*s [%s]", (int)(end - copied), copied, json_text(entity, "url"));
 			copied = end;
 		}
-		if (!own_words || !at || at < copied)
+		if (!not_forwarded || !at || at < copied)
 			continue;
 		bool command = start == text && json_is(entity, "type", "bot_command");
 		bool ours = is_bot_name(at + 1, (size_t)(end - at - 1), bot);
@@ -65,7 +68,7 @@ static bool read_words(struct buf *words, cJSON *record, const cJSON *message, c
 		}
 	}
 	buf_puts(words, copied);
-	if (!words->length) /* the name alone is a greeting */
+	if (!words->length) /* a message of only the bot's name keeps it */
 		buf_puts(words, text);
 	return true;
 }
@@ -76,7 +79,7 @@ static void add_detail(struct buf *line, const cJSON *message, const char *befor
 		buf_printf(line, "%s%s", before, json_text(message, path));
 }
 
-static void read_place_or_person(struct buf *words, const cJSON *message)
+static void read_location_or_contact(struct buf *words, const cJSON *message)
 {
 	if (json_get(message, "location"))
 		content_add_place(words, json_get(message, "location"), json_text(message, "venue.title"),
@@ -94,7 +97,7 @@ static void read_place_or_person(struct buf *words, const cJSON *message)
 static void read_quote(cJSON *record, const cJSON *message, const cJSON *bot)
 {
 	const cJSON *earlier = json_get(message, "reply_to_message");
-	if (json_get(earlier, "forum_topic_created")) /* every message in a topic has that one */
+	if (json_get(earlier, "forum_topic_created")) /* each message in a topic replies to that */
 		earlier = NULL;
 	if (earlier && json_true(record, "group") &&
 	    json_integer(earlier, "from.id") == json_integer(bot, "id"))
@@ -106,10 +109,10 @@ static void read_quote(cJSON *record, const cJSON *message, const cJSON *bot)
 	if (kind) {
 		buf_printf(&text, "[%s", kind);
 		add_detail(&text, json_get(earlier, kind), " ", "file_name");
-		buf_puts(&text, *words_of(earlier) ? "] " : "]");
+		buf_puts(&text, *text_of(earlier) ? "] " : "]");
 	}
-	buf_puts(&text, chosen ? chosen : words_of(earlier));
-	read_place_or_person(&text, earlier);
+	buf_puts(&text, chosen ? chosen : text_of(earlier));
+	read_location_or_contact(&text, earlier);
 	content_set_quote(record, buf_text(&text), json_string(earlier, "from.first_name"));
 }
 
@@ -145,7 +148,7 @@ static bool is_own_command(const char *text)
 	return file;
 }
 
-/* Most are named for what happened, as forum_topic_closed is. */
+/* Most service messages have a field that ends in "ed", such as forum_topic_closed. */
 static bool is_service(const cJSON *message)
 {
 	json_each (member, message)
@@ -154,8 +157,8 @@ static bool is_service(const cJSON *message)
 	return kind_among(message, SERVICE);
 }
 
-/* A group hears this only if it spoke to the bot. */
-static bool apologise(cJSON *record, const cJSON *message)
+/* Says that the message cannot be read; in a group, only if it was addressed to the bot. */
+static bool set_unreadable_notice(cJSON *record, const cJSON *message)
 {
 	if (is_service(message) || (json_true(record, "group") && !json_true(record, "addressed")))
 		return false;
@@ -168,13 +171,13 @@ bool telegram_add_content(cJSON *record, const cJSON *message, const cJSON *bot)
 	autobuf struct buf words = {0};
 	if (json_get(message, "forward_origin"))
 		json_set(record, "forwarded", cJSON_CreateTrue());
-	if (!read_words(&words, record, message, bot))
+	if (!read_text(&words, record, message, bot))
 		return false;
-	read_place_or_person(&words, message);
+	read_location_or_contact(&words, message);
 	read_quote(record, message, bot);
 	read_media(record, message);
 	if (!words.length && !json_get(record, "fetch"))
-		return apologise(record, message);
+		return set_unreadable_notice(record, message);
 
 	json_set_string(record, "message", buf_text(&words));
 	const char *text = json_text(message, "text");

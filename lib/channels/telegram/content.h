@@ -1,7 +1,7 @@
-/* What a Telegram message says and carries, in a record's terms. */
+/* Puts a Telegram message's text, quote and files in its record. */
 #pragma once
 
 #include "store/record/record.h"
 
-/* False if it is nothing to answer: a service message, or a command for another bot. */
+/* False if there is nothing to answer: a service message, or a command for another bot. */
 bool telegram_add_content(cJSON *record, const cJSON *message, const cJSON *bot);

@@ -8,11 +8,11 @@
 
 static void print_result(const struct http_response *response, const char *field)
 {
-	autofree char *complaint = telegram_succeeded(response) ? NULL : telegram_complaint(response);
+	autofree char *error = telegram_succeeded(response) ? NULL : telegram_error(response);
 	if (response->status == 401 || response->status == 404)
-		die(EX_CONFIG, "Telegram refuses the token (%s)", complaint);
-	if (complaint)
-		die(EX_TEMPFAIL, "cannot reach Telegram: %s", complaint);
+		die(EX_CONFIG, "Telegram refuses the token (%s)", error);
+	if (error)
+		die(EX_TEMPFAIL, "cannot reach Telegram: %s", error);
 	autofree char *line = text_one_line(json_text(response->json, field));
 	puts(line);
 }

@@ -1,3 +1,4 @@
+/* Performs claw-send's actions through the Bot API. */
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "channel/channel.h"
@@ -8,8 +9,8 @@
 #define PHOTO_SIDES 10000 /* width and height together */
 #define PHOTO_RATIO 20
 #define SLOWEST_UPLOAD 20 /* bytes a millisecond */
-#define ERRAND_TIMEOUT (10 * SECOND)
-#define GENERAL_TOPIC "1" /* which may not be named */
+#define STATUS_CALL_TIMEOUT (10 * SECOND)
+#define GENERAL_TOPIC "1" /* the API rejects this id, so it is left out */
 #define ROW_UNITS 24      /* of labels side by side on a phone */
 #define ROW_BUTTONS 4
 
@@ -34,7 +35,7 @@ static const struct medium *medium_for(const struct action *action)
 	return text_in(type, "audio/ogg audio/mpeg audio/mp4") ? &voice : &document;
 }
 
-/* The complaints about markup and media are many and change, so any 400 earns one plainer try. */
+/* Telegram's errors about markup and media vary, so any 400 gets one more try in plain form. */
 static bool could_go_plainer(const struct action *action)
 {
 	if (action->quiet || action->plain)
@@ -42,28 +43,28 @@ static bool could_go_plainer(const struct action *action)
 	return json_get(action->part, "entities") || (action->file && medium_for(action) != &document);
 }
 
-static void judge(void *context, const struct http_response *response)
+static void on_response(void *context, const struct http_response *response)
 {
 	struct action *action = context;
 	struct call_result result = call_result_from_http(response, json_get(response->json, "ok"));
-	autofree char *complaint = telegram_succeeded(response) ? NULL : telegram_complaint(response);
+	autofree char *error = telegram_succeeded(response) ? NULL : telegram_error(response);
 	autofree char *moved = json_id(json_get(response->json, "parameters.migrate_to_chat_id"));
 	autofree char *posted = json_id(json_get(response->json, "result.message_id"));
-	result.reason = complaint;
+	result.reason = error;
 	result.id = moved ? moved : posted;
 	if (telegram_retry_after(response))
 		result.wait = telegram_retry_after(response);
 
 	if (moved)
 		result.kind = RESULT_MOVED;
-	else if (complaint && strstr(complaint, "message is not modified"))
+	else if (error && strstr(error, "message is not modified"))
 		result.kind = RESULT_OK;
 	else if (result.kind == RESULT_REFUSED && response->status == 400 && could_go_plainer(action))
 		result.kind = RESULT_BAD_MARKUP;
 	action->finished(action, &result);
 }
 
-static cJSON *number(const char *id)
+static cJSON *id_as_number(const char *id)
 {
 	char *end = NULL;
 	long long value = id ? strtoll(id, &end, 10) : 0;
@@ -104,11 +105,11 @@ static void add_text(cJSON *body, const struct action *action)
 
 static void add_message(cJSON *body, const struct action *action)
 {
-	cJSON *answered = number(action->reply_to);
+	cJSON *reply_to = id_as_number(action->reply_to);
 	add_text(body, action);
-	if (answered)
+	if (reply_to)
 		json_set(body, "reply_parameters",
-		         json_make("{message_id: %p, allow_sending_without_reply: true}", answered));
+		         json_make("{message_id: %p, allow_sending_without_reply: true}", reply_to));
 	if (action->buttons)
 		json_set(body, "reply_markup", keyboard(action->buttons));
 	if (action->quiet)
@@ -132,8 +133,8 @@ static void upload(struct action *action, const cJSON *body)
 	                             .file_name = json_text(action->file, "name"),
 	                             .type = json_string(action->file, "type")};
 	long long timeout = MINUTE + json_integer(action->file, "size") / SLOWEST_UPLOAD;
-	telegram_call(medium->method, (struct http_request){.form = form, .timeout = timeout}, judge,
-	              action);
+	telegram_call(medium->method, (struct http_request){.form = form, .timeout = timeout},
+	              on_response, action);
 }
 
 /* Fills in the body, and returns the method. */
@@ -175,15 +176,15 @@ static void perform(struct action *action)
 	const char *topic = json_string(action->record, "threadId");
 	autojson cJSON *body =
 	    json_make("{chat_id: %s, message_id: %p, message_thread_id: %p}",
-	              action->chat ? action->chat : action->user, number(action->target),
-	              action->target || text_equal(topic, GENERAL_TOPIC) ? NULL : number(topic));
+	              action->chat ? action->chat : action->user, id_as_number(action->target),
+	              action->target || text_equal(topic, GENERAL_TOPIC) ? NULL : id_as_number(topic));
 	const char *method = compose(body, action);
-	/* A preview that is posted needs its answer, or it could not be deleted. */
-	long long timeout = action->kind == ACTION_POST ? 0 : ERRAND_TIMEOUT;
+	/* A post gets the longer default: without its id, a posted preview could not be deleted. */
+	long long timeout = action->kind == ACTION_POST ? 0 : STATUS_CALL_TIMEOUT;
 	if (action->kind == ACTION_UPLOAD)
 		upload(action, body);
 	else
-		telegram_call(method, (struct http_request){.json = body, .timeout = timeout}, judge,
+		telegram_call(method, (struct http_request){.json = body, .timeout = timeout}, on_response,
 		              action);
 }
 

@@ -6,7 +6,7 @@
 #include "channels/telegram/content.h"
 #include "store/settings/settings.h"
 
-static void located(void *context, const struct http_response *response)
+static void on_file_path(void *context, const struct http_response *response)
 {
 	const char *path = json_string(response->json, "result.file_path");
 	if (path && telegram_token()) {
@@ -15,49 +15,49 @@ static void located(void *context, const struct http_response *response)
 		download_http(context, (struct http_request){.url = url});
 		return;
 	}
-	autofree char *complaint = telegram_complaint(response);
+	autofree char *error = telegram_error(response);
 	download_end(context,
-	             strstr(complaint, "file is too big")                           ? FETCH_TOO_LARGE
-	             : response->status == 400 && !strstr(complaint, "temporarily") ? FETCH_NEVER
-	                                                                            : FETCH_AGAIN,
-	             complaint);
+	             strstr(error, "file is too big")                           ? DOWNLOAD_TOO_LARGE
+	             : response->status == 400 && !strstr(error, "temporarily") ? DOWNLOAD_FAILED
+	                                                                        : DOWNLOAD_RETRY,
+	             error);
 }
 
-static void fetch(struct download *download)
+void telegram_download(struct download *download)
 {
 	autojson cJSON *body = json_make("{file_id: %s}", json_text(download->file, "id"));
-	download->call = telegram_call(
-	    "getFile", (struct http_request){.json = body, .timeout = 2 * MINUTE}, located, download);
+	download->call =
+	    telegram_call("getFile", (struct http_request){.json = body, .timeout = 2 * MINUTE},
+	                  on_file_path, download);
 }
 
-const struct receiver telegram_receiver = {TELEGRAM, fetch, .file_limit = 20 << 20};
-
-/* Edits are left out: none may run a turn again. */
+/* Edits are left out, since an edited message must not run a second turn. */
 cJSON *telegram_wanted_updates(void)
 {
 	return json_make("[message, callback_query, stopped_message_generation]");
 }
 
-/* A record with no content yet, from `person` in the chat of `place`; or NULL. */
-static cJSON *route(const cJSON *place, const cJSON *person, const char *kind, const cJSON *number)
+/* A record with no content yet, from `person` in the chat of `origin`. NULL if an id is missing. */
+static cJSON *new_record(const cJSON *origin, const cJSON *person, const char *prefix,
+                         const cJSON *number)
 {
-	autofree char *chat = json_id(json_get(place, "chat.id"));
+	autofree char *chat = json_id(json_get(origin, "chat.id"));
 	autofree char *sender = json_id(json_get(person, "id"));
 	autofree char *unique = json_id(number);
-	autofree char *message = json_id(json_get(place, "message_id"));
+	autofree char *message = json_id(json_get(origin, "message_id"));
 	if (!chat || !sender || !unique)
 		return NULL;
-	/* A reply outside any topic has a message_thread_id too, which no send may name. */
-	bool in_topic = json_true(place, "is_topic_message") || !message;
-	autofree char *thread = in_topic ? json_id(json_get(place, "message_thread_id")) : NULL;
-	/* Another bot numbers the same chat's messages from 1 again. */
+	/* A reply outside a topic has a message_thread_id too, but sending to that fails. */
+	bool in_topic = json_true(origin, "is_topic_message") || !message;
+	autofree char *thread = in_topic ? json_id(json_get(origin, "message_thread_id")) : NULL;
+	/* The bot's id is included, because each bot numbers a chat's messages from 1. */
 	autofree char *id =
-	    format("tg-%lld-%s-%s%s", json_integer(account_bot(), "id"), chat, kind, unique);
+	    format("tg-%lld-%s-%s%s", json_integer(account_bot(), "id"), chat, prefix, unique);
 	cJSON *record = json_make("{id: %s, channel: %s, chatId: %s, threadId: %s, messageId: %s,"
 	                          " sender: %s, senderId: %s, timestamp: %lld, progress: true}",
 	                          id, TELEGRAM, chat, thread, message,
 	                          json_string(person, "first_name"), sender, clock_now());
-	if (!json_is(place, "chat.type", "private"))
+	if (!json_is(origin, "chat.type", "private"))
 		json_set(record, "group", cJSON_CreateTrue());
 	return record;
 }
@@ -73,32 +73,32 @@ static enum intake offer_button(cJSON *record, const char *data)
 	return intake_offer(record);
 }
 
-static void heed_nothing(void *context, const struct http_response *response)
+static void ignore_response(void *context, const struct http_response *response)
 {
 }
 
 static enum intake offer_press(const cJSON *query)
 {
-	autojson cJSON *record =
-	    route(json_get(query, "message"), json_get(query, "from"), "press-", json_get(query, "id"));
+	autojson cJSON *record = new_record(json_get(query, "message"), json_get(query, "from"),
+	                                    "press-", json_get(query, "id"));
 	enum intake result = offer_button(record, json_string(query, "data"));
-	if (result == INTAKE_TAKEN) { /* or the button spins */
+	if (result == INTAKE_TAKEN) { /* the button shows a spinner until this call */
 		autojson cJSON *body = json_make("{callback_query_id: %s}", json_text(query, "id"));
-		telegram_call("answerCallbackQuery", (struct http_request){.json = body}, heed_nothing,
+		telegram_call("answerCallbackQuery", (struct http_request){.json = body}, ignore_response,
 		              NULL);
 	}
 	return result;
 }
 
-/* It names nobody, but drafts show only in private chats, where the chat is the person. */
+/* A draft's stop button. It has no sender, but in a private chat the chat is the person. */
 static enum intake offer_stop(const cJSON *stop, const cJSON *number)
 {
-	autojson cJSON *record = route(stop, json_get(stop, "chat"), "stop-", number);
+	autojson cJSON *record = new_record(stop, json_get(stop, "chat"), "stop-", number);
 	return json_true(record, "group") ? INTAKE_IGNORED : offer_button(record, "/abort");
 }
 
-/* The old chat and the new one each tell of the move, and either may be heard first. */
-static bool follow_any_move(const cJSON *message)
+/* A group that becomes a supergroup gets a new id. Both chats announce it, in either order. */
+static bool follow_migration(const cJSON *message)
 {
 	autofree char *chat = json_id(json_get(message, "chat.id"));
 	autofree char *to = json_id(json_get(message, "migrate_to_chat_id"));
@@ -109,13 +109,13 @@ static bool follow_any_move(const cJSON *message)
 
 static enum intake offer_message(const cJSON *message)
 {
-	if (!follow_any_move(message))
+	if (!follow_migration(message))
 		return INTAKE_FAILED;
-	/* With sender_chat, `from` is a stand-in that many people share. */
+	/* With sender_chat (an anonymous admin or a channel), `from` does not identify anyone. */
 	if (json_get(message, "sender_chat"))
 		return INTAKE_IGNORED;
 	autojson cJSON *record =
-	    route(message, json_get(message, "from"), "", json_get(message, "message_id"));
+	    new_record(message, json_get(message, "from"), "", json_get(message, "message_id"));
 	if (!record || !telegram_add_content(record, message, account_bot()))
 		return INTAKE_IGNORED;
 	json_set_number(record, "timestamp", json_number(message, "date") * SECOND);

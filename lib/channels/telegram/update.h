@@ -1,13 +1,13 @@
-/* Telegram's updates, from a poll or a webhook, go to the intake. */
+/* Turns Telegram's updates, from a poll or a webhook, into records for the intake. */
 #pragma once
 
 #include "channel/intake.h"
 
 #define TELEGRAM_NOT_STORED "cannot store a message, so it stays with Telegram: %s"
+#define TELEGRAM_FILE_LIMIT (20 << 20) /* the most that a bot may download */
 
-extern const struct receiver telegram_receiver;
-
+downloader telegram_download;
 cJSON *telegram_wanted_updates(void); /* for allowed_updates; caller frees */
 
-/* Once account_bot is known. False, with errno, if it must come again. intake_sync commits it. */
+/* Needs account_bot. False, with errno, if the update must be delivered again. */
 bool telegram_offer(const cJSON *update);

@@ -8,8 +8,8 @@
 
 void account_note(const cJSON *jids); /* NULL forgets it */
 
-bool account_is_known(void); /* a basic bridge never says */
+bool account_is_known(void); /* a basic bridge does not report it */
 bool account_has(const char *jid);
 
-/* It is the owner's own, and not a spare number: what people say to it is not meant for claw. */
+/* True if it is the owner's own number, not a spare one. Then people write to the owner there. */
 bool account_is_personal(void);

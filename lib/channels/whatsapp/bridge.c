@@ -8,7 +8,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* Our own bridge cannot vanish unnoticed, so it need not prove often that it is there. */
+/* We notice at once if claw's own bridge exits, so a poll of it can be long. */
 #define OWN_WAIT HOUR
 #define EXTERNAL_WAIT (50 * SECOND)
 #define MARGIN (10 * SECOND)
@@ -18,7 +18,7 @@ const char *bridge_url(void)
 	return setting_text("channels.whatsapp.bridge_url");
 }
 
-/* A path too long for a socket is given relative to its directory. All our others are absolute. */
+/* If the path is too long for a socket, changes to its directory. Other paths are absolute. */
 static const char *socket_path(void)
 {
 	static char *path;
@@ -44,9 +44,14 @@ struct http_call *bridge_call(const char *path, struct http_request request, htt
 	return http_start(&request, done, context);
 }
 
+long long bridge_poll_wait(void)
+{
+	return bridge_url() ? EXTERNAL_WAIT : OWN_WAIT;
+}
+
 struct http_call *bridge_poll(const cJSON *status, const char *cursor, http_done *done)
 {
-	long long wait = bridge_url() ? EXTERNAL_WAIT : OWN_WAIT;
+	long long wait = bridge_poll_wait();
 	autofree char *path =
 	    format("/updates?wait=%lld&revision=%s%s%s", wait / SECOND, json_text(status, "revision"),
 	           cursor ? "&after=" : "", cursor ? cursor : "");
@@ -58,7 +63,7 @@ bool bridge_lacks_endpoint(const struct http_response *response)
 	return response->status == 404 || response->status == 405 || response->status == 501;
 }
 
-char *bridge_complaint(const struct http_response *response)
+char *bridge_error(const struct http_response *response)
 {
 	if (!response->status)
 		return format("cannot reach the WhatsApp bridge: %s", response->error);

@@ -1,4 +1,4 @@
-/* Calls to the bridge, which is ours on a socket or another at a URL. See claw-wa-bridge(7). */
+/* Calls to the bridge: claw's own on a socket, or an external one. See claw-wa-bridge(7). */
 #pragma once
 
 #include "net/http.h"
@@ -8,7 +8,7 @@
 
 const char *bridge_url(void); /* of an external one, borrowed from the settings; or NULL */
 
-/* Sets where `request` goes. What it then points to lasts until the next call. */
+/* Sets the request's URL and socket. The strings are valid until the next call. */
 void bridge_address(struct http_request *request, const char *path);
 
 struct http_call *bridge_call(const char *path, struct http_request request, http_done *done,
@@ -16,6 +16,7 @@ struct http_call *bridge_call(const char *path, struct http_request request, htt
 
 /* Waits for a status other than `status`, or for messages after `cursor` unless that is NULL. */
 struct http_call *bridge_poll(const cJSON *status, const char *cursor, http_done *done);
+long long bridge_poll_wait(void); /* the longest that it waits */
 
 bool bridge_lacks_endpoint(const struct http_response *response);
-char *bridge_complaint(const struct http_response *response); /* caller frees */
+char *bridge_error(const struct http_response *response); /* caller frees */

@@ -14,11 +14,11 @@
 
 #define ID_START "3EB0" /* as on any linked device */
 #define ID_CHOSEN 10    /* hex digits, which a checksum of 8 follows */
-#define MARK "❖"        /* on no phone's emoji keyboard */
+#define MARK "❖"        /* not on phones' emoji keyboards */
 #define EXCHANGES 20
 #define ANSWERED WHATSAPP_STATE "/answered" /* exists from a send until the next message */
 
-/* The id itself says that it is ours, so no list of them has to be stored before each send. */
+/* The checksum shows that an id is claw's, so no list of sent ids has to be stored. */
 char *echo_new_id(const char *nonce)
 {
 	autofree char *chosen = xstrndup(nonce, ID_CHOSEN);
@@ -41,7 +41,7 @@ char *echo_mark(const char *text, const char *chat)
 	autofree char *path = home_path(ANSWERED);
 	if (own_chat)
 		file_create(path, "", 0, FILE_FLEETING);
-	bool starts_block = *text && strchr(">-*`0123456789", *text); /* which must start a line */
+	bool starts_block = *text && strchr(">-*`0123456789", *text); /* a quote, list or fence */
 	return format(MARK "%s%s", starts_block ? "\n" : *text ? " " : "", text);
 }
 

@@ -1,6 +1,7 @@
 /*
- * What claw sends from the owner's account looks like what the owner types, and may come back.
- * Three guards keep it from being answered: its id, a mark on its text, and a cap on exchanges.
+ * What claw sends from the owner's account may come back looking like a message from the owner.
+ * Three guards keep claw from answering such an echo: the message's id, a mark in its text, and a
+ * cap on exchanges.
  */
 #pragma once
 
@@ -12,7 +13,9 @@ bool echo_is_our_id(const char *id);
 char *echo_mark(const char *text, const char *chat); /* only where it is needed; caller frees */
 bool echo_is_marked(const char *text);
 
-/* Counts a message that might be our own. Past the cap, it is set aside and must not be run. */
+/*
+ * Counts a message that might be an echo. Past the cap, it goes to queue/failed and must not run.
+ */
 enum echo {
 	ECHO_UNLIKELY,
 	ECHO_FIRST_CAPPED,

@@ -1,3 +1,4 @@
+/* Performs claw-send's actions through the WhatsApp bridge. */
 #include "base/text/text.h"
 #include "channel/channel.h"
 #include "channels/whatsapp/bridge.h"
@@ -6,12 +7,12 @@
 #define LARGEST_MEDIA (16 << 20) /* above this, only a document will do */
 #define UPLOAD_WITHIN (15 * MINUTE)
 
-static void judge(void *context, const struct http_response *response)
+static void on_response(void *context, const struct http_response *response)
 {
 	struct action *action = context;
 	struct call_result result = call_result_from_http(response, true);
-	autofree char *complaint = result.kind == RESULT_OK ? NULL : bridge_complaint(response);
-	result.reason = complaint;
+	autofree char *error = result.kind == RESULT_OK ? NULL : bridge_error(response);
+	result.reason = error;
 	result.id = json_string(response->json, "id");
 	if (response->status == 503) /* there is no connection, or no link: the reply can wait */
 		result.kind = RESULT_UNREACHABLE;
@@ -22,7 +23,7 @@ static void judge(void *context, const struct http_response *response)
 	action->finished(action, &result);
 }
 
-static const char *kind_of(const struct action *action)
+static const char *media_kind(const struct action *action)
 {
 	const char *type = json_text(action->file, "type");
 	if (json_integer(action->file, "size") > LARGEST_MEDIA)
@@ -36,7 +37,8 @@ static const char *kind_of(const struct action *action)
 
 static void upload(struct action *action, const char *chat)
 {
-	if (action->part && text_in(kind_of(action), "voice audio")) { /* so the two go apart */
+	if (action->part &&
+	    text_in(media_kind(action), "voice audio")) { /* claw-send will send them apart */
 		action->finished(action,
 		                 &(struct call_result){RESULT_REFUSED, .reason = "audio has no caption"});
 		return;
@@ -46,17 +48,17 @@ static void upload(struct action *action, const char *chat)
 	const struct http_field form[] = {
 	    {"jid", .text = chat},
 	    {"id", .text = id},
-	    {"kind", .text = kind_of(action)},
+	    {"kind", .text = media_kind(action)},
 	    {"message", .text = caption},
 	    {"file", .path = json_text(action->file, "path"),
 	     .file_name = json_text(action->file, "name"), .type = json_string(action->file, "type")},
 	    {0},
 	};
 	bridge_call("/messages/file", (struct http_request){.form = form, .timeout = UPLOAD_WITHIN},
-	            judge, action);
+	            on_response, action);
 }
 
-static cJSON *text_of(const struct action *action, const char *chat)
+static cJSON *text_body(const struct action *action, const char *chat)
 {
 	autofree char *id = echo_new_id(action->nonce);
 	autofree char *text = echo_mark(json_text(action->part, "text"), chat);
@@ -74,7 +76,7 @@ static void perform(struct action *action)
 		return;
 	case ACTION_POST:
 		path = "/messages/send";
-		body = text_of(action, chat);
+		body = text_body(action, chat);
 		break;
 	case ACTION_REACT:
 	case ACTION_UNREACT:
@@ -85,7 +87,7 @@ static void perform(struct action *action)
 	default:
 		body = json_make("{jid: %s}", chat);
 	}
-	bridge_call(path, (struct http_request){.json = body}, judge, action);
+	bridge_call(path, (struct http_request){.json = body}, on_response, action);
 }
 
 /* No previews: an edited answer would not ring the phone, and a deleted one leaves a stub. */

@@ -19,7 +19,6 @@
 #include <time.h>
 
 #define SHOWN_UNITS 60
-#define POLL_OVERDUE_S 120
 #define SETTLE_WITHIN (5 * SECOND)
 
 static const char usage[] = "usage: status [--json] [--settled]\n"
@@ -50,26 +49,15 @@ static bool polls(const char *channel)
 	       !setting("channels.%s.webhook_url", channel);
 }
 
-/* A receiver that hangs, or that cannot write to the disk, cannot take back its last "ok". */
-static const char *unreported_trouble(const cJSON *channel, const char *name, bool can_store)
-{
-	long long poll_ends = setting_count("channels.%s.poll_timeout", name) + POLL_OVERDUE_S;
-	if (!can_store)
-		return "it cannot store messages";
-	return polls(name) && json_integer(channel, "pollAge") > poll_ends ? "it has stopped polling"
-	                                                                   : NULL;
-}
-
 static cJSON *describe_channel(const char *name, bool can_store)
 {
 	cJSON *channel = health_read(name);
 	long long contact = json_integer(channel, "lastContact");
 	if (contact)
 		json_set_number(channel, "pollAge", (double)(clock_now() - contact) / SECOND);
-	const char *trouble = unreported_trouble(channel, name, can_store);
-	if (trouble && json_is(channel, "state", "ok")) {
+	if (!can_store && json_is(channel, "state", "ok")) { /* it cannot write its health either */
 		json_set_string(channel, "state", "trouble");
-		json_set_string(channel, "detail", trouble);
+		json_set_string(channel, "detail", "it cannot store messages");
 	}
 	autofree char *advice = access_owner(name) ? NULL : access_pairing_advice(name);
 	json_set_string(channel, "advice", advice);

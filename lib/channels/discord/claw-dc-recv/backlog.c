@@ -13,34 +13,37 @@
 #include <sys/queue.h>
 
 #define PAGE 100
-#define HELD_MAX 1000  /* past this, live messages are fetched like the missed ones */
+#define LIVE_MAX 1000  /* past this, live messages are fetched like the missed ones */
 #define CALLS_APART 25 /* Discord allows 50 a second */
 
-/* The gateway lists no archived thread. These do: the public ones, and the bot's private ones. */
+/*
+ * The gateway omits archived threads. These list the public ones, and the private ones that the bot
+ * is in.
+ */
 static const char *const archives[] = {"threads/archived/public",
                                        "users/@me/threads/archived/private"};
 
-/* It exists only while it has work. */
+/* A chat is on the list only while it has work to do. */
 struct chat {
-	char *key;     /* the cursor's: the user of a direct chat, or else the channel */
+	char *key;     /* in the cursor: the user of a direct chat, or else the channel */
 	char *channel; /* NULL until a direct chat is opened */
 	char *server, *bot;
-	bool behind;
+	bool behind; /* it may have missed messages to fetch */
 	size_t archives_left;
-	unsigned long long fetched; /* the last id */
-	cJSON *held;                /* live messages */
+	unsigned long long fetched; /* the id of the last message fetched */
+	cJSON *live;                /* from the gateway, waiting for the missed ones */
 	int failures;
 	struct timer timer;
 	LIST_ENTRY(chat) link;
 };
 
 static LIST_HEAD(, chat) chats;
-static cJSON *parents; /* by channel: a thread's parent, or null. No message says. */
+static cJSON *parents; /* by channel: a thread's parent, or null; messages do not say */
 static callback *on_emptied;
 
 static void advance(void *context);
 
-static void carry_on(struct chat *chat)
+static void next_step(struct chat *chat)
 {
 	chat->failures = 0;
 	timer_start(&chat->timer, 0, advance, chat);
@@ -52,8 +55,8 @@ static void back_off(struct chat *chat, const char *what, const char *why)
 	timer_start(&chat->timer, clock_backoff(++chat->failures, 250, MINUTE), advance, chat);
 }
 
-/* True if the step will be tried again. One that never can succeed is passed over. */
-static bool must_repeat(struct chat *chat, const struct call_result *result)
+/* True if the call failed and will be retried. One that is refused for good is skipped. */
+static bool will_retry(struct chat *chat, const struct call_result *result)
 {
 	if (result->kind == RESULT_REFUSED)
 		log_debug("cannot read chat %s: %s", chat->key, result->reason);
@@ -87,7 +90,7 @@ static unsigned long long id_of(const cJSON *message)
 	return snowflake(json_string(message, "id"));
 }
 
-/* Moves the cursor past `last` once all that was offered is safe, or else backs off. */
+/* Syncs what was offered and moves the cursor to `last`. On failure, backs off. */
 static bool commit(struct chat *chat, bool offered, unsigned long long last)
 {
 	if (!offered || !intake_sync()) {
@@ -108,7 +111,7 @@ static const cJSON *oldest_after(const cJSON *page, unsigned long long id)
 	return oldest;
 }
 
-static void paged(void *context, struct call_result *result, const cJSON *page, int code)
+static void on_page(void *context, struct call_result *result, const cJSON *page, int code)
 {
 	struct chat *chat = context;
 	unsigned long long last = 0;
@@ -117,7 +120,7 @@ static void paged(void *context, struct call_result *result, const cJSON *page, 
 		offered = offer(chat, message);
 		last = id_of(message);
 	}
-	if (must_repeat(chat, result) || !commit(chat, offered, last)) {
+	if (will_retry(chat, result) || !commit(chat, offered, last)) {
 		chat->behind = true;
 		return;
 	}
@@ -125,18 +128,19 @@ static void paged(void *context, struct call_result *result, const cJSON *page, 
 		chat->fetched = last;
 		chat->behind |= cJSON_GetArraySize(page) >= PAGE;
 	}
-	carry_on(chat);
+	next_step(chat);
 }
 
-static void opened(void *context, struct call_result *result, const cJSON *channel, int code)
+static void on_direct_opened(void *context, struct call_result *result, const cJSON *channel,
+                             int code)
 {
 	struct chat *chat = context;
-	if (must_repeat(chat, result))
+	if (will_retry(chat, result))
 		return;
 	if (!chat->channel)
 		chat->channel = xstrdup(json_string(channel, "id"));
 	chat->behind = chat->channel;
-	carry_on(chat);
+	next_step(chat);
 }
 
 static void note_parent(const char *id, const cJSON *channel)
@@ -145,32 +149,32 @@ static void note_parent(const char *id, const cJSON *channel)
 	json_set(parents, id, parent ? cJSON_CreateString(parent) : cJSON_CreateNull());
 }
 
-static void described(void *context, struct call_result *result, const cJSON *channel, int code)
+static void on_channel(void *context, struct call_result *result, const cJSON *channel, int code)
 {
 	struct chat *chat = context;
-	if (must_repeat(chat, result))
+	if (will_retry(chat, result))
 		return;
 	note_parent(chat->key, channel);
-	carry_on(chat);
+	next_step(chat);
 }
 
-static void archive_listed(void *context, struct call_result *result, const cJSON *archive,
-                           int code)
+static void on_archive(void *context, struct call_result *result, const cJSON *archive, int code)
 {
 	struct chat *chat = context;
-	if (must_repeat(chat, result))
+	if (will_retry(chat, result))
 		return;
 	json_each (thread, json_get(archive, "threads"))
-		backlog_read_channel(thread, chat->server);
+		backlog_catch_up_channel(thread, chat->server);
 	chat->archives_left--;
-	carry_on(chat);
+	next_step(chat);
 }
 
-static void release(struct chat *chat)
+/* The last step: offers the live messages, and frees the chat. */
+static void finish(struct chat *chat)
 {
 	unsigned long long last = 0;
 	bool offered = true;
-	json_each (message, chat->held) {
+	json_each (message, chat->live) {
 		last = id_of(message);
 		if (last > chat->fetched && !(offered = offer(chat, message)))
 			break;
@@ -178,7 +182,7 @@ static void release(struct chat *chat)
 	if (!commit(chat, offered, last))
 		return;
 	LIST_REMOVE(chat, link);
-	cJSON_Delete(chat->held);
+	cJSON_Delete(chat->live);
 	free(chat->key);
 	free(chat->channel);
 	free(chat->server);
@@ -188,29 +192,31 @@ static void release(struct chat *chat)
 		on_emptied(NULL);
 }
 
+/* Takes the chat's next step. Each step schedules this again when it ends. */
 static void advance(void *context)
 {
 	struct chat *chat = context;
 	autofree char *line = NULL;
 	if (chat->behind && !chat->channel) {
-		discord_open_direct(chat->key, opened, chat);
+		discord_open_direct(chat->key, on_direct_opened, chat);
 	} else if (chat->server && !json_get(parents, chat->key)) {
 		line = format("GET /channels/%s", chat->channel);
-		discord_call(line, (struct http_request){0}, described, chat);
+		discord_call(line, (struct http_request){0}, on_channel, chat);
 	} else if (chat->behind) {
-		chat->behind = false; /* before the call, for a new gap may open while it is out */
+		chat->behind = false; /* now, as a reconnection may set it again during the call */
 		line = format("GET /channels/%s/messages?after=%llu&limit=%d", chat->channel,
 		              cursor_of(chat->key), PAGE);
-		discord_call(line, (struct http_request){0}, paged, chat);
+		discord_call(line, (struct http_request){0}, on_page, chat);
 	} else if (chat->archives_left) {
 		line = format("GET /channels/%s/%s?limit=%d", chat->channel,
 		              archives[chat->archives_left - 1], PAGE);
-		discord_call(line, (struct http_request){0}, archive_listed, chat);
+		discord_call(line, (struct http_request){0}, on_archive, chat);
 	} else {
-		release(chat);
+		finish(chat);
 	}
 }
 
+/* Finds or adds a chat. A new one starts after `spacing` for each that is ahead of it. */
 static struct chat *chat_for(const char *key, const char *channel, const char *server, int spacing)
 {
 	struct chat *chat;
@@ -223,7 +229,7 @@ static struct chat *chat_for(const char *key, const char *channel, const char *s
 	if (!chat) {
 		chat = xcalloc(sizeof *chat);
 		*chat = (struct chat){
-		    .key = xstrdup(key), .server = xstrdup(server), .held = cJSON_CreateArray()};
+		    .key = xstrdup(key), .server = xstrdup(server), .live = cJSON_CreateArray()};
 		LIST_INSERT_HEAD(&chats, chat, link);
 		timer_start(&chat->timer, delay, advance, chat);
 	}
@@ -241,13 +247,13 @@ void backlog_add(const cJSON *message)
 		return;
 	struct chat *chat =
 	    chat_for(server ? channel : json_text(message, "author.id"), channel, server, 0);
-	if (cJSON_GetArraySize(chat->held) < HELD_MAX)
-		cJSON_AddItemToArray(chat->held, json_copy(message));
+	if (cJSON_GetArraySize(chat->live) < LIVE_MAX)
+		cJSON_AddItemToArray(chat->live, json_copy(message));
 	else
 		chat->behind = true;
 }
 
-void backlog_read_direct(const char *user)
+void backlog_catch_up_direct(const char *user)
 {
 	if (snowflake(user))
 		chat_for(user, NULL, NULL, CALLS_APART)->behind = true;
@@ -261,7 +267,7 @@ static bool is_allowed(const char *channel)
 	       identity_listed(DISCORD, "open_groups", &ids);
 }
 
-void backlog_read_channel(const cJSON *channel, const char *server)
+void backlog_catch_up_channel(const cJSON *channel, const char *server)
 {
 	const char *id = json_text(channel, "id");
 	bool behind = snowflake(json_string(channel, "last_message_id")) > cursor_of(id);

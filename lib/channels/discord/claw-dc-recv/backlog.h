@@ -1,6 +1,6 @@
 /*
- * Brings each chat's messages to the intake in order. A new session replays nothing, so what was
- * missed is fetched, and a chat's live messages wait behind its own fetch and no other.
+ * Hands each chat's messages to the intake, in order. A new gateway session replays nothing, so
+ * missed messages are fetched from the REST API, and meanwhile that chat's live messages wait.
  */
 #pragma once
 
@@ -10,8 +10,8 @@
 void backlog_open(callback *emptied);
 bool backlog_is_empty(void);
 
-void backlog_add(const cJSON *message); /* a live one */
+void backlog_add(const cJSON *message); /* a live one, from the gateway */
 
-/* These fetch what the cursor has not seen. */
-void backlog_read_direct(const char *user);
-void backlog_read_channel(const cJSON *channel, const char *server);
+/* These fetch the messages after the chat's cursor. */
+void backlog_catch_up_direct(const char *user);
+void backlog_catch_up_channel(const cJSON *channel, const char *server);

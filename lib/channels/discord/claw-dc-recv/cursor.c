@@ -5,27 +5,29 @@
 #include "channel/state.h"
 #include "channels/discord/api.h"
 
-#define DISORDER (10 * SECOND) /* between chats, messages need not arrive in the order of ids */
+#define REORDER_WINDOW                                                                             \
+	(10 * SECOND) /* how far out of order different chats' messages may arrive                     \
+	               */
 #define PEOPLE_KEPT 200
 
 static cJSON *cursor;
-static struct timer unsaved;
+static struct timer save_timer;
 
 static void save(void *context)
 {
-	timer_stop(&unsaved);
+	timer_stop(&save_timer);
 	state_write(DISCORD, "cursor.json", cursor, FILE_SYNCED);
 }
 
 static void save_within(long long delay)
 {
-	if (!unsaved.running || unsaved.due > clock_steady() + delay + 1)
-		timer_start(&unsaved, delay, save, NULL);
+	if (!save_timer.running || save_timer.due > clock_steady() + delay + 1)
+		timer_start(&save_timer, delay, save, NULL);
 }
 
 void cursor_save(void)
 {
-	if (unsaved.running)
+	if (save_timer.running)
 		save(NULL);
 }
 
@@ -87,19 +89,19 @@ void cursor_note_role(const char *server, const char *role)
 	json_set_string(json_get(cursor, "roles"), server, role);
 }
 
-void cursor_settle(const cJSON *session, long long newest)
+void cursor_checkpoint(const cJSON *session, long long newest)
 {
 	bool new_session = !json_is(cursor, "session.id", json_string(session, "id"));
 	json_set(cursor, "session", json_copy(session));
-	if (snowflake_at(newest - DISORDER) > since())
-		set_id(cursor, "since", snowflake_at(newest - DISORDER));
+	if (snowflake_at(newest - REORDER_WINDOW) > since())
+		set_id(cursor, "since", snowflake_at(newest - REORDER_WINDOW));
 	cJSON *read = json_get(cursor, "read");
 	for (cJSON *chat = json_first(read), *next; chat; chat = next) {
 		next = chat->next;
 		if (snowflake(chat->valuestring) <= since())
 			json_set(read, chat->string, NULL);
 	}
-	/* Other people's talk in a server moves the cursor too, and is not worth a sync each. */
+	/* Every message in a server moves the cursor, so it is saved only now and then. */
 	if (new_session || newest)
 		save_within(new_session ? 0 : 10 * MINUTE);
 }

@@ -1,10 +1,10 @@
 /*
- * state/channels/discord/cursor.json: how far the receiver has read. It never runs ahead of what is
- * committed. When it lags, messages are read again, and the intake knows them.
+ * state/channels/discord/cursor.json: how far the receiver has read. It is never ahead of what is
+ * committed. If it lags, messages are read again, and the intake drops them as duplicates.
  *
- *   since    every message up to this id is dealt with
+ *   since    every message up to this id has been handled
  *   read     by channel, or by user for a direct chat: a later id, for that chat alone
- *   people   who has lately been admitted to a direct chat, since a bot cannot list those
+ *   people   recently admitted senders of direct messages, since a bot cannot list its direct chats
  *   roles    by server: the bot's own role
  *   session  the gateway's, as it was when nothing was pending
  */
@@ -12,7 +12,7 @@
 
 #include "base/text/json.h"
 
-void cursor_open(void);                     /* a first start begins now, and replays nothing */
+void cursor_open(void);                     /* the very first start ignores older messages */
 const cJSON *cursor_get(const char *field); /* borrowed */
 
 unsigned long long cursor_of(const char *key);
@@ -20,7 +20,7 @@ void cursor_advance(const char *key, unsigned long long id);
 void cursor_note_person(const char *user, bool admitted);
 void cursor_note_role(const char *server, const char *role);
 
-/* All that `session` has brought is committed. `newest` is the time of its last message, or 0. */
-void cursor_settle(const cJSON *session, long long newest);
+/* Everything from `session` so far is committed. `newest` is its last message's time, or 0. */
+void cursor_checkpoint(const cJSON *session, long long newest);
 
-void cursor_save(void); /* now, if it has changed; it is saved in good time anyway */
+void cursor_save(void); /* now, if it has changed; a timer saves it otherwise */

@@ -12,11 +12,11 @@
 #define INTENTS (1 | 512 | 4096) /* servers, their messages, direct messages: none privileged */
 #define READY_WITHIN (30 * SECOND)
 #define RESUMES_MAX 3
-#define DIALS_MAX 10 /* two minutes or so: a blink of the network should not cost a session */
+#define CONNECTS_MAX 10 /* about two minutes, so that a short outage keeps the session */
 #define LOGINS_IN_RESERVE 50
 #define BAD_TOKEN "Discord refuses the token; check channels.discord.bot_token"
 
-enum operation {
+enum opcode {
 	DISPATCH = 0,
 	HEARTBEAT = 1,
 	IDENTIFY = 2,
@@ -27,16 +27,18 @@ enum operation {
 	HEARTBEAT_ACK = 11,
 };
 
-static gateway_event *hear;
-static char *account;
+static gateway_event *on_event;
+static char *account; /* the digest of the settings that we connect with */
 static cJSON *session;
 static struct websocket *connection;
-static bool asking, ready, beat_unanswered;
-static int resumes, dials; /* since the session last worked */
-static long long beat_interval;
-static struct timer next_beat, next_step; /* a new try, or the end of this one's patience */
+static bool asking; /* for the gateway's URL */
+static bool ready, heartbeat_unanswered;
+static int resumes, connects; /* since the session last worked */
+static long long heartbeat_interval;
+static struct timer next_heartbeat,
+    next_step; /* next_step is the next try, or this one's deadline */
 
-static void reach(void *context);
+static void start_connecting(void *context);
 
 const cJSON *gateway_session(void)
 {
@@ -56,77 +58,80 @@ static bool account_changed(void)
 }
 
 /* With no close frame, so the session can be resumed. */
-static void hang_up(void)
+static void disconnect(void)
 {
 	if (connection)
 		websocket_drop(connection);
 	connection = NULL;
-	ready = beat_unanswered = false;
-	timer_stop(&next_beat);
+	ready = heartbeat_unanswered = false;
+	timer_stop(&next_heartbeat);
 }
 
-/* Discord ends a healthy connection every few hours, so only a failure to get it back is news. */
-static void try_again(const char *why)
+/* Discord ends a healthy connection every few hours, so only a failed reconnection is trouble. */
+static void reconnect(const char *why)
 {
 	if (ready)
 		log_info("reconnecting: %s", why);
 	long long delay = ready ? 250 : health_trouble("cannot reach Discord's gateway: %s", why);
-	hang_up();
-	timer_start(&next_step, delay, reach, NULL);
+	disconnect();
+	timer_start(&next_step, delay, start_connecting, NULL);
 }
 
-static void refused(const char *reason)
+static void on_refused(const char *reason)
 {
 	settings_refresh();
 	if (!account_changed())
 		login_refused(reason);
-	try_again("the token has changed");
+	reconnect("the token has changed");
 }
 
-static void say(enum operation operation, cJSON *data)
+static void send_payload(enum opcode opcode, cJSON *data)
 {
-	autojson cJSON *payload = json_make("{op: %d, d: %p}", operation, data);
+	autojson cJSON *payload = json_make("{op: %d, d: %p}", opcode, data);
 	autofree char *text = json_print(payload);
 	websocket_send(connection, text);
 }
 
-static void say_heartbeat(void)
+static void send_heartbeat(void)
 {
-	say(HEARTBEAT, session ? json_copy(json_get(session, "sequence")) : cJSON_CreateNull());
+	send_payload(HEARTBEAT,
+	             session ? json_copy(json_get(session, "sequence")) : cJSON_CreateNull());
 }
 
-static void beat(void *context)
+static void on_heartbeat_due(void *context)
 {
-	if (beat_unanswered) {
-		try_again("a heartbeat got no answer");
+	if (heartbeat_unanswered) {
+		reconnect("a heartbeat got no answer");
 		return;
 	}
-	beat_unanswered = true;
-	say_heartbeat();
-	timer_start(&next_beat, beat_interval, beat, NULL);
+	heartbeat_unanswered = true;
+	send_heartbeat();
+	timer_start(&next_heartbeat, heartbeat_interval, on_heartbeat_due, NULL);
 }
 
-static void greet(const cJSON *hello)
+static void on_hello(const cJSON *hello)
 {
-	beat_interval = json_integer(hello, "heartbeat_interval");
-	if (beat_interval < 100 || beat_interval > HOUR) {
-		try_again("its greeting makes no sense");
+	heartbeat_interval = json_integer(hello, "heartbeat_interval");
+	if (heartbeat_interval < 100 || heartbeat_interval > HOUR) {
+		reconnect("its greeting makes no sense");
 		return;
 	}
-	timer_start(&next_beat, clock_unique_us() % beat_interval, beat, NULL);
+	timer_start(&next_heartbeat, clock_unique_us() % heartbeat_interval, on_heartbeat_due, NULL);
 	if (session) {
 		resumes++;
-		say(RESUME, json_make("{token: %s, session_id: %s, seq: %lld}", discord_token(),
-		                      json_text(session, "id"), json_integer(session, "sequence")));
+		send_payload(RESUME,
+		             json_make("{token: %s, session_id: %s, seq: %lld}", discord_token(),
+		                       json_text(session, "id"), json_integer(session, "sequence")));
 		return;
 	}
 	login_begin();
-	say(IDENTIFY,
+	send_payload(
+	    IDENTIFY,
 	    json_make("{token: %s, intents: %d, properties: {os: unix, browser: claw, device: claw}}",
 	              discord_token(), INTENTS));
 }
 
-static void dispatch(const cJSON *payload)
+static void on_dispatch(const cJSON *payload)
 {
 	const char *name = json_text(payload, "t");
 	const cJSON *data = json_get(payload, "d");
@@ -141,51 +146,52 @@ static void dispatch(const cJSON *payload)
 		return;
 	if (cJSON_IsNumber(json_get(payload, "s")))
 		json_set_number(session, "sequence", json_number(payload, "s"));
-	hear(name, data);
+	on_event(name, data);
 	if (text_in(name, "READY RESUMED")) {
 		ready = true;
-		resumes = dials = 0;
+		resumes = connects = 0;
 		timer_stop(&next_step);
-		health_good();
+		health_good(heartbeat_interval);
 	}
 }
 
-static void heard(const char *text, size_t length)
+static void on_payload(const char *text, size_t length)
 {
 	autojson cJSON *payload = json_parse(text, length, NULL);
 	switch (payload ? json_integer(payload, "op") : -1) {
 	case DISPATCH:
-		dispatch(payload);
+		on_dispatch(payload);
 		break;
 	case HELLO:
-		greet(json_get(payload, "d"));
+		on_hello(json_get(payload, "d"));
 		break;
 	case HEARTBEAT:
-		say_heartbeat();
+		send_heartbeat();
 		break;
 	case HEARTBEAT_ACK:
-		beat_unanswered = false;
+		heartbeat_unanswered = false;
 		if (ready)
-			health_good();
+			health_good(heartbeat_interval);
 		break;
 	case INVALID_SESSION:
 		if (session && !json_true(payload, "d")) {
 			log_info("the session has expired");
 			forget_session();
-			hang_up();
-			timer_start(&next_step, 250, reach, NULL);
+			disconnect();
+			timer_start(&next_step, 250, start_connecting, NULL);
 			break;
 		}
 		/* fall through */
 	case RECONNECT:
-		try_again("Discord asked for a new connection");
+		reconnect("Discord asked for a new connection");
 		break;
 	default:
 		log_debug("skipped a payload of %zu bytes", length);
 	}
 }
 
-static const char *fatal_meaning(int code)
+/* The explanation of a close code after which reconnecting is useless, or NULL. */
+static const char *fatal_error(int code)
 {
 	switch (code) {
 	case 4004:
@@ -204,85 +210,88 @@ static const char *fatal_meaning(int code)
 	}
 }
 
-static void closed(int code, const char *reason)
+static void on_closed(int code, const char *reason)
 {
 	autofree char *why = code ? format("it closed with code %d", code) : xstrdup(reason);
 	connection = NULL;
-	if (code == 4003 || code == 4005 || code == 4007 || code == 4009)
+	if (code == 4003 || code == 4005 || code == 4007 || code == 4009) /* it cannot be resumed */
 		forget_session();
-	if (fatal_meaning(code))
-		refused(fatal_meaning(code));
+	if (fatal_error(code))
+		on_refused(fatal_error(code));
 	else
-		try_again(why);
+		reconnect(why);
 }
 
-static void too_slow(void *context)
+static void on_deadline(void *context)
 {
-	try_again("it did not answer in time");
+	reconnect("it did not answer in time");
 }
 
-static void dial(const char *address)
+static void open_socket(const char *address)
 {
 	autofree char *url = format("%s?v=10&encoding=json", address);
-	connection = websocket_open(url, &(struct websocket_plan){.message = heard,
-	                                                          .closed = closed,
+	connection = websocket_open(url, &(struct websocket_plan){.message = on_payload,
+	                                                          .closed = on_closed,
 	                                                          .user_agent = DISCORD_USER_AGENT});
-	timer_start(&next_step, READY_WITHIN, too_slow, NULL);
+	timer_start(&next_step, READY_WITHIN, on_deadline, NULL);
 }
 
-static void located(void *context, struct call_result *result, const cJSON *gateway, int code)
+static void on_gateway_url(void *context, struct call_result *result, const cJSON *gateway,
+                           int code)
 {
 	const cJSON *limit = json_get(gateway, "session_start_limit");
 	asking = false;
 	if (code == DISCORD_BAD_TOKEN) {
-		refused(BAD_TOKEN);
+		on_refused(BAD_TOKEN);
 	} else if (account_changed()) {
-		reach(NULL);
+		start_connecting(NULL);
 	} else if (!json_string(gateway, "url")) {
-		try_again(result->reason ? result->reason : "Discord gave no address");
+		reconnect(result->reason ? result->reason : "Discord gave no address");
 	} else if (limit && json_number(limit, "remaining") <= LOGINS_IN_RESERVE) {
 		long long wait = json_integer(limit, "reset_after");
 		autofree char *span = clock_span(wait);
 		long long least = health_trouble("this token has nearly used its 1,000 logins a day, past "
 		                                 "which Discord revokes it; the next is in %s",
 		                                 span);
-		timer_start(&next_step, wait > least ? wait : least, reach, NULL);
+		timer_start(&next_step, wait > least ? wait : least, start_connecting, NULL);
 	} else {
-		dial(json_text(gateway, "url"));
+		open_socket(json_text(gateway, "url"));
 	}
 }
 
-static void reach(void *context)
+/* Resumes the session if possible, and otherwise asks where to start a new one. */
+static void start_connecting(void *context)
 {
 	if (!discord_token())
 		health_fatal(DISCORD_NO_TOKEN);
 	replace(&account, bot_account(DISCORD));
-	if (!json_is(session, "account", account) || resumes >= RESUMES_MAX || ++dials > DIALS_MAX)
+	if (!json_is(session, "account", account) || resumes >= RESUMES_MAX ||
+	    ++connects > CONNECTS_MAX)
 		forget_session();
 	if (session) {
-		dial(json_text(session, "url"));
+		open_socket(json_text(session, "url"));
 		return;
 	}
 	long long wait = login_wait();
 	asking = !wait;
 	if (wait)
-		timer_start(&next_step, wait, reach, NULL);
+		timer_start(&next_step, wait, start_connecting, NULL);
 	else
-		discord_call("GET /gateway/bot", (struct http_request){0}, located, NULL);
+		discord_call("GET /gateway/bot", (struct http_request){0}, on_gateway_url, NULL);
 }
 
-static void follow_account(void *context)
+static void on_settings_changed(void *context)
 {
 	if (asking || !account_changed())
 		return;
-	hang_up();
-	timer_start(&next_step, 0, reach, NULL);
+	disconnect();
+	timer_start(&next_step, 0, start_connecting, NULL);
 }
 
 void gateway_start(const cJSON *earlier, gateway_event *event)
 {
-	hear = event;
+	on_event = event;
 	session = json_copy(earlier);
-	settings_follow(follow_account);
-	reach(NULL);
+	settings_follow(on_settings_changed);
+	start_connecting(NULL);
 }

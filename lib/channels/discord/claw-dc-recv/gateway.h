@@ -1,11 +1,11 @@
-/* Discord's gateway, kept open for as long as the loop runs. */
+/* The WebSocket connection to Discord's gateway: logging in, heartbeats and reconnecting. */
 #pragma once
 
 #include "base/text/json.h"
 
 /*
- * Hears each event. After READY, what came since the last session is missing; RESUMED follows a
- * replay that left nothing out.
+ * Called for each event. READY starts a new session, in which earlier events are not replayed.
+ * RESUMED follows a complete replay.
  */
 typedef void gateway_event(const char *name, const cJSON *data);
 

@@ -8,9 +8,9 @@
 #include "message.h"
 
 #define SUMMARY_MAX 100
-#define ECHO_MAX 1000
+#define COPY_MAX 1000
 
-static void report(void *what, struct call_result *result, const cJSON *body, int code)
+static void warn_on_failure(void *what, struct call_result *result, const cJSON *body, int code)
 {
 	if (result->kind != RESULT_OK)
 		log_warn("cannot %s: %s", (const char *)what, result->reason);
@@ -24,22 +24,22 @@ void interactions_register(const char *application)
 		    command, "options",
 		    json_make("[{type: 3, name: words, description: %s}]", "What follows the command"));
 	autofree char *line = format("PUT /applications/%s/commands", application);
-	discord_call(line, (struct http_request){.json = commands}, report,
+	discord_call(line, (struct http_request){.json = commands}, warn_on_failure,
 	             "register the slash commands");
 }
 
-void interaction_take(const cJSON *interaction)
+void interaction_offer(const cJSON *interaction)
 {
 	autojson cJSON *record = discord_interaction_record(interaction);
 	if (!record)
 		return;
-	/* A press can be taken in silence. A command must get a message: its echo, to its sender. */
-	autofree char *echo = text_clip(record_message(record), ECHO_MAX);
+	/* A press is acknowledged silently. A command needs a message: a copy, shown to its sender. */
+	autofree char *copy = text_clip(record_message(record), COPY_MAX);
 	autojson cJSON *answer =
 	    json_is(record, "kind", "button")
 	        ? json_make("{type: 6}")
 	        : json_make("{type: 4, data: {content: %s, flags: 68, allowed_mentions: {parse: []}}}",
-	                    echo);
+	                    copy);
 	enum intake result = intake_offer(record);
 	if (result == INTAKE_IGNORED)
 		return;
@@ -49,5 +49,6 @@ void interaction_take(const cJSON *interaction)
 	}
 	autofree char *line = format("POST /interactions/%s/%s/callback", json_text(interaction, "id"),
 	                             json_text(interaction, "token"));
-	discord_call(line, (struct http_request){.json = answer}, report, "acknowledge an interaction");
+	discord_call(line, (struct http_request){.json = answer}, warn_on_failure,
+	             "acknowledge an interaction");
 }

@@ -3,7 +3,7 @@
 
 #include "base/text/json.h"
 
-void interactions_register(const char *application); /* claw's commands become the bot's */
+void interactions_register(const char *application); /* the chat commands, as slash commands */
 
-/* Commits it, and then acknowledges it. The answer follows as an ordinary message. */
-void interaction_take(const cJSON *interaction);
+/* Commits its record, and then acknowledges it. The answer follows as an ordinary message. */
+void interaction_offer(const cJSON *interaction);

@@ -1,6 +1,6 @@
-/* Downloads an attachment, whose signed link lasts about a day. */
+/* Downloads an attachment, renewing its signed URL if need be: one lasts about a day. */
 #pragma once
 
 #include "channel/download.h"
 
-void discord_fetch(struct download *download);
+downloader discord_download;

@@ -8,7 +8,7 @@
 
 #define LEAST_DELAY (5 * SECOND + 100) /* Discord's own rule, and a margin */
 #define LONGEST_DELAY (15 * MINUTE)
-#define PROMPT_LOGINS 50 /* a day; the rest are paced, which allows 480 more */
+#define UNPACED_LOGINS 50 /* a day; later ones are PACED_DELAY apart, so 480 more at most */
 #define PACED_DELAY (3 * MINUTE)
 
 static cJSON *logins; /* {account, dayBegan, count, last, failures, refusal} */
@@ -34,7 +34,7 @@ long long login_wait(void)
 	load();
 	int failures = (int)json_integer(logins, "failures");
 	long long delay = clock_backoff(failures > 1 ? failures : 1, LEAST_DELAY, LONGEST_DELAY);
-	if (json_number(logins, "count") >= PROMPT_LOGINS && delay < PACED_DELAY)
+	if (json_number(logins, "count") >= UNPACED_LOGINS && delay < PACED_DELAY)
 		delay = PACED_DELAY;
 	if (json_integer(logins, "last") > clock_now()) /* the clock was set back */
 		json_set_number(logins, "last", (double)clock_now());
@@ -61,7 +61,7 @@ void login_begin(void)
 	}
 	json_set_number(logins, "count", json_number(logins, "count") + 1);
 	json_set_number(logins, "last", (double)now);
-	/* It is a failure until we live to say otherwise. */
+	/* Counted as a failure until it succeeds, so that a crash counts too. */
 	json_set_number(logins, "failures", json_number(logins, "failures") + 1);
 	json_set(logins, "refusal", NULL);
 	save();
@@ -70,7 +70,7 @@ void login_begin(void)
 void login_succeeded(void)
 {
 	json_set_number(logins, "failures", 0);
-	json_set_number(logins, "last", (double)clock_now()); /* Discord's 5 s began before now */
+	json_set_number(logins, "last", (double)clock_now()); /* count the 5 s from now */
 	save();
 }
 

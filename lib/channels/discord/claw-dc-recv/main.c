@@ -1,5 +1,17 @@
+/*
+ * claw-dc-recv: listens to Discord's gateway. Each message goes through its chat's backlog, which
+ * first fetches any that were missed, and from there to the intake.
+ */
+#include "backlog.h"
+#include "base/text/text.h"
+#include "channel/intake.h"
+#include "channel/state.h"
 #include "channels/discord/api.h"
-#include "receive.h"
+#include "cursor.h"
+#include "gateway.h"
+#include "interaction.h"
+#include "link.h"
+#include "store/settings/settings.h"
 #include "store/stage/stage.h"
 
 static const char usage[] = "usage: claw-dc-recv [-q | --no-keep]\n"
@@ -7,10 +19,89 @@ static const char usage[] = "usage: claw-dc-recv [-q | --no-keep]\n"
                             "  -q, --queue  write to queue/incoming, not to stdout\n"
                             "  --no-keep    keep no copy on disk\n";
 
+static cJSON *awaited_servers; /* listed in READY, but their GUILD_CREATE has not come yet */
+static long long newest;       /* the time of the last message, until the cursor records it */
+
+/* Once nothing is pending, a later receiver may resume the session from this point. */
+static void checkpoint(void *context)
+{
+	if (!gateway_session() || !backlog_is_empty() || json_first(awaited_servers))
+		return;
+	cursor_checkpoint(gateway_session(), newest);
+	newest = 0;
+}
+
+static void catch_up_direct_chats(void)
+{
+	json_each (user, setting("channels.discord.owners"))
+		backlog_catch_up_direct(user->valuestring);
+	json_each (user, setting("channels.discord.allow"))
+		backlog_catch_up_direct(user->valuestring);
+	json_each (user, cursor_get("people"))
+		backlog_catch_up_direct(user->string);
+}
+
+static void on_ready(const cJSON *ready)
+{
+	autojson cJSON *account =
+	    json_make("{username: %s, applicationId: %s}", json_text(ready, "user.username"),
+	              json_text(ready, "application.id"));
+	state_write(DISCORD, "account.json", account, FILE_FLEETING);
+	log_info("connected as %s", json_text(account, "username"));
+
+	cJSON_Delete(awaited_servers);
+	awaited_servers = cJSON_CreateObject();
+	json_each (server, json_get(ready, "guilds"))
+		json_set(awaited_servers, json_text(server, "id"), cJSON_CreateTrue());
+}
+
+static void on_server(const cJSON *server)
+{
+	const char *id = json_text(server, "id");
+	json_each (role, json_get(server, "roles"))
+		if (json_is(role, "tags.bot_id", json_text(gateway_session(), "botId")))
+			cursor_note_role(id, json_text(role, "id"));
+	if (!json_get(awaited_servers, id)) /* the bot has just joined, so it has missed nothing */
+		return;
+	json_each (channel, json_get(server, "channels"))
+		backlog_catch_up_channel(channel, id);
+	json_each (thread, json_get(server, "threads"))
+		backlog_catch_up_channel(thread, id);
+	json_set(awaited_servers, id, NULL);
+}
+
+static void on_event(const char *name, const cJSON *data)
+{
+	static bool started;
+	if (text_equal(name, "READY"))
+		on_ready(data);
+	/* Also when an earlier receiver's session is resumed, in case Discord's replay has gaps. */
+	if (text_equal(name, "READY") || !started) {
+		started = true;
+		catch_up_direct_chats();
+		interactions_register(json_text(gateway_session(), "applicationId"));
+	}
+	if (text_in(name, "GUILD_CREATE GUILD_DELETE")) {
+		on_server(data);
+	} else if (text_equal(name, "INTERACTION_CREATE")) {
+		interaction_offer(data);
+	} else if (text_equal(name, "MESSAGE_CREATE")) {
+		newest = snowflake_time(json_string(data, "id"));
+		backlog_add(data);
+	}
+	checkpoint(NULL);
+}
+
 int main(int argc, char **argv)
 {
 	program_start(argv, usage);
 	stage_option(argc, argv, (struct option[]){PRODUCER_OPTIONS, {0}});
 	stage_start(DISCORD, stage_exit);
-	return discord_receive();
+	intake_open(DISCORD, discord_download, INTAKE_FILE_LIMIT);
+	cursor_open();
+	backlog_open(checkpoint);
+	gateway_start(cursor_get("session"), on_event);
+	int status = loop_run();
+	cursor_save();
+	return status;
 }

@@ -36,7 +36,7 @@ bool discord_is_for_us(const cJSON *message, bool in_server, struct self self)
 	       json_is(message, "referenced_message.author.id", self.id);
 }
 
-/* Mentions of the bot go, and those of other people get their names. */
+/* Removes mentions of the bot, and replaces other people's with their names. Caller frees. */
 static char *content_of(const cJSON *message, struct self self)
 {
 	autobuf struct buf text = {0};
@@ -64,7 +64,7 @@ static void add_extras(struct buf *text, const cJSON *message, bool forwarded)
 {
 	json_each (sticker, json_get(message, "sticker_items"))
 		buf_printf(text, "%s[sticker: %s]", text->length ? "\n" : "", json_text(sticker, "name"));
-	/* A person's embeds only preview their links, but a bot's are what it has to say. */
+	/* A person's embeds only preview links, but those of a forwarded bot are its content. */
 	json_each (embed, forwarded ? json_get(message, "embeds") : NULL)
 		buf_printf(text, "%s[%s: %s]", text->length ? "\n" : "", json_text(embed, "title"),
 		           json_text(embed, "description"));

@@ -1,17 +1,17 @@
-/* Discord's messages and interactions as records. */
+/* Turns Discord's messages and interactions into records. */
 #pragma once
 
 #include "store/record/record.h"
 
-/* Who the bot is, where a message was written. */
+/* The ids by which a message can mention the bot. */
 struct self {
 	const char *id;
-	const char *role; /* the one that bears its name in this server, or NULL */
+	const char *role; /* the bot's own role in this server, or NULL */
 };
 
 bool discord_is_for_us(const cJSON *message, bool in_server, struct self self);
 
-/* A message cannot tell its `parentId`. NULL if there is nothing to answer. Caller frees. */
+/* NULL if there is nothing to answer. The caller frees it, and sets a message's `parentId`. */
 cJSON *discord_message_record(const cJSON *message, bool in_server, struct self self);
 cJSON *discord_interaction_record(const cJSON *interaction);
 

@@ -10,7 +10,7 @@
 #define CLIENTS_MAX 128U
 #define REQUEST_TIME (10 * SECOND)
 
-/* The library's own timeout starts again at each byte, so a trickle would outlast it. */
+/* Each has a deadline, since the library's timeout restarts at every byte of a slow request. */
 struct client {
 	int fd;
 	struct timer deadline;
@@ -19,11 +19,11 @@ struct client {
 
 static const struct server *server;
 static struct MHD_Daemon *listener;
-static struct timer due;
+static struct timer run_timer;
 static fd_set reading, writing;
-static int highest;
+static int highest_fd;
 
-static void cut_off(void *context)
+static void on_deadline(void *context)
 {
 	shutdown(((struct client *)context)->fd, SHUT_RDWR);
 }
@@ -31,11 +31,11 @@ static void cut_off(void *context)
 static void await_request(struct client *client)
 {
 	buf_free(&client->body);
-	timer_start(&client->deadline, REQUEST_TIME, cut_off, client);
+	timer_start(&client->deadline, REQUEST_TIME, on_deadline, client);
 }
 
-static void come_or_go(void *context, struct MHD_Connection *connection, void **own,
-                       enum MHD_ConnectionNotificationCode event)
+static void on_connection(void *context, struct MHD_Connection *connection, void **own,
+                          enum MHD_ConnectionNotificationCode event)
 {
 	struct client *client = *own;
 	if (event == MHD_CONNECTION_NOTIFY_STARTED) {
@@ -50,19 +50,19 @@ static void come_or_go(void *context, struct MHD_Connection *connection, void **
 	}
 }
 
-static int screen(struct MHD_Connection *connection, const char *method, const char *path)
+static int check_request(struct MHD_Connection *connection, const char *method, const char *path)
 {
 	const char *length = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
 	if (length && strtoull(length, NULL, 10) > SERVER_BODY_MAX)
 		return 413;
-	return server->screen(method, path,
-	                      MHD_lookup_connection_value(connection, MHD_HEADER_KIND, server->header));
+	return server->check(method, path,
+	                     MHD_lookup_connection_value(connection, MHD_HEADER_KIND, server->header));
 }
 
 /* Called for the headers, for each piece of the body, and once more at its end. */
-static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *version, const char *bytes,
-                              size_t *length, void **begun)
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *bytes, size_t *length, void **begun)
 {
 	struct client *client =
 	    MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
@@ -71,7 +71,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
 		*length = 0;
 		return client->body.length > SERVER_BODY_MAX ? MHD_NO : MHD_YES;
 	}
-	int status = *begun ? server->serve(&client->body) : screen(connection, method, path);
+	int status = *begun ? server->on_body(&client->body) : check_request(connection, method, path);
 	*begun = client;
 	if (!status)
 		return MHD_YES;
@@ -96,7 +96,7 @@ static void socket_ready(void *context, short events)
 
 static void run(void *context)
 {
-	for (int fd = 0; fd <= highest; fd++) /* any may now be closed, and its number used again */
+	for (int fd = 0; fd <= highest_fd; fd++) /* MHD_run may close any of them */
 		if (events_wanted(fd))
 			loop_forget(fd);
 	MHD_run(listener);
@@ -105,13 +105,13 @@ static void run(void *context)
 	FD_ZERO(&reading);
 	FD_ZERO(&writing);
 	FD_ZERO(&failing);
-	MHD_get_fdset(listener, &reading, &writing, &failing, &highest);
-	for (int fd = 0; fd <= highest; fd++)
+	MHD_get_fdset(listener, &reading, &writing, &failing, &highest_fd);
+	for (int fd = 0; fd <= highest_fd; fd++)
 		if (events_wanted(fd))
 			loop_watch(fd, events_wanted(fd), socket_ready, NULL);
 	MHD_UNSIGNED_LONG_LONG delay;
 	if (MHD_get_timeout(listener, &delay) == MHD_YES)
-		timer_start(&due, (long long)delay, run, NULL);
+		timer_start(&run_timer, (long long)delay, run, NULL);
 }
 
 static int listen_on(const char *address)
@@ -139,9 +139,10 @@ static int listen_on(const char *address)
 void server_start(const char *address, const struct server *wanted)
 {
 	server = wanted;
-	listener = MHD_start_daemon(MHD_NO_FLAG, 0, NULL, NULL, handle, NULL, MHD_OPTION_LISTEN_SOCKET,
-	                            listen_on(address), MHD_OPTION_CONNECTION_LIMIT, CLIENTS_MAX,
-	                            MHD_OPTION_NOTIFY_CONNECTION, come_or_go, NULL, MHD_OPTION_END);
+	listener =
+	    MHD_start_daemon(MHD_NO_FLAG, 0, NULL, NULL, on_request, NULL, MHD_OPTION_LISTEN_SOCKET,
+	                     listen_on(address), MHD_OPTION_CONNECTION_LIMIT, CLIENTS_MAX,
+	                     MHD_OPTION_NOTIFY_CONNECTION, on_connection, NULL, MHD_OPTION_END);
 	if (!listener)
 		die(EX_TEMPFAIL, "cannot serve on %s: %s", address, strerror(errno));
 	run(NULL);

@@ -7,9 +7,9 @@
 
 /* Each returns an HTTP status, which is sent with no body. */
 struct server {
-	const char *header; /* the one that `screen` wants, which is NULL if it is missing */
-	int (*screen)(const char *method, const char *path, const char *header); /* 0 reads on */
-	int (*serve)(const struct buf *body);
+	const char *header; /* the header whose value `check` is given, or NULL if it is missing */
+	int (*check)(const char *method, const char *path, const char *header); /* 0: read the body */
+	int (*on_body)(const struct buf *body);
 };
 
 /* On [HOST:]PORT, loopback unless given. Exits 78 on a bad address, 75 on a busy one. */

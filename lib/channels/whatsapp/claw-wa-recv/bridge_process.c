@@ -6,9 +6,10 @@
 
 static bool running;
 static callback *on_ready;
-static void (*on_ended)(const char *why, bool hopeless);
+static void (*on_ended)(const char *why, bool fatal);
 
-static void hear(void *context, const char *line, size_t length)
+/* The bridge prints lines of the form LEVEL TEXT. */
+static void on_line(void *context, const char *line, size_t length)
 {
 	autofree char *level = xstrndup(line ? line : "", length);
 	char *text = strchr(level, ' ');
@@ -23,29 +24,29 @@ static void hear(void *context, const char *line, size_t length)
 
 static void exited(void *context, struct child *child)
 {
-	bool hopeless = child->status == EX_CONFIG;
+	bool fatal = child->status == EX_CONFIG;
 	autofree char *complaint = child_complaint(child);
-	autofree char *why = hopeless ? text_trim(xstrdup(buf_text(&child->errors)))
-	                              : format(KEEPER_ENDED ": %s", complaint);
+	autofree char *why = fatal ? text_trim(xstrdup(buf_text(&child->errors)))
+	                           : format(BRIDGE_ENDED ": %s", complaint);
 	running = false;
-	on_ended(why, hopeless);
+	on_ended(why, fatal);
 }
 
-/* It ends when its stdin does, so it cannot outlive us, however we die. */
-void keeper_start(callback *ready, void (*ended)(const char *why, bool hopeless))
+/* The bridge exits when its stdin closes, so it ends with us even if we are killed. */
+void bridge_process_start(callback *ready, void (*ended)(const char *why, bool fatal))
 {
 	autofree char *program = program_path("libexec/claw/channels/whatsapp/bridge/run");
 	on_ready = ready;
 	on_ended = ended;
 	running = child_start(
-	    &(struct child_plan){.argv = (char *[]){program, NULL}, .line = hear, .exited = exited});
+	    &(struct child_plan){.argv = (char *[]){program, NULL}, .line = on_line, .exited = exited});
 	if (running)
 		return;
 	autofree char *why = format("cannot run %s: %s", program, strerror(errno));
 	ended(why, false);
 }
 
-bool keeper_running(void)
+bool bridge_process_running(void)
 {
 	return running;
 }

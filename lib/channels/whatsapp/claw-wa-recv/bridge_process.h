@@ -1,11 +1,11 @@
-/* Runs our own bridge as a child, for as long as we live. */
+/* Runs claw's own bridge as a child process. */
 #pragma once
 
 #include "base/process/loop.h"
 
-#define KEEPER_ENDED "the WhatsApp bridge ended"
+#define BRIDGE_ENDED "the WhatsApp bridge ended"
 
-/* `ready` runs once it listens, and `ended` if it ends: `hopeless` if a restart cannot help. */
-void keeper_start(callback *ready, void (*ended)(const char *why, bool hopeless));
+/* `ready` runs once it listens, and `ended` if it ends; `fatal` means that a restart is useless. */
+void bridge_process_start(callback *ready, void (*ended)(const char *why, bool fatal));
 
-bool keeper_running(void);
+bool bridge_process_running(void);

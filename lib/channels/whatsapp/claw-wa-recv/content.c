@@ -13,7 +13,7 @@ static void strip_mention(struct buf *words, const char *jid)
 	const char *at = strstr(text, mention), *rest = at ? at + strlen(mention) : NULL;
 	if (at)
 		rest += strspn(rest, at == text ? ",:" TEXT_SPACE : " ");
-	if (at && (at > text || *rest)) /* the name alone is a greeting */
+	if (at && (at > text || *rest)) /* a message of only the mention keeps it */
 		buf_printf(words, "%.*s%s", (int)(at - text), text, rest);
 	else
 		buf_puts(words, text);

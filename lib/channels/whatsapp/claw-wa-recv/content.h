@@ -1,7 +1,7 @@
-/* What a WhatsApp message says. */
+/* Puts a WhatsApp message's text, quote and file in its record. */
 #pragma once
 
 #include "store/record/record.h"
 
-/* Adds the message, quote and file, or a notice that it cannot be read. False if it is empty. */
+/* An unreadable message makes the record a notice. False if the message is empty. */
 bool whatsapp_add_content(cJSON *record, const cJSON *message);

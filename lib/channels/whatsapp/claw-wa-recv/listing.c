@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-#define CLOCKS_DIFFER MINUTE
+#define CLOCK_SKEW MINUTE
 
 static int compare(const void *a, const void *b)
 {
@@ -17,24 +17,25 @@ static int compare(const void *a, const void *b)
 static char *key_of(const cJSON *message)
 {
 	autofree char *id = json_id(json_get(message, "id"));
-	autofree char *both = format("%s %s", json_text(message, "chat_jid"), id ? id : "");
-	return format("%016llx", (unsigned long long)text_hash(both));
+	return text_digest("%s %s", json_text(message, "chat_jid"), id ? id : "");
 }
 
-/* listing.json is {url, since, listed}: when we first met this bridge, and its last list, sorted.
+/*
+ * listing.json is {url, since, listed}: the bridge, when it was first used, and the sorted keys of
+ * the messages in its last list.
  */
 bool listing_store(const cJSON *messages)
 {
 	autojson cJSON *before = state_read(WHATSAPP, "listing.json");
 	if (!before && file_error_may_pass(errno)) /* a new one would skip what we have missed */
 		return false;
-	bool met = json_is(before, "url", bridge_url());
-	long long since = met ? json_integer(before, "since") : clock_now() - CLOCKS_DIFFER;
+	bool same_bridge = json_is(before, "url", bridge_url());
+	long long since = same_bridge ? json_integer(before, "since") : clock_now() - CLOCK_SKEW;
 	autostrings struct strings known = {0};
 	autostrings struct strings listed = {0};
-	strings_split(&known, met ? json_text(before, "listed") : "", " ");
+	strings_split(&known, same_bridge ? json_text(before, "listed") : "", " ");
 
-	bool changed = !met;
+	bool changed = !same_bridge;
 	json_each (message, messages) {
 		char *key = key_of(message);
 		strings_take(&listed, key);
@@ -42,7 +43,7 @@ bool listing_store(const cJSON *messages)
 			continue;
 		changed = true;
 		long long sent_at = whatsapp_sent_at(message);
-		if ((sent_at ? sent_at >= since : met) && !whatsapp_offer(message))
+		if ((sent_at ? sent_at >= since : same_bridge) && !whatsapp_offer(message))
 			return false;
 	}
 	if (!changed)

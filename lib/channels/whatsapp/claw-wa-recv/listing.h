@@ -1,7 +1,7 @@
-/* A basic bridge has no cursor: each time, it lists whatever it has, old history and all. */
+/* Finds the new messages of a basic bridge, which has no cursor and lists all that it has. */
 #pragma once
 
 #include "base/text/json.h"
 
-/* Offers and commits those that are new. False, with errno, to be given them again. */
+/* Offers and commits the new ones. False, with errno, if that must be tried again. */
 bool listing_store(const cJSON *messages);

@@ -15,29 +15,31 @@
 #define RETRY_EVERY 200
 #define STEPS "On the phone, open WhatsApp > Settings > Linked devices > Link a device"
 
-static char *digits, *shown;
-static bool basic, asked;
+static char *digits; /* the phone number, or NULL to link by QR code */
+static char *shown;  /* the last code that was printed */
+static bool basic;   /* the bridge has only the three basic endpoints */
+static bool linking; /* linking has begun */
 static struct timer retry;
 
-static void begin(void *context);
+static void request_link(void *context);
 
-static void drawn(void *context, struct child *child)
+static void on_qr_drawn(void *context, struct child *child)
 {
-	autofree char *complaint = child_complaint(child);
+	autofree char *error = child_complaint(child);
 	if (child->status)
-		die(EX_UNAVAILABLE, "qrencode failed: %s", complaint);
+		die(EX_UNAVAILABLE, "qrencode failed: %s", error);
 	printf("%s" STEPS ", and scan this:\n\n%s", isatty(STDOUT_FILENO) ? "\033[H\033[2J" : "",
 	       buf_text(&child->output));
 	fflush(stdout);
-	if (basic) /* it will not tell us of the outcome */
+	if (basic) /* it cannot say whether the link succeeds */
 		loop_exit(EX_OK);
 }
 
-/* On stdin, as it holds a secret. */
-static void draw(const char *qr)
+/* The code is a secret, so it goes to qrencode on stdin. */
+static void draw_qr(const char *qr)
 {
 	char *argv[] = {"qrencode", "-t", "ANSIUTF8", "-m", "2", NULL};
-	struct child *child = child_start(&(struct child_plan){.argv = argv, .exited = drawn});
+	struct child *child = child_start(&(struct child_plan){.argv = argv, .exited = on_qr_drawn});
 	if (!child)
 		die(EX_UNAVAILABLE, "cannot run qrencode: %s; install it, or link with --code PHONE",
 		    strerror(errno));
@@ -45,7 +47,7 @@ static void draw(const char *qr)
 	writer_close(&child->input);
 }
 
-static void show(const cJSON *status)
+static void show_code(const cJSON *status)
 {
 	const char *latest = json_string(status, digits ? "code" : "qr");
 	if (!latest || text_equal(latest, shown))
@@ -55,7 +57,7 @@ static void show(const cJSON *status)
 	if (digits)
 		printf(STEPS " > Link with phone number instead, and enter: %s\n", code);
 	else
-		draw(latest);
+		draw_qr(latest);
 	fflush(stdout);
 }
 
@@ -71,23 +73,23 @@ static void succeed(const cJSON *status)
 	loop_exit(EX_OK);
 }
 
-static void polled(void *context, const struct http_response *response)
+static void on_status(void *context, const struct http_response *response)
 {
 	const cJSON *status = json_get(response->json, "status");
 	const char *state = json_text(status, "state");
-	autofree char *complaint = bridge_complaint(response);
+	autofree char *error = bridge_error(response);
 	if (response->status != 200)
-		die(EX_UNAVAILABLE, "%s", complaint);
-	/* Only a connection shows whether a link that is on disk still holds. */
+		die(EX_UNAVAILABLE, "%s", error);
+	/* Only a connection proves that a stored link is still valid. */
 	if (text_equal(state, "connected")) {
 		succeed(status);
-	} else if (!asked && text_in(state, "unlinked logged_out")) {
-		begin(NULL);
+	} else if (!linking && text_in(state, "unlinked logged_out")) {
+		request_link(NULL);
 	} else if (text_equal(state, "linking") ||
 	           (text_equal(state, "connecting") && !json_get(status, "detail"))) {
-		asked |= text_equal(state, "linking");
-		show(status);
-		bridge_poll(status, NULL, polled);
+		linking |= text_equal(state, "linking");
+		show_code(status);
+		bridge_poll(status, NULL, on_status);
 	} else {
 		die(EX_UNAVAILABLE, "WhatsApp is %s: %s; try again",
 		    json_first(json_get(status, "account")) ? "linked, but not connected" : "not linked",
@@ -95,47 +97,48 @@ static void polled(void *context, const struct http_response *response)
 	}
 }
 
-static void probed(void *context, const struct http_response *response)
+static void on_first_status(void *context, const struct http_response *response)
 {
-	autojson cJSON *offer = context;
+	autojson cJSON *link_response = context;
 	basic = bridge_lacks_endpoint(response);
 	if (!basic)
-		polled(NULL, response);
-	else if (digits || !*json_text(offer, "qr"))
+		on_status(NULL, response);
+	else if (digits || !*json_text(link_response, "qr"))
 		die(EX_UNAVAILABLE,
 		    "the bridge gave no %s code: link it in its own way, if it is not linked",
 		    digits ? "pairing" : "QR");
 	else
-		show(offer);
+		show_code(link_response);
 }
 
-static void bridge_ended(const char *why, bool hopeless)
+static void on_bridge_ended(const char *why, bool fatal)
 {
-	die(hopeless ? EX_CONFIG : EX_UNAVAILABLE, "%s", why);
+	die(fatal ? EX_CONFIG : EX_UNAVAILABLE, "%s", why);
 }
 
-static void begun(void *context, const struct http_response *response)
+static void on_link_requested(void *context, const struct http_response *response)
 {
-	autofree char *complaint = bridge_complaint(response);
+	autofree char *error = bridge_error(response);
 	autojson cJSON *health = health_read(WHATSAPP);
 	if (response->status == 200) {
-		asked = !json_first(json_get(response->json, "account"));
-		bridge_call("/updates", (struct http_request){0}, probed, json_copy(response->json));
-	} else if (response->status || bridge_url() || keeper_running()) {
-		die(EX_UNAVAILABLE, "%s", complaint);
+		linking = !json_first(json_get(response->json, "account"));
+		bridge_call("/updates", (struct http_request){0}, on_first_status,
+		            json_copy(response->json));
+	} else if (response->status || bridge_url() || bridge_process_running()) {
+		die(EX_UNAVAILABLE, "%s", error);
 	} else if (!json_true(health, "running")) {
-		keeper_start(begin, bridge_ended);
-	} else if (text_starts(json_text(health, "detail"), KEEPER_ENDED)) {
+		bridge_process_start(request_link, on_bridge_ended);
+	} else if (text_starts(json_text(health, "detail"), BRIDGE_ENDED)) {
 		die(EX_UNAVAILABLE, "%s", json_text(health, "detail"));
 	} else { /* the receiver is starting it, and may be installing it */
-		timer_start(&retry, RETRY_EVERY, begin, NULL);
+		timer_start(&retry, RETRY_EVERY, request_link, NULL);
 	}
 }
 
-static void begin(void *context)
+static void request_link(void *context)
 {
 	autojson cJSON *body = json_make("{phone: %s}", digits);
-	bridge_call("/auth/qr", (struct http_request){.json = body}, begun, NULL);
+	bridge_call("/auth/qr", (struct http_request){.json = body}, on_link_requested, NULL);
 }
 
 int whatsapp_login(const char *phone)
@@ -149,6 +152,6 @@ int whatsapp_login(const char *phone)
 			    phone);
 		digits[length] = '\0';
 	}
-	begin(NULL);
+	request_link(NULL);
 	return loop_run();
 }

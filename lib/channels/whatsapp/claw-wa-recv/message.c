@@ -12,17 +12,15 @@
 
 #include <time.h>
 
-#define LAST_SECOND 1e11 /* a larger number is in milliseconds */
+#define MAX_SECONDS 1e11 /* a larger number is in milliseconds */
 
-static void fetch(struct download *download)
+void whatsapp_download(struct download *download)
 {
 	autojson cJSON *body = json_make("{ref: %s}", json_text(download->file, "ref"));
 	struct http_request request = {.json = body};
 	bridge_address(&request, "/media");
 	download_http(download, request);
 }
-
-const struct receiver whatsapp_receiver = {.channel = WHATSAPP, .fetch = fetch};
 
 static long long parse_iso_time(char *text)
 {
@@ -47,13 +45,13 @@ long long whatsapp_sent_at(const cJSON *message)
 	double number = text ? strtod(text, &rest) : 0;
 	if (rest && *rest)
 		return parse_iso_time(text);
-	if (!(number > 0 && number < LAST_SECOND * SECOND))
+	if (!(number > 0 && number < MAX_SECONDS * SECOND))
 		return 0;
-	return (long long)(number < LAST_SECOND ? number * SECOND : number);
+	return (long long)(number < MAX_SECONDS ? number * SECOND : number);
 }
 
-/* All that the server vouches for. A phone's JID goes first, whichever this message came under. */
-static struct strings names_of(const cJSON *message, const char *field, const char *aliases)
+/* A person's JID and its aliases. The phone number's comes first, so that the id is stable. */
+static struct strings jids_of(const cJSON *message, const char *field, const char *aliases)
 {
 	struct strings names = {0};
 	identity_add(&names, WHATSAPP, json_get(message, field));
@@ -69,17 +67,17 @@ static struct strings names_of(const cJSON *message, const char *field, const ch
 	return names;
 }
 
-static cJSON *others(const struct strings *names)
+static cJSON *aliases_of(const struct strings *names)
 {
 	const char *const *rest = (const char *const *)names->items + 1;
 	return names->count > 1 ? cJSON_CreateStringArray(rest, (int)names->count - 1) : NULL;
 }
 
-/* NULL unless it was said to the account, by the account to itself, or in a group. */
-static cJSON *route(const cJSON *message)
+/* A record with no content yet. NULL for what the account itself said to another person. */
+static cJSON *new_record(const cJSON *message)
 {
-	autostrings struct strings chats = names_of(message, "chat_jid", "chat_aliases");
-	autostrings struct strings senders = names_of(message, "sender", "sender_aliases");
+	autostrings struct strings chats = jids_of(message, "chat_jid", "chat_aliases");
+	autostrings struct strings senders = jids_of(message, "sender", "sender_aliases");
 	autofree char *number = json_id(json_get(message, "id"));
 	if (!chats.count || !senders.count || !number)
 		return NULL;
@@ -88,22 +86,23 @@ static cJSON *route(const cJSON *message)
 	if (!group && !strings_have(&senders, chat))
 		return NULL;
 
-	/* Whoever sends a message chooses its id, and could choose one that is another's. */
-	autofree char *origin = format("%s %s %s", chat, senders.items[0], number);
-	autofree char *id = format("wa-%016llx", (unsigned long long)text_hash(origin));
+	/* Senders choose their messages' ids, so one could copy another's to have it dropped. */
+	autofree char *digest = text_digest("%s %s %s", chat, senders.items[0], number);
+	autofree char *id = format("wa-%s", digest);
 	long long sent_at = whatsapp_sent_at(message);
-	cJSON *record =
-	    json_make("{id: %s, channel: %s, chatId: %s, chatAliases: %p, messageId: %s,"
-	              " sender: %s, senderId: %s, senderAliases: %p, timestamp: %lld}",
-	              id, WHATSAPP, chat, others(&chats), number, json_string(message, "sender_name"),
-	              senders.items[0], others(&senders), sent_at ? sent_at : clock_now());
+	cJSON *record = json_make("{id: %s, channel: %s, chatId: %s, chatAliases: %p, messageId: %s,"
+	                          " sender: %s, senderId: %s, senderAliases: %p, timestamp: %lld}",
+	                          id, WHATSAPP, chat, aliases_of(&chats), number,
+	                          json_string(message, "sender_name"), senders.items[0],
+	                          aliases_of(&senders), sent_at ? sent_at : clock_now());
 	if (group)
 		json_set(record, "group", cJSON_CreateTrue());
-	if (account_is_known()) /* a basic bridge cannot show any */
+	if (account_is_known()) /* a basic bridge cannot show progress */
 		json_set(record, "progress", cJSON_CreateTrue());
 	return record;
 }
 
+/* True in the chat where claw's own replies would come back as the owner's messages. */
 static bool could_loop(const cJSON *record)
 {
 	const char *sender = json_text(record, "senderId");
@@ -113,7 +112,7 @@ static bool could_loop(const cJSON *record)
 
 bool whatsapp_offer(const cJSON *message)
 {
-	autojson cJSON *record = route(message);
+	autojson cJSON *record = new_record(message);
 	if (!record)
 		return true;
 	bool maybe_ours = !json_true(message, "forwarded") &&

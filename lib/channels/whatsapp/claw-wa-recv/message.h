@@ -1,11 +1,11 @@
-/* The bridge's messages as records. */
+/* Turns the bridge's messages into records for the intake. */
 #pragma once
 
 #include "channel/intake.h"
 
-extern const struct receiver whatsapp_receiver;
+downloader whatsapp_download;
 
-/* True when it is dealt with, which an ignored one is; false, with errno, to offer it again. */
+/* True if it was taken or ignored. False, with errno, if it must be delivered again. */
 bool whatsapp_offer(const cJSON *message);
 
 long long whatsapp_sent_at(const cJSON *message); /* or 0 if it does not say */

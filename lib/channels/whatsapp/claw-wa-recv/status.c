@@ -10,31 +10,31 @@
 
 #include <unistd.h>
 
-#define TOLD WHATSAPP_STATE "/told" /* exists from an alert until the link works again */
+#define ALERTED WHATSAPP_STATE "/told" /* exists from an alert until the link works again */
 #define LOGIN "run `claw channels login whatsapp`"
 
-static void note_told(void *context)
+static void on_alert_committed(void *context)
 {
-	autofree char *path = home_path(TOLD);
+	autofree char *path = home_path(ALERTED);
 	file_replace(path, "", FILE_SYNCED);
 }
 
-static void tell_once(const char *trouble)
+static void alert_once(const char *trouble)
 {
-	autofree char *path = home_path(TOLD);
+	autofree char *path = home_path(ALERTED);
 	autofree char *text = format("WhatsApp is %s.", trouble);
 	autojson cJSON *alert = file_exists(path) ? NULL : alert_new(WHATSAPP, text);
 	if (alert && !json_is(alert, "channel", WHATSAPP))
-		outbox_commit(json_copy(alert), note_told, NULL);
+		outbox_commit(json_copy(alert), on_alert_committed, NULL);
 }
 
-void whatsapp_heed_status(const cJSON *status)
+void whatsapp_report_status(const cJSON *status)
 {
 	const char *state = json_text(status, "state"), *detail = json_string(status, "detail");
 	if (text_equal(state, "connected")) {
-		autofree char *told = home_path(TOLD);
-		unlink(told);
-		health_good();
+		autofree char *marker = home_path(ALERTED);
+		unlink(marker);
+		health_good(bridge_poll_wait());
 	} else if (text_in(state, "logged_out stopped")) {
 		autofree char *trouble =
 		    text_equal(state, "logged_out")
@@ -43,7 +43,7 @@ void whatsapp_heed_status(const cJSON *status)
 		                 "that, and run `claw restart`",
 		                 json_text(status, "detail"));
 		health_trouble("%s", trouble);
-		tell_once(trouble);
+		alert_once(trouble);
 	} else if (!text_equal(state, "connecting")) {
 		health_trouble("not linked: " LOGIN);
 	} else if (detail) {

@@ -1,6 +1,6 @@
-/* How the link stands, for `claw status` and for the owner. */
+/* Reports the bridge's status to `claw status`, and a lost link to the owner. */
 #pragma once
 
 #include "base/text/json.h"
 
-void whatsapp_heed_status(const cJSON *status); /* the bridge's, after each poll */
+void whatsapp_report_status(const cJSON *status);

@@ -1,4 +1,4 @@
-#include "channel/fetch.h"
+#include "channel/download.h"
 
 #include "access/access.h"
 #include "base/file/file.h"
@@ -16,27 +16,29 @@
 
 #define AT_ONCE 12
 #define AT_ONCE_IN_CHAT 3
-#define TRIES 15 /* that fail while the platform is otherwise in reach */
+#define TRIES_MAX 15 /* not counting those during an outage */
 #define TRY_TIMEOUT (5 * MINUTE)
-#define TELL_AFTER (10 * SECOND)
-#define USUAL_LIMIT (100LL << 20)
+#define NOTICE_AFTER (10 * SECOND) /* then the sender is told of the delay */
 
+/* One file, over all its tries. */
 struct job {
-	struct download download; /* first, so that a download is its job */
-	cJSON *file, *staged;
+	struct download download; /* first, so that download_end can cast it back */
+	cJSON *file;
+	cJSON *attachment; /* describes the saved file */
+	callback *done;
 	char *path;
 	struct child *transcriber;
-	int tries, tries_in_reach;
+	int tries, counted_tries;
 	long long began_at, last_contact;
-	bool told;
-	struct timer next_try; /* runs while the job is back among the waiting */
+	bool sender_told;
+	struct timer next_try; /* while it runs, the job stays on the waiting list */
 	TAILQ_ENTRY(job) link;
 };
 
 static TAILQ_HEAD(, job) waiting = TAILQ_HEAD_INITIALIZER(waiting),
                          running = TAILQ_HEAD_INITIALIZER(running);
-static const struct receiver *receiver;
-static callback *tell;
+static downloader *platform_download;
+static long long size_limit;
 static struct timer starting;
 
 static void start_waiting(void *context);
@@ -46,47 +48,50 @@ static bool is_speech(const struct job *job)
 	return json_true(job->file, "voice");
 }
 
-static void conclude(void *context, const char *transcript, const char *trouble)
+static void finish(void *context, const char *transcript, const char *error)
 {
 	autofree struct job *job = context;
-	if (trouble)
-		log_warn("%s: a file: %s", record_id(job->download.record), trouble);
+	if (error)
+		log_warn("%s: a file: %s", record_id(job->download.record), error);
 	if (transcript) {
 		attachment_remove(job->path);
-		cJSON_Delete(job->staged);
+		cJSON_Delete(job->attachment);
 	}
-	json_set(job->file, "outcome",
-	         json_make("{file: %p, transcript: %s, trouble: %s}",
-	                   transcript ? NULL : (void *)job->staged, transcript, trouble));
+	json_set(job->file, "result",
+	         json_make("{file: %p, transcript: %s, error: %s}",
+	                   transcript ? NULL : (void *)job->attachment, transcript, error));
 	TAILQ_REMOVE(&running, job, link);
 	free(job->path);
 	timer_start(&starting, 0, start_waiting, NULL);
-	tell(NULL);
+	job->done(NULL);
 }
 
-/* Speech never keeps the sender's name for it, which a transcriber's options might misread. */
+/* Speech is not saved under the sender's name for it, which could look like an option. */
 static const char *given_name(const struct job *job)
 {
 	return is_speech(job) ? NULL : json_string(job->file, "name");
 }
 
-static void name_by_type(struct job *job)
+static void add_extension(struct job *job)
 {
 	autojson cJSON *found = cJSON_CreateObject();
 	sniff_file(job->download.fd, found);
 	replace(&job->path, format("%s%s", job->path, sniff_extension(json_text(found, "type"))));
 }
 
-/* An outage uses up no tries: one counts only if the receiver has heard from the platform since. */
+/*
+ * False if no tries are left. A try counts only if the receiver has heard from the platform since
+ * the last one, so an outage uses up none.
+ */
 static bool try_later(struct job *job, const char *reason)
 {
-	job->tries_in_reach += job->last_contact != health_last_contact();
+	job->counted_tries += job->last_contact != health_last_contact();
 	job->last_contact = health_last_contact();
-	if (job->tries_in_reach >= TRIES)
+	if (job->counted_tries >= TRIES_MAX)
 		return false;
 	log_info("%s: a file: trying again: %s", record_id(job->download.record), reason);
-	if (!job->told && clock_steady() - job->began_at >= TELL_AFTER) {
-		job->told = true;
+	if (!job->sender_told && clock_steady() - job->began_at >= NOTICE_AFTER) {
+		job->sender_told = true;
 		outbox_commit(join_delay_notice(job->download.record, job->file, reason), NULL, NULL);
 	}
 	TAILQ_REMOVE(&running, job, link);
@@ -96,42 +101,42 @@ static bool try_later(struct job *job, const char *reason)
 	return true;
 }
 
-void download_end(struct download *download, enum fetched result, const char *reason)
+void download_end(struct download *download, enum download_result result, const char *reason)
 {
 	struct job *job = (struct job *)download;
 	download->call = NULL;
-	if (result == FETCHED && !given_name(job))
-		name_by_type(job);
-	if (result == FETCHED && !(job->staged = attachment_finish(download->fd, job->path))) {
-		result = FETCH_AGAIN;
+	if (result == DOWNLOAD_OK && !given_name(job))
+		add_extension(job);
+	if (result == DOWNLOAD_OK && !(job->attachment = attachment_finish(download->fd, job->path))) {
+		result = DOWNLOAD_RETRY;
 		reason = strerror(errno);
 	}
 	close_indirect(&download->fd);
-	if (result == FETCHED && is_speech(job)) {
-		transcribe(job->path, &job->transcriber, conclude, job);
+	if (result == DOWNLOAD_OK && is_speech(job)) {
+		transcribe(job->path, &job->transcriber, finish, job);
 		return;
 	}
-	if (result != FETCHED)
+	if (result != DOWNLOAD_OK)
 		attachment_remove(job->path);
-	if (result == FETCH_AGAIN && try_later(job, reason))
+	if (result == DOWNLOAD_RETRY && try_later(job, reason))
 		return;
-	autofree char *trouble =
-	    result == FETCHED ? NULL
-	    : result == FETCH_TOO_LARGE
+	autofree char *error =
+	    result == DOWNLOAD_OK ? NULL
+	    : result == DOWNLOAD_TOO_LARGE
 	        ? format("it is too large: the limit is %lld MB", download->limit >> 20)
 	        : format("the download failed (%s)", reason ? reason : "refused");
-	conclude(job, NULL, trouble);
+	finish(job, NULL, error);
 }
 
-static void answered(void *context, const struct http_response *response)
+static void on_response(void *context, const struct http_response *response)
 {
 	long status = response->status;
 	autofree char *reason = status ? format("HTTP %ld", status) : xstrdup(response->error);
 	download_end(context,
-	             response->too_large                                   ? FETCH_TOO_LARGE
-	             : status / 100 == 2                                   ? FETCHED
-	             : status / 100 == 4 && status != 408 && status != 429 ? FETCH_NEVER
-	                                                                   : FETCH_AGAIN,
+	             response->too_large                                   ? DOWNLOAD_TOO_LARGE
+	             : status / 100 == 2                                   ? DOWNLOAD_OK
+	             : status / 100 == 4 && status != 408 && status != 429 ? DOWNLOAD_FAILED
+	                                                                   : DOWNLOAD_RETRY,
 	             reason);
 }
 
@@ -140,7 +145,7 @@ void download_http(struct download *download, struct http_request request)
 	request.save_to = download->fd;
 	request.limit = (size_t)download->limit;
 	request.timeout = TRY_TIMEOUT;
-	download->call = http_start(&request, answered, download);
+	download->call = http_start(&request, on_response, download);
 }
 
 static void try_once(struct job *job)
@@ -150,18 +155,18 @@ static void try_once(struct job *job)
 		job->began_at = clock_steady();
 	replace(&job->path, NULL);
 	if (json_integer(job->file, "size") > download->limit)
-		download_end(download, FETCH_TOO_LARGE, NULL);
+		download_end(download, DOWNLOAD_TOO_LARGE, NULL);
 	else if (!room_on_disk() && access_authorize(download->record).role != ROLE_OWNER)
-		download_end(download, FETCH_NEVER, "the disk is nearly full");
+		download_end(download, DOWNLOAD_FAILED, "the disk is nearly full");
 	else if ((download->fd =
 	              attachment_begin(is_speech(job) ? "voice" : given_name(job), &job->path)) < 0)
-		download_end(download, FETCH_AGAIN, strerror(errno));
+		download_end(download, DOWNLOAD_RETRY, strerror(errno));
 	else
-		receiver->fetch(download);
+		platform_download(download);
 }
 
-/* A transcriber takes every core, so a chat runs one at a time. */
-static bool has_room(const struct job *job)
+/* A transcriber uses every core, so each chat runs only one at a time. */
+static bool may_start(const struct job *job)
 {
 	int in_all = 0, in_chat = 0;
 	for (const struct job *other = TAILQ_FIRST(&running); other; other = TAILQ_NEXT(other, link)) {
@@ -176,7 +181,7 @@ static void start_waiting(void *context)
 {
 	for (struct job *job = TAILQ_FIRST(&waiting), *next; job; job = next) {
 		next = TAILQ_NEXT(job, link);
-		if (job->next_try.running || !has_room(job))
+		if (job->next_try.running || !may_start(job))
 			continue;
 		TAILQ_REMOVE(&waiting, job, link);
 		TAILQ_INSERT_TAIL(&running, job, link);
@@ -184,24 +189,24 @@ static void start_waiting(void *context)
 	}
 }
 
-void fetch_open(const struct receiver *wanted, callback *one_finished)
+void downloads_open(downloader *platform, long long limit)
 {
-	receiver = wanted;
-	tell = one_finished;
+	platform_download = platform;
+	size_limit = limit;
 }
 
-void fetch_files(cJSON *record)
+void downloads_start(cJSON *record, callback *file_done)
 {
-	long long limit = receiver->file_limit ? receiver->file_limit : USUAL_LIMIT;
 	json_each (file, json_get(record, "fetch")) {
 		struct job *job = xcalloc(sizeof *job);
-		*job = (struct job){.download = {record, file, -1, .limit = limit}, .file = file};
+		*job = (struct job){
+		    .download = {record, file, -1, .limit = size_limit}, .file = file, .done = file_done};
 		TAILQ_INSERT_TAIL(&waiting, job, link);
 		timer_start(&starting, 0, start_waiting, NULL);
 	}
 }
 
-void fetch_cancel(const cJSON *record)
+void downloads_cancel(const cJSON *record)
 {
 	for (struct job *job = TAILQ_FIRST(&waiting), *next; job; job = next) {
 		next = TAILQ_NEXT(job, link);
@@ -214,20 +219,19 @@ void fetch_cancel(const cJSON *record)
 		next = TAILQ_NEXT(job, link);
 		if (job->download.record != record)
 			continue;
-		if (job->download.call)
-			http_cancel(job->download.call);
+		http_cancel(job->download.call);
 		timer_stop(&job->next_try);
 		if (job->transcriber)
 			child_end(job->transcriber);
 		else
-			download_end(&job->download, FETCH_NEVER, "/abort");
+			download_end(&job->download, DOWNLOAD_FAILED, "/abort");
 	}
 }
 
-bool fetch_finished(const cJSON *record)
+bool downloads_finished(const cJSON *record)
 {
 	json_each (file, json_get(record, "fetch"))
-		if (!json_get(file, "outcome"))
+		if (!json_get(file, "result"))
 			return false;
 	return true;
 }

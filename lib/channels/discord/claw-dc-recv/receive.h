@@ -1,4 +1,0 @@
-/* Hears Discord until the loop ends, and returns its status. */
-#pragma once
-
-int discord_receive(void);
