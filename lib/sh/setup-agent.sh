@@ -56,11 +56,11 @@ choose_agent() {
 		[ "$(setting models.provider) $(setting models.command.run)" != 'command cat' ] || save models.provider ''
 		take_installed_agent || true
 	fi
-	settle models.provider "Agent ($(list_agents)or command)" "$1"
+	choose_setting models.provider "Agent ($(list_agents)or command)" "$1"
 	provider=$(setting models.provider)
 	# A service starts with a bare PATH, on which an agent or its interpreter would not be found.
 	[ -n "$(setting models.env.PATH)" ] || save models.env.PATH "${PATH#"$CLAW_PREFIX/bin:"}"
-	[ "$provider" != command ] || settle models.command.run 'Shell line that reads a message and prints the answer' "$2" cat
+	[ "$provider" != command ] || choose_setting models.command.run 'Shell line that reads a message and prints the answer' "$2" cat
 	read_agent "$provider" || return 0
 
 	path=${2:-$(setting "models.$provider.path")}

@@ -33,8 +33,8 @@ save() {
 	printf '%s' "$2" | "$LIBEXEC/settings" set "$1"
 }
 
-# settle KEY QUESTION GIVEN [FALLBACK]: asks until the settings accept the answer.
-settle() {
+# choose_setting KEY QUESTION GIVEN [FALLBACK]: asks until the settings accept the answer.
+choose_setting() {
 	if [ -n "$3" ]; then
 		save "$1" "$3"
 		return
@@ -98,11 +98,11 @@ done
 choose_agent "$provider" "$agent" "$install_agent"
 provider=$(setting models.provider)
 if [ "$provider" != command ]; then
-	settle "models.$provider.model" "Model ('default' is the agent's own)" "$model" default
+	choose_setting "models.$provider.model" "Model ('default' is the agent's own)" "$model" default
 fi
-settle timezone 'Time zone' "$timezone" "$(system_zone)"
-settle monitoring.heartbeat_interval 'Seconds between heartbeats (0 is off)' "$heartbeat"
-settle sandbox.runtime 'Sandbox (auto, bwrap, podman, docker, container or none)' "$sandbox"
+choose_setting timezone 'Time zone' "$timezone" "$(system_zone)"
+choose_setting monitoring.heartbeat_interval 'Seconds between heartbeats (0 is off)' "$heartbeat"
+choose_setting sandbox.runtime 'Sandbox (auto, bwrap, podman, docker, container or none)' "$sandbox"
 if claw-sandbox --check; then
 	offer_login
 else

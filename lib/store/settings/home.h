@@ -3,7 +3,7 @@
 
 #include "base/text/mem.h"
 
-/* Makes it on first use, refuses a newer format, and logs to logs/TOPIC.log from now on. */
+/* Creates the home if need be, and starts logging to logs/TOPIC.log. Exits on a newer format. */
 void home_open(const char *topic);
 
 const char *home_directory(void);                     /* absolute */
