@@ -18,7 +18,7 @@ has_manifest() {
 manifest() {
 	has_manifest "$1" "$2" || return 0
 	while read -r manifest_key manifest_value || [ -n "$manifest_key" ]; do
-		manifest_key=${manifest_key#"${manifest_key%%[a-z#]*}"} # BOM
+		manifest_key=${manifest_key#"${manifest_key%%[a-z#]*}"}                      # BOM
 		[ "$manifest_key" != "$3" ] || printf '%s\n' "${manifest_value%[[:cntrl:]]}" # CRLF
 	done <"$manifest_file"
 }

@@ -112,8 +112,8 @@ has_heard() {
 @test "no source outside a platform's folder names a platform" {
 	cd "$TESTS/.."
 	names=$(cd lib/channels && echo * | tr ' ' '|')
-	found=$(find bin lib libexec Makefile install.sh -path lib/channels -prune -o -type f -print |
-		xargs grep -iE "$names" | grep -vE '^[^:]*:[[:space:]]*(# |\* )' |
+	found=$(find bin lib libexec Makefile install.sh -path lib/channels -prune -o -type f -exec grep -HiE "$names" {} + |
+		grep -vE '^[^:]*:[[:space:]]*(# |\* )' |
 		sed 's|/\*.*||' | grep -iE "$names" | cut -d : -f 1 | sort | xargs)
 	# What is left is claw-format's default, in its help and its code, and an example in an error.
 	same "$found" 'bin/claw-format.c bin/claw-format.c libexec/subcommands/setup.sh'

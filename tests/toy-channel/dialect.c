@@ -11,5 +11,8 @@ static void open_span(struct part *part, struct span *span, const char *at)
 	markers_enclose(part, span, "<b>", "</b>");
 }
 
-const struct dialect toy_dialect = {
-    .name = "toy", .layout = {"- "}, .limit = 200, .styles_at = styles_at, .open = open_span};
+const struct dialect toy_dialect = {.name = "toy",
+                                    .layout = {.bullet = "- "},
+                                    .limit = 200,
+                                    .styles_at = styles_at,
+                                    .open = open_span};

@@ -116,7 +116,7 @@ static void apply_variable(cJSON *document, const struct setting *row, char **er
 	if (!value || text_blank(value->valuestring))
 		return;
 	put_checked(document, row, value, row->variable, error);
-	int divisor = row->variable_divisor;
+	long long divisor = row->variable_divisor;
 	if (divisor) {
 		long long rounded_up = (json_integer(document, row->key) + divisor - 1) / divisor;
 		document_put(document, row->key, json_make("%lld", rounded_up));

@@ -77,7 +77,7 @@ static void add_rows(const char *prefix, const struct setting *rows)
 		add_row(prefix, *rows++);
 }
 
-static struct setting *find(const char *key)
+struct setting *schema_find(const char *key)
 {
 	struct setting *row = first;
 	while (row && strcmp(row->key, key) != 0)
@@ -105,7 +105,7 @@ static void declare_override(const char *prefix, const char *line)
 {
 	size_t length = strcspn(line, TEXT_SPACE);
 	autofree char *key = format("%s%.*s", prefix, (int)length, line);
-	struct setting *row = find(key);
+	struct setting *row = schema_find(key);
 	if (!row || !line[length])
 		die(EX_CONFIG, "a manifest's override %s%s is not SETTING VARIABLE", prefix, line);
 	row->variable = line + length + strspn(line + length, TEXT_SPACE);
@@ -141,11 +141,6 @@ void schema_refresh(void)
 const struct setting *schema_first(void)
 {
 	return first;
-}
-
-const struct setting *schema_find(const char *key)
-{
-	return find(key);
 }
 
 bool schema_is_group(const char *key)

@@ -23,8 +23,8 @@ struct setting {
 	const char *key;
 	enum setting_type type;
 	const char *default_value, *choices;
-	const char *variable; /* of the environment, which overrides the file */
-	int variable_divisor; /* for a variable in smaller units than the setting */
+	const char *variable;       /* of the environment, which overrides the file */
+	long long variable_divisor; /* for a variable in smaller units than the setting */
 	struct setting *next;
 };
 
@@ -32,8 +32,8 @@ struct setting {
 void schema_refresh(void);
 
 const struct setting *schema_first(void);
-const struct setting *schema_find(const char *key); /* or NULL */
-bool schema_is_group(const char *key);              /* other keys start with it and a dot */
+struct setting *schema_find(const char *key); /* or NULL */
+bool schema_is_group(const char *key);        /* other keys start with it and a dot */
 char *schema_providers(void); /* shipped and the user's own, separated by spaces; caller frees */
 
 /* `value` in its normal form, or NULL with *error. Caller frees both. */
