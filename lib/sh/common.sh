@@ -28,18 +28,14 @@ die() {
 }
 
 misuse() {
-	name=${0##*/}
-	case $name in
-	help | claw) die 64 "$1; try 'claw help'" ;;
-	*) die 64 "$1; try 'claw help $name'" ;;
-	esac
+	die 64 "$1; try 'claw help ${0##*/}'"
 }
 
 no_arguments() {
 	[ $# -eq 0 ] || misuse "unexpected argument '$1'"
 }
 
-# Before free text, where one word that starts with -- is more likely a mistake than a message.
+# For a command that takes free text: a first word such as --file is a mistake, not a message.
 no_option() {
 	case ${1:-} in
 	*' '*) ;;
@@ -47,7 +43,7 @@ no_option() {
 	esac
 }
 
-# Makes the home too.
+# Exits 78 if they are invalid. It also makes the home.
 check_settings() {
 	setting timezone >/dev/null
 }
@@ -67,7 +63,7 @@ setting() {
 	"$LIBEXEC/settings" get "$@"
 }
 
-# As one word for the shell.
+# Prints its argument quoted as one shell word.
 quote() {
 	printf "'%s'" "$(printf '%s\n' "$1" | LC_ALL=C sed "s/'/'\\\\''/g")"
 }
@@ -76,33 +72,18 @@ lower() {
 	printf '%s' "$1" | tr '[:upper:]' '[:lower:]'
 }
 
-# Sets $script to the file behind a subcommand. A chat command works in a terminal too.
+# Sets $script to the subcommand's file, or else the chat command's. With neither, it fails with 64.
 find_command() {
-	case $1 in */* | '') return 1 ;; esac
-	for script in "$LIBEXEC/subcommands/$1" "$CLAW_HOME/commands/$1" "$LIBEXEC/commands/$1"; do
-		[ ! -x "$script" ] || return 0
-	done
-	return 1
+	script=$LIBEXEC/subcommands/$1
+	[ "${1##*/}" = "$1" ] && [ -f "$script" ] || script=$("$LIBEXEC/find-command" -- "$1")
 }
 
-# summaries FORMAT FILE...: each name once, with the line that follows the usage in its header.
-summaries() {
-	FORMAT=$1
-	shift
-	awk -v format="$FORMAT" '
-		FNR == 1 { name = FILENAME; sub(/.*\//, "", name); wanted = !(name in summary) }
-		FNR == 1 && wanted { summary[names[++count] = name] = "Your own command" }
-		FNR == 2 && !/^# usage:/ { wanted = 0 }
-		FNR > 2 && wanted && !/^#  / { summary[name] = substr($0, 3); wanted = 0 }
-		END { for (i = 1; i <= count; i++) printf format, names[i], summary[names[i]] }' "$@"
-}
-
-# For the commands that only the runner can carry out.
+# Sends a chat command that only the runner can carry out, and prints the reply.
 tell_runner() {
 	printf '%s' "$1" | "$LIBEXEC/send" --command
 }
 
-# The words, or stdin where there are none or one is "-". printf is built in, so ps shows nothing.
+# Prints the words, with stdin in place of "-" or of none. printf is built in, so ps shows nothing.
 text_from() {
 	[ $# -gt 0 ] || set -- -
 	gap=
@@ -117,7 +98,7 @@ text_from() {
 	done
 }
 
-# A socket's path is limited to about 100 bytes, so it is given relative to its directory.
+# Runs tmux on claw's own socket. Its path is relative, as a socket's is limited to about 100 bytes.
 own_tmux() (
 	cd "$CLAW_HOME/state" 2>/dev/null || exit 1
 	unset TMUX

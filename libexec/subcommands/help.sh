@@ -6,13 +6,9 @@
 # shellcheck source=lib/sh/manifest.sh
 . "$CLAW_PREFIX/lib/claw/manifest.sh"
 
+# all_commands FORMAT: for printf, with each name and its summary.
 all_commands() {
-	format=$1
-	set --
-	for file in "$LIBEXEC"/subcommands/* "$CLAW_HOME"/commands/* "$LIBEXEC"/commands/*; do
-		[ ! -x "$file" ] || set -- "$@" "$file"
-	done
-	summaries "$format" "$@" | LC_ALL=C sort
+	"$LIBEXEC/find-command" --for terminal | LC_ALL=C sort | awk -F '\t' -v format="$1" '{ printf format, $1, $2 }'
 }
 
 # The comment at the top of $script is its help: the usage, a summary line, and then the rest.
@@ -26,7 +22,7 @@ words_after() {
 	case $1 in
 	'' | help) all_commands '%s%.0s\n' ;;
 	*)
-		find_command "$1" || return 0
+		find_command "$1" 2>/dev/null || return 0
 		header | sed -n -e 's|^# usage: /[^ ]*||p' -e 's/^# usage: claw [^ ]*//p' \
 			-e 's/^#        claw [^ ]*//p' -e 's/[[ ]--/@--/g' -e 's/^#[^@]*//' \
 			-e 's/@\(--[a-z-]*\)[^@]*/\1 /gp' |
@@ -41,9 +37,7 @@ elif [ $# -eq 0 ]; then
 	printf 'usage: claw COMMAND [ARGUMENT...]\n\n'
 	all_commands '  %-11s %s\n'
 	printf "\n'claw help COMMAND' explains one, and 'man 7 claw' is the tour.\n"
-elif find_command "$1"; then
-	header | sed -e 's|^# usage: /|# usage: claw |' -e 's/^# \{0,1\}//'
 else
-	nearest=$(all_commands '%s%.0s\n' | "$LIBEXEC/nearest" "$1")
-	misuse "there is no command '$1'${nearest:+ (did you mean $nearest?)}"
+	find_command "$1"
+	header | sed -e 's|^# usage: /|# usage: claw |' -e 's/^# \{0,1\}//'
 fi

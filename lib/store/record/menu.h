@@ -1,9 +1,12 @@
-/* The chat commands: the executables in $CLAW_HOME/commands and libexec/claw/commands. */
+/*
+ * Finds chat commands: the executable files in $CLAW_HOME/commands, or else libexec/claw/commands.
+ * A command is {name, path, summary, guests}, read from its header. The caller frees the results.
+ */
 #pragma once
 
 #include "base/text/json.h"
 
-/* {name, path, summary, guests}, from the file's header, or NULL. Caller frees. */
-cJSON *command_find(const char *name);
+cJSON *command_find(const char *name); /* or NULL */
+cJSON *command_menu(void);             /* all of them, in an object sorted by name */
 
-cJSON *command_menu(void); /* an array of those, by name; caller frees */
+cJSON *command_read(const char *directory, const char *name); /* NULL if it is no executable file */
