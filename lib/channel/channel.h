@@ -1,5 +1,4 @@
-/* What a platform must provide so that claw-send can speak to it. Order and retries are not its
- * job. */
+/* What a platform provides to claw-send: single actions. claw-send orders and retries them. */
 #pragma once
 
 #include "net/http.h"
@@ -9,20 +8,20 @@
 
 enum result_kind {
 	RESULT_OK,
-	RESULT_UNREACHABLE,  /* the platform was out of reach, and surely did not take it */
-	RESULT_SERVER_ERROR, /* the platform answered with a fault of its own */
+	RESULT_UNREACHABLE,  /* it surely did not arrive */
+	RESULT_SERVER_ERROR, /* it arrived, and the platform failed */
 	RESULT_UNCERTAIN,    /* it may have arrived */
-	RESULT_RATE_LIMITED, /* a rate limit, for `wait` */
-	RESULT_BAD_MARKUP,   /* it would go as plain text, or a photo would go as a document */
+	RESULT_RATE_LIMITED, /* try again after `wait` */
+	RESULT_BAD_MARKUP,   /* try again with `plain` set */
 	RESULT_MOVED,        /* the chat is now `id` */
-	RESULT_REFUSED,      /* it never will succeed */
+	RESULT_REFUSED,      /* it can never succeed */
 };
 
 struct call_result {
 	enum result_kind kind;
 	const char *reason;
 	const char *id; /* of the message that was posted */
-	long long wait; /* after RESULT_OK too, if the platform's budget is spent */
+	long long wait; /* also set with RESULT_OK, if that call used up a rate limit */
 };
 
 enum action_kind {
@@ -36,17 +35,17 @@ enum action_kind {
 	ACTION_DELETE,  /* message `target` */
 };
 
-/* It lasts, with all that it points to, until `finished` is called. */
+/* It and all that it points to are valid until `finished` is called. */
 struct action {
 	enum action_kind kind;
-	const cJSON *record; /* for its route */
+	const cJSON *record; /* the reply or the progress record, for its thread */
 	const char *chat;    /* or NULL for the direct chat with `user` */
 	const char *user;
 	const char *reply_to; /* the message that this answers, or NULL */
 	const cJSON *part, *buttons, *file;
 	const char *target;
-	bool plain;        /* after RESULT_BAD_MARKUP */
-	bool quiet;        /* a preview: ring no phone */
+	bool plain;        /* text without markup, and a photo as a document */
+	bool quiet;        /* it only shows progress, so it must not notify */
 	const char *nonce; /* 16 hex digits, the same at each try of one part or preview */
 
 	void (*finished)(struct action *action, const struct call_result *result);
@@ -56,18 +55,18 @@ struct action {
 struct channel {
 	const char *name;
 	void (*perform)(struct action *action); /* may finish it before returning */
-	long long typing_lasts;
+	long long typing_lasts; /* how long ACTION_TYPING shows, or 0 if the platform has none */
 	bool has_drafts, has_edits, has_buttons;
 	bool has_captions;      /* ACTION_UPLOAD may have a `part` too, of up to CAPTION_UNITS */
 	long long upload_limit; /* in bytes; 0 leaves it to the platform to refuse a file */
-	bool posts_once;        /* it knows a repeated nonce, so to try again is always safe */
+	bool posts_once;        /* the platform drops a repeated nonce, so a retry is always safe */
 };
 
 extern const struct channel *const channels[]; /* ends with NULL */
 const struct channel *channel_named(const char *name);
 
 /*
- * What any HTTP response says before its body is read. The reason is borrowed from it, or NULL.
- * `genuine` is false if the body is not in the platform's form.
+ * The result that an HTTP status implies. Its reason is borrowed from the response, or NULL.
+ * `from_platform` is false if the body is not in the platform's format.
  */
-struct call_result call_result_from_http(const struct http_response *response, bool genuine);
+struct call_result call_result_from_http(const struct http_response *response, bool from_platform);

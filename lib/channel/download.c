@@ -66,7 +66,7 @@ static void finish(void *context, const char *transcript, const char *error)
 	job->done(NULL);
 }
 
-/* Speech is not saved under the sender's name for it, which could look like an option. */
+/* Speech is not saved under the sender's name for it, which the transcriber might misread. */
 static const char *given_name(const struct job *job)
 {
 	return is_speech(job) ? NULL : json_string(job->file, "name");

@@ -78,7 +78,7 @@ static void remove_bundle(void *context)
 {
 	struct bundle *bundle = context;
 	if (!mark_seen(bundle) || !remove_parts(bundle)) {
-		log_warn("%s: cannot retire it: %s; trying again", record_id(bundle->parts->child),
+		log_warn("%s: cannot remove it: %s; trying again", record_id(bundle->parts->child),
 		         strerror(errno));
 		timer_start(&bundle->timer, clock_backoff(++bundle->failures, 250, MINUTE), remove_bundle,
 		            bundle);

@@ -1,14 +1,14 @@
-// Serves claw-wa-bridge(7) on ./bridge.sock. It moves messages, and decides nothing about them.
+// Serves claw-wa-bridge(7) on ./bridge.sock. It only relays: claw-wa-recv decides who may write.
 import { EventEmitter, once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import { buffer } from "node:stream/consumers";
 import { log, reasonOf } from "./log.js";
 import * as inbox from "./inbox.js";
-import { describe, isSpeech } from "./incoming.js";
+import { describe, isChatMessage } from "./incoming.js";
 import * as link from "./link.js";
 import { download } from "./media.js";
-import { findSent, notice, react, sendFile, sendText, showTyping } from "./outgoing.js";
+import { findSent, rememberIncoming, react, sendFile, sendText, showTyping } from "./outgoing.js";
 import { Refusal } from "./refusal.js";
 
 const SOCKET = "bridge.sock"; // relative, as a socket's path is limited to about 100 bytes
@@ -21,21 +21,21 @@ const changes = new EventEmitter().setMaxListeners(0);
 /**
  * @param {() => unknown} ready
  * @param {number} seconds
- * @param {AbortSignal} hangUp
+ * @param {AbortSignal} disconnect
  */
-async function until(ready, seconds, hangUp) {
+async function until(ready, seconds, disconnect) {
   let late = !(seconds > 0);
   const expire = () => changes.emit("change", (late = true));
   const timer = setTimeout(expire, Math.min(seconds, LONGEST_WAIT) * 1000 || 0);
   try {
-    while (!late && !ready()) await once(changes, "change", { signal: hangUp });
+    while (!late && !ready()) await once(changes, "change", { signal: disconnect });
   } finally {
     clearTimeout(timer);
   }
 }
 
 /**
- * One that is too large or makes no sense goes on without its content, so that its sender is told.
+ * A message that is too large or malformed is passed on empty, so that its sender is told.
  * @param {import("baileys").WAMessage} message
  */
 async function describeSafely(message) {
@@ -58,19 +58,19 @@ async function listMessages() {
   return listed;
 }
 
-/** @type {Record<string, ((request: any, hangUp: AbortSignal) => unknown) | undefined>} */
+/** @type {Record<string, ((request: any, disconnect: AbortSignal) => unknown) | undefined>} */
 const routes = {
-  async "GET /updates"({ after, revision, wait }, hangUp) {
+  async "GET /updates"({ after, revision, wait }, disconnect) {
     const wanted = after !== undefined;
     if (wanted) inbox.confirm(after);
     const ready = () => revision !== link.status.revision || (wanted && inbox.waiting.length);
-    await until(ready, Number(wait), hangUp);
+    await until(ready, Number(wait), disconnect);
     return { messages: wanted ? await listMessages() : [], status: link.status };
   },
-  async "POST /auth/qr"({ phone }, hangUp) {
+  async "POST /auth/qr"({ phone }, disconnect) {
     await link.startLinking(phone);
     const ready = () => link.status.state !== "linking" || link.status[phone ? "code" : "qr"];
-    await until(ready, 25, hangUp);
+    await until(ready, 25, disconnect);
     return link.status;
   },
   "GET /messages": listMessages,
@@ -96,15 +96,15 @@ async function parseBody(request) {
 
 /** @type {http.RequestListener} */
 async function serve(request, response) {
-  const hangUp = new AbortController();
-  response.on("close", () => hangUp.abort());
+  const disconnect = new AbortController();
+  response.on("close", () => disconnect.abort());
   let result;
   try {
     const url = new URL(request.url ?? "", "http://bridge");
     const route = routes[`${request.method} ${url.pathname}`];
     if (!route) throw new Refusal(404, "there is no such endpoint");
     const given = { ...Object.fromEntries(url.searchParams), ...(await parseBody(request)) };
-    result = await route(given, hangUp.signal);
+    result = await route(given, disconnect.signal);
   } catch (error) {
     response.statusCode = error instanceof Refusal ? error.status : 500;
     result = { error: reasonOf(error) };
@@ -114,17 +114,18 @@ async function serve(request, response) {
 }
 
 link.events.on("status", () => changes.emit("change"));
+// A message is emitted twice in a row (see link.events), and is stored once.
 let lastKept = "";
 link.events.on("message", (message) => {
   const key = JSON.stringify(message.key);
-  if (isSpeech(message) && key !== lastKept) {
+  if (isChatMessage(message) && key !== lastKept) {
     inbox.keep(message);
     lastKept = key;
   }
-  notice(message).finally(() => changes.emit("change"));
+  rememberIncoming(message).finally(() => changes.emit("change"));
 });
 
-// Baileys leaves promises behind when a connection drops.
+// Baileys leaves rejected promises unhandled when a connection drops.
 process.on("unhandledRejection", (error) => log("info", reasonOf(error)));
 // Our parent holds the other end of stdin. A handler runs between writes, never in the middle.
 process.stdin.on("end", () => process.exit()).resume();

@@ -1,4 +1,4 @@
-// Files that survive a crash. All is synchronous, so that nothing overtakes a write.
+// Files that survive a crash. Writes are synchronous, so that nothing else runs during one.
 import fs from "node:fs";
 import os from "node:os";
 import { BufferJSON } from "baileys";
@@ -8,11 +8,11 @@ const NO_ROOM = [os.constants.errno.ENOSPC, os.constants.errno.EDQUOT];
 const parent = process.ppid;
 
 /**
- * Baileys answers an error by acknowledging the message in hand, which loses it. So a write never
- * fails: the whole bridge stands still while the disk is full, and any other fault ends it.
+ * On an error Baileys acknowledges the current message, which would lose it. So a write never
+ * throws: the whole bridge blocks while the disk is full, and exits on any other error.
  * @param {() => void} write
  */
-function insist(write) {
+function writeOrWait(write) {
   for (let tries = 0; ; tries++) {
     try {
       return write();
@@ -25,13 +25,13 @@ function insist(write) {
 }
 
 /** A directory of JSON values, each in a file named for its key. */
-export class Shelf {
+export class JsonStore {
   /** @param {string} directory */
   constructor(directory) {
     this.directory = directory;
-    this.draft = `${directory}/.draft`;
+    this.temporary = `${directory}/.draft`;
     fs.mkdirSync(directory, { recursive: true });
-    fs.rmSync(this.draft, { force: true });
+    fs.rmSync(this.temporary, { force: true });
   }
 
   /** @param {string} key */
@@ -46,7 +46,7 @@ export class Shelf {
   }
 
   /**
-   * A damaged file is an error: taken as missing, it would be overwritten.
+   * A damaged file is an error: if it counted as missing, it would be overwritten.
    * @param {string} key
    * @returns {any} or undefined
    */
@@ -67,14 +67,14 @@ export class Shelf {
    */
   put(key, value) {
     if (value === null || value === undefined) return fs.rmSync(this.path(key), { force: true });
-    insist(() => {
-      fs.writeFileSync(this.draft, JSON.stringify(value, BufferJSON.replacer), { flush: true });
-      fs.renameSync(this.draft, this.path(key));
+    writeOrWait(() => {
+      fs.writeFileSync(this.temporary, JSON.stringify(value, BufferJSON.replacer), { flush: true });
+      fs.renameSync(this.temporary, this.path(key));
     });
   }
 
   sync() {
-    insist(() => {
+    writeOrWait(() => {
       const fd = fs.openSync(this.directory, "r");
       try {
         fs.fsyncSync(fd);

@@ -1,10 +1,10 @@
-// Messages between their arrival and the receiver's word that it has dealt with them.
-import { Shelf } from "./disk.js";
+// Keeps each incoming message on disk until the receiver confirms it.
+import { JsonStore } from "./disk.js";
 
-const shelf = new Shelf("inbox");
+const store = new JsonStore("inbox");
 
 /** @type {{cursor: string, message: import("baileys").WAMessage}[]} oldest first */
-export const waiting = shelf.keys().map((cursor) => ({ cursor, message: shelf.get(cursor) }));
+export const waiting = store.keys().map((cursor) => ({ cursor, message: store.get(cursor) }));
 
 let last = Number(waiting.at(-1)?.cursor ?? 0);
 
@@ -12,7 +12,7 @@ let last = Number(waiting.at(-1)?.cursor ?? 0);
 export function keep(message) {
   last = Math.max(last + 1, Date.now() * 1000);
   const cursor = String(last).padStart(16, "0");
-  shelf.commit(cursor, message);
+  store.commit(cursor, message);
   waiting.push({ cursor, message });
 }
 
@@ -22,5 +22,5 @@ export function keep(message) {
  */
 export function confirm(cursor) {
   const count = waiting.findIndex((entry) => entry.cursor === cursor) + 1;
-  for (const entry of waiting.splice(0, count)) shelf.put(entry.cursor, null);
+  for (const entry of waiting.splice(0, count)) store.put(entry.cursor, null);
 }

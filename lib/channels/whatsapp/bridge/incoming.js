@@ -1,4 +1,4 @@
-// WhatsApp's messages in the protocol's form.
+// Converts WhatsApp's messages to the format of claw-wa-bridge(7).
 import { getContentType, isLidUser, jidNormalizedUser, normalizeMessageContent } from "baileys";
 import { auth } from "./keys.js";
 import { account } from "./link.js";
@@ -6,8 +6,8 @@ import { describeMedia } from "./media.js";
 
 /** @typedef {import("baileys").WAMessage} Message */
 
-// What goes with a message or acts on one, and is nothing to answer. An edit is a protocolMessage.
-const INCIDENTAL = /^(protocol|reaction|enc|pollUpdate|album|keepInChat|pinInChat|secretEncrypted)/;
+// Kinds that accompany or modify another message, and need no answer. An edit is a protocolMessage.
+const IGNORED = /^(protocol|reaction|enc|pollUpdate|album|keepInChat|pinInChat|secretEncrypted)/;
 const TEXT = /^(conversation|extendedText|)$/;
 
 /**
@@ -27,17 +27,17 @@ export function unwrap(wrapped) {
  * may come again under the same id.
  * @param {Message} message
  */
-export function isSpeech({ key, message }) {
+export function isChatMessage({ key, message }) {
   const { kind } = unwrap(message);
   const inChat = /@(s\.whatsapp\.net|lid|g\.us)$/.test(key.remoteJid ?? "");
-  return inChat && Boolean(key.isViewOnce || (kind && !INCIDENTAL.test(kind)));
+  return inChat && Boolean(key.isViewOnce || (kind && !IGNORED.test(kind)));
 }
 
 /**
- * A JID, and the other that the server has given for the same person.
+ * A JID, and the same person's other one (phone number or LID) if the server has given it.
  * @param {string | null | undefined} given
  */
-export async function namesOf(given) {
+export async function jidsOf(given) {
   const jid = jidNormalizedUser(given ?? undefined);
   if (account().includes(jid)) return account();
   const [user, server] = jid.split("@");
@@ -45,7 +45,7 @@ export async function namesOf(given) {
   const key = isLidUser(jid) ? `${user}_reverse` : user;
   const other = (await auth.keys.get("lid-mapping", [key]))[key];
   const alias = `${other}@${isLidUser(jid) ? "s.whatsapp.net" : "lid"}`;
-  // From what the account sends to someone, Baileys may learn the sender's number as theirs.
+  // Baileys may wrongly map a recipient to the account's own number, from a message sent to them.
   return other && !account().includes(alias) ? [jid, alias] : [jid];
 }
 
@@ -79,9 +79,9 @@ export async function describe({ key, message, pushName, messageTimestamp }) {
   const { kind, body, text } = unwrap(message);
   const context = body.contextInfo ?? {};
   const quoted = unwrap(context.quotedMessage);
-  const [chat, ...chatAliases] = await namesOf(key.remoteJid);
+  const [chat, ...chatAliases] = await jidsOf(key.remoteJid);
   const author = key.participant || (key.fromMe ? account()[0] : key.remoteJid);
-  const [sender, ...senderAliases] = await namesOf(author);
+  const [sender, ...senderAliases] = await jidsOf(author);
   return {
     id: key.id,
     chat_jid: chat,

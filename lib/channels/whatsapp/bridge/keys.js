@@ -1,8 +1,8 @@
 // The link's keys. Baileys' own store overwrites in place, so a crash there unlinks the device.
 import { initAuthCreds, proto } from "baileys";
-import { Shelf } from "./disk.js";
+import { JsonStore } from "./disk.js";
 
-const shelf = new Shelf("keys");
+const store = new JsonStore("keys");
 
 /** @type {import("baileys").SignalKeyStore} */
 const keys = {
@@ -11,24 +11,24 @@ const keys = {
       value && type === "app-state-sync-key"
         ? proto.Message.AppStateSyncKeyData.fromObject(value)
         : value;
-    return Object.fromEntries(ids.map((id) => [id, revive(shelf.get(`${type}-${id}`))]));
+    return Object.fromEntries(ids.map((id) => [id, revive(store.get(`${type}-${id}`))]));
   },
   set(changes) {
     for (const [type, values] of Object.entries(changes))
-      for (const [id, value] of Object.entries(values)) shelf.put(`${type}-${id}`, value);
-    shelf.sync();
+      for (const [id, value] of Object.entries(values)) store.put(`${type}-${id}`, value);
+    store.sync();
   },
 };
 
 /** @type {import("baileys").AuthenticationState} */
-export const auth = { creds: shelf.get("creds") ?? initAuthCreds(), keys };
+export const auth = { creds: store.get("creds") ?? initAuthCreds(), keys };
 
 export function saveCreds() {
-  shelf.commit("creds", auth.creds);
+  store.commit("creds", auth.creds);
 }
 
 export function forgetKeys() {
-  shelf.commit("creds", null);
-  for (const key of shelf.keys()) shelf.put(key, null);
+  store.commit("creds", null);
+  for (const key of store.keys()) store.put(key, null);
   auth.creds = initAuthCreds();
 }

@@ -1,4 +1,4 @@
-// The connection to WhatsApp: linking, staying linked, and saying how it stands.
+// The connection to WhatsApp: linking, reconnecting, and its status.
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import makeSocket, { DisconnectReason, fetchLatestWaWebVersion, jidNormalizedUser } from "baileys";
@@ -97,7 +97,7 @@ function closed(error) {
 
 /**
  * Baileys holds events back for up to 30 s, long after it has acknowledged the messages in them.
- * Some had nothing of their own to decrypt, so they are taken as they are emitted, not as delivered.
+ * signal.js misses a message with nothing to decrypt, so messages are also taken here, unbuffered.
  * @param {import("baileys").WASocket} from
  */
 function intercept(from) {
@@ -112,7 +112,7 @@ function intercept(from) {
   };
 }
 
-/** WhatsApp refuses a client that claims a stale one. */
+/** The WhatsApp Web version to claim. The server refuses an outdated one. */
 async function findVersion() {
   if (VERSION) return /** @type {import("baileys").WAVersion} */ (VERSION.split(".").map(Number));
   if (SERVER) return undefined;
@@ -134,7 +134,7 @@ async function connect() {
   });
   socket = made;
   intercept(made);
-  // Baileys lets one live message overtake another, but takes those of the backlog in turn.
+  // Baileys may reorder live messages but keeps offline ones in order, so mark them all offline.
   made.ws.prependListener("CB:message", (stanza) => (stanza.attrs.offline = "1"));
   made.ws.prependListener("CB:message", noteStanza);
   made.ws.on("CB:notification,type:companion_reg_refresh", renewQrSecret);

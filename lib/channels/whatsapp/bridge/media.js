@@ -5,7 +5,7 @@ import { Refusal } from "./refusal.js";
 const LARGEST = 100 << 20;
 const MAC_LENGTH = 10;
 
-// Never the host that a message names: its sender chose that.
+// The host in a message is never used, because its sender chooses it.
 const HOST = process.env.CLAW_WHATSAPP_MEDIA ?? "https://mmg.whatsapp.net";
 
 /** @type {Record<string, import("baileys").MediaType | undefined>} */
@@ -51,10 +51,10 @@ export async function download(ref) {
     if ((length += chunk.length) > LARGEST) throw new Refusal(413, "the file is too large");
     chunks.push(chunk);
   }
-  const sealed = Buffer.concat(chunks);
-  const cipherText = sealed.subarray(0, -MAC_LENGTH);
+  const encrypted = Buffer.concat(chunks);
+  const cipherText = encrypted.subarray(0, -MAC_LENGTH);
   const { iv, cipherKey, macKey = Buffer.of() } = await getMediaKeys(key, type);
   const mac = hmacSign(Buffer.concat([iv, cipherText]), macKey).subarray(0, MAC_LENGTH);
-  if (!mac.equals(sealed.subarray(-MAC_LENGTH))) throw new Refusal(410, "the file is damaged");
+  if (!mac.equals(encrypted.subarray(-MAC_LENGTH))) throw new Refusal(410, "the file is damaged");
   return aesDecryptWithIV(cipherText, cipherKey, iv);
 }

@@ -1,33 +1,33 @@
-// Sending, and the little that it has to remember of each chat.
+// Sends messages. For that it keeps recent messages, and each chat's disappearing-message timer.
 import { generateMessageIDV2, proto } from "baileys";
-import { Shelf } from "./disk.js";
-import { isSpeech, namesOf, unwrap } from "./incoming.js";
+import { JsonStore } from "./disk.js";
+import { isChatMessage, jidsOf, unwrap } from "./incoming.js";
 import { socket, status } from "./link.js";
 import { Refusal } from "./refusal.js";
 
 /** @typedef {{jid: string, id?: string, reply_to?: string}} Address */
 
-const REMEMBERED = 256;
+const RECENT_MAX = 256;
 const ACK_WITHIN = 20_000;
 const SETS_TIMER = proto.Message.ProtocolMessage.Type.EPHEMERAL_SETTING;
 
-const timers = new Shelf("timers"); // of disappearing messages, in seconds, by chat
-const sent = new Shelf("sent"); // by id, once the server has taken them
+const timers = new JsonStore("timers"); // of disappearing messages, in seconds, by chat
+const sent = new JsonStore("sent"); // by id, once the server has taken them
 const sentIds = sent.keys();
 
 /** @type {Map<string, import("baileys").WAMessage>} to quote or react to; never on disk */
-const heard = new Map();
+const received = new Map();
 
 /** @param {import("baileys").WAMessage} message */
-export async function notice(message) {
-  heard.set(message.key.id ?? "", message);
-  if (heard.size > REMEMBERED) heard.delete(heard.keys().next().value ?? "");
+export async function rememberIncoming(message) {
+  received.set(message.key.id ?? "", message);
+  if (received.size > RECENT_MAX) received.delete(received.keys().next().value ?? "");
 
   const { kind, body } = unwrap(message.message);
   const setsTimer = kind === "protocol" && body.type === SETS_TIMER;
-  if (!setsTimer && !(kind && isSpeech(message))) return;
+  if (!setsTimer && !(kind && isChatMessage(message))) return;
   const seconds = (setsTimer ? body.ephemeralExpiration : body.contextInfo?.expiration) || 0;
-  for (const jid of await namesOf(message.key.remoteJid))
+  for (const jid of await jidsOf(message.key.remoteJid))
     if ((timers.get(jid) ?? 0) !== seconds) timers.commit(jid, seconds || null);
 }
 
@@ -64,7 +64,7 @@ async function deliver({ jid, id = generateMessageIDV2(), reply_to = "" }, conte
   try {
     const options = {
       messageId: id,
-      quoted: heard.get(reply_to),
+      quoted: received.get(reply_to),
       ephemeralExpiration: timers.get(jid),
     };
     const made = await connection.sendMessage(jid, content, options);
@@ -75,7 +75,7 @@ async function deliver({ jid, id = generateMessageIDV2(), reply_to = "" }, conte
     if (error)
       throw new Refusal(error === 429 || error >= 500 ? 502 : 422, `WhatsApp gives error ${error}`);
     sentIds.push(id);
-    if (sentIds.length > REMEMBERED) sent.put(sentIds.shift() ?? "", null);
+    if (sentIds.length > RECENT_MAX) sent.put(sentIds.shift() ?? "", null);
     sent.put(id, made?.message);
     return { id };
   } finally {
@@ -118,7 +118,7 @@ export async function showTyping({ jid }) {
 
 /** @param {{jid: string, target: string, emoji: string}} request */
 export function react({ jid, target, emoji }) {
-  const key = heard.get(target)?.key;
+  const key = received.get(target)?.key;
   if (!key) throw new Refusal(410, "that message is too old to react to");
   return deliver({ jid }, { react: { text: emoji, key } });
 }

@@ -1,5 +1,5 @@
-// Shows each message as it is decrypted. Baileys itself emits one only after it has sent the receipt,
-// and WhatsApp never sends it again.
+// Reports each message as it is decrypted. Baileys itself emits one only after sending the receipt,
+// and a crash in between would lose it.
 import { DEFAULT_CONNECTION_CONFIG, cleanMessage, decodeMessageNode } from "baileys";
 import { proto, unpadRandomMax16 } from "baileys";
 
@@ -29,12 +29,12 @@ function messageOf(stanza, plaintext, { id, lid = "" }) {
 }
 
 /**
- * `show` runs inside the transaction that uses up the message's key. If we die before it returns,
+ * `onMessage` runs inside the transaction that uses up the message's key. If we die before it ends,
  * the key is still there when WhatsApp sends the message again.
  * @param {(message: import("baileys").WAMessage) => void} show
  * @returns {import("baileys").SocketConfig["makeSignalRepository"]}
  */
-export function watchedRepository(show) {
+export function watchedRepository(onMessage) {
   return (auth, ...rest) => {
     const repository = DEFAULT_CONNECTION_CONFIG.makeSignalRepository(auth, ...rest);
     const keys = /** @type {import("baileys").SignalKeyStoreWithTransaction} */ (auth.keys);
@@ -45,7 +45,7 @@ export function watchedRepository(show) {
         const plaintext = await decrypt();
         const stanza = stanzas.get(ciphertext);
         const { me } = /** @type {import("baileys").AuthenticationCreds} */ (auth.creds);
-        if (stanza && me) show(messageOf(stanza, plaintext, me));
+        if (stanza && me) onMessage(messageOf(stanza, plaintext, me));
         return plaintext;
       }, lock);
 
