@@ -3,6 +3,9 @@
 
 #include "driver_process.h"
 
-void approval_ask(struct warm *warm, const cJSON *event);
-/* `id` is the driver's for one, or NULL for all. */
-void approvals_drop(struct warm *warm, const char *id);
+/* Asks in the chat of the `last` message if the owner is there, or else in the owner's own chat. */
+void approval_ask(struct driver_process *driver, const cJSON *event, const char *workspace,
+                  const cJSON *last, bool owner_present);
+
+/* Closes the driver's question with this id, or with NULL all of them. */
+void approvals_cancel(const struct driver_process *driver, const char *id);

@@ -1,9 +1,11 @@
 /*
- * While work runs, the notice of its loss lies ready in state/background/, locked. So the chat is
- * told even if the runner is killed or the power fails.
+ * While work runs, the notice of its loss is kept ready in state/background/, locked. So the chat
+ * is told even if the runner is killed or the power fails.
  */
 #include "background.h"
 
+#include "access/alert.h"
+#include "admission.h"
 #include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
@@ -11,35 +13,37 @@
 #include "base/platform/platform.h"
 #include "base/text/text.h"
 #include "outcome.h"
+#include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
 #include "store/stage/stage.h"
+#include "task/unattended.h"
+#include "unattended_result.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
 
 struct background {
-	cJSON *notice;
+	cJSON *notice; /* or NULL, if no chat may be told */
 	char *path;
 	int lock;
 };
 
-cJSON *background_message(const struct warm *warm, const char *text)
+static cJSON *message_to_last_chat(const char *text, const char *workspace, const cJSON *last)
 {
-	const cJSON *last = warm->route;
-	struct grant grant = last ? settle_grant(last) : (struct grant){0};
-	if (grant.role == ROLE_STRANGER && !grant.undecided)
-		return NULL;
-	bool asker_has_left = wiring.queued && record_is_scripted(last);
-	autojson cJSON *chat = asker_has_left ? workspace_route(warm->workspace) : NULL;
+	bool script_has_exited = wiring.queued && record_is_scripted(last);
+	autojson cJSON *chat = script_has_exited ? workspace_route(workspace) : NULL;
 	cJSON *reply = record_reply(chat ? chat : last, text);
 	if (wiring.queued && json_is(reply, "channel", CHANNEL_CLI))
 		json_set(reply, "chatId", NULL); /* that terminal may have closed, and any will do */
 	return reply;
 }
 
-static cJSON *notice_of(const struct warm *warm, const cJSON *tasks)
+static cJSON *loss_notice(const cJSON *tasks, const char *workspace, const cJSON *last)
 {
+	struct grant grant = last ? authorize(last) : (struct grant){0};
+	if (grant.role == ROLE_STRANGER && !grant.undecided)
+		return NULL;
 	autobuf struct buf list = {0};
 	json_each (task, tasks)
 		if (cJSON_IsString(task))
@@ -47,10 +51,10 @@ static cJSON *notice_of(const struct warm *warm, const cJSON *tasks)
 	autofree char *block = text_code_block(buf_text(&list));
 	autofree char *text =
 	    format("The agent was ended, which cut short this background work:\n\n%s", block);
-	return background_message(warm, text);
+	return message_to_last_chat(text, workspace, last);
 }
 
-static void keep_on_disk(struct background *work)
+static void save_notice(struct background *work)
 {
 	autofree char *line = record_line(work->notice);
 	work->path = home_path("state/background/%s.json", record_id(work->notice));
@@ -61,15 +65,16 @@ static void keep_on_disk(struct background *work)
 		log_warn("cannot write %s: %s", work->path, strerror(errno));
 }
 
-void background_update(struct warm *warm, const cJSON *tasks)
+void background_update(struct background **work, const cJSON *tasks, const char *workspace,
+                       const cJSON *last)
 {
-	autofree struct background *old = warm->background;
-	warm->background = NULL;
+	autofree struct background *old = *work;
+	*work = NULL;
 	if (json_first(tasks)) {
-		warm->background = xcalloc(sizeof *warm->background);
-		*warm->background = (struct background){.notice = notice_of(warm, tasks), .lock = -1};
-		if (warm->background->notice && !wiring.no_keep)
-			keep_on_disk(warm->background);
+		*work = xcalloc(sizeof **work);
+		**work = (struct background){.notice = loss_notice(tasks, workspace, last), .lock = -1};
+		if ((*work)->notice && !wiring.no_keep)
+			save_notice(*work);
 	}
 	if (!old)
 		return;
@@ -80,11 +85,11 @@ void background_update(struct warm *warm, const cJSON *tasks)
 	cJSON_Delete(old->notice);
 }
 
-void background_cut_short(struct warm *warm)
+void background_lost(struct background **work)
 {
-	if (warm->background)
-		settle_tell(json_copy(warm->background->notice));
-	background_update(warm, NULL);
+	if (*work)
+		send_message(json_copy((*work)->notice));
+	background_update(work, NULL, NULL, NULL);
 }
 
 void background_recover(void)
@@ -101,4 +106,26 @@ void background_recover(void)
 		if (!queue || queue_put(queue, notice))
 			unlink(path);
 	}
+}
+
+/* The chat has lost access, but perhaps only by a mistake in the settings. */
+static void keep_unsent(const cJSON *last, const char *text, const char *refusal)
+{
+	autojson cJSON *reply = record_reply(last, text);
+	autofree char *queue = queue_outgoing(reply);
+	autofree char *alert = format("A reply was not sent: %s. It is kept in queue/failed.", refusal);
+	if (failed_keep(reply, queue, refusal))
+		send_message(alert_new(NULL, alert));
+}
+
+void background_reply(const char *said, const char *workspace, const cJSON *last)
+{
+	autofree char *text = is_unattended(last) ? unattended_answer(last, said, said) : xstrdup(said);
+	if (!text || text_blank(text))
+		return;
+	struct grant grant = authorize(last);
+	if (grant.role == ROLE_STRANGER)
+		keep_unsent(last, text, grant.refusal);
+	else
+		send_message(message_to_last_chat(text, workspace, last));
 }

@@ -1,11 +1,15 @@
-/* The work that a warm agent does between turns, and the notice that it was cut short. */
+/* What an agent does between turns. `last` is its latest message, whose chat is told. */
 #pragma once
 
-#include "driver_process.h"
+#include "base/text/json.h"
 
-void background_update(struct warm *warm, const cJSON *tasks); /* all that now runs */
-void background_cut_short(struct warm *warm);                  /* tells the chat, if any ran */
-void background_recover(void); /* queues the notices that runners which died left unsent */
+struct background;
 
-/* A message that answers no record, for the chat that the agent last served. NULL if none. */
-cJSON *background_message(const struct warm *warm, const char *text);
+/* `tasks` names all that now runs. *work is NULL while nothing does. */
+void background_update(struct background **work, const cJSON *tasks, const char *workspace,
+                       const cJSON *last);
+void background_lost(struct background **work); /* tells the chat, if anything ran */
+void background_recover(void); /* tells of the work that was lost when a runner died */
+
+/* Sends what the agent said without a prompt, as when such work has finished. */
+void background_reply(const char *said, const char *workspace, const cJSON *last);

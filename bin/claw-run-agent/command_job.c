@@ -10,52 +10,53 @@
 #include "workspace/session.h"
 
 #define GUESTS_AT_ONCE 8
-#define GRACE (7 * SECOND)  /* longer than a sandbox needs to end */
-#define ONLY_A_SENTENCE 100 /* the exit status with which an unsure command steps aside */
+#define GRACE (7 * SECOND) /* longer than a sandbox needs to end */
+#define NOT_A_COMMAND 100  /* an ambiguous command exits with this if the text is for the agent */
 
 struct job {
 	struct item *item;
 	struct grant grant;
-	struct chat_command order;
+	struct chat_command command;
 	char *path;
 	struct child *child;
-	bool holding, overdue;
+	bool blocking; /* later messages still wait for it */
+	bool timed_out;
 	struct timer timer;
 	TAILQ_ENTRY(job) link;
 };
 
 static TAILQ_HEAD(, job) jobs = TAILQ_HEAD_INITIALIZER(jobs);
-static struct timer launching;
 static bool closing;
 
 static void launch_ready(void *context);
 
-static void changed(void)
+static void schedule(void)
 {
-	timer_start(&launching, 0, launch_ready, NULL);
-	lanes_reconsider();
+	static struct timer timer;
+	timer_start(&timer, 0, launch_ready, NULL);
+	lanes_schedule();
 }
 
-static void retire(struct job *job)
+static void free_job(struct job *job)
 {
 	TAILQ_REMOVE(&jobs, job, link);
 	timer_stop(&job->timer);
 	free(job->path);
 	free(job);
-	changed();
+	schedule();
 }
 
-static cJSON *reply_from(const struct job *job, const struct child *child)
+static cJSON *outcome_of(const struct job *job, const struct child *child)
 {
-	autofree char *said = text_from_bytes(buf_text(&child->output), child->output.length);
-	autojson cJSON *reply = json_parse(said, strlen(said), NULL);
+	autofree char *output = text_from_bytes(buf_text(&child->output), child->output.length);
+	autojson cJSON *reply = json_parse(output, strlen(output), NULL);
 	autobuf struct buf text = {0};
 	if (json_string(reply, "message"))
 		buf_puts(&text, json_string(reply, "message"));
-	else if (!text_blank(said))
-		buf_add(&text, said, strlen(said) - text_ends(said, "\n"));
-	bool failed = child->status || child->overflowed || job->overdue;
-	if (job->overdue) {
+	else if (!text_blank(output))
+		buf_add(&text, output, strlen(output) - text_ends(output, "\n"));
+	bool failed = child->status || child->overflowed || job->timed_out;
+	if (job->timed_out) {
 		autofree char *limit = clock_span(setting_count("models.turn_timeout") * SECOND);
 		autofree char *late = format("It was stopped after %s (models.turn_timeout).", limit);
 		buf_paragraph(&text, late);
@@ -71,42 +72,42 @@ static cJSON *reply_from(const struct job *job, const struct child *child)
 	return outcome;
 }
 
-static void exited(void *context, struct child *child)
+static void on_exited(void *context, struct child *child)
 {
 	struct job *job = context;
-	if (job->order.ambiguous && (child->status == ONLY_A_SENTENCE || (closing && child->status))) {
+	if (job->command.ambiguous && (child->status == NOT_A_COMMAND || (closing && child->status))) {
 		item_unclaim(job->item);
 		lane_add(job->grant.workspace, job->item);
 	} else {
-		settle_with(job->item, reply_from(job, child), (struct then){0});
+		outcome_commit(job->item, outcome_of(job, child), NULL, NULL);
 	}
-	retire(job);
+	free_job(job);
 }
 
-static void out_of_time(void *context)
+static void on_timeout(void *context)
 {
 	struct job *job = context;
-	job->overdue = true;
+	job->timed_out = true;
 	child_end(job->child);
 }
 
-static void stop_holding(void *context)
+static void stop_blocking(void *context)
 {
 	struct job *job = context;
 	long long limit = setting_count("models.turn_timeout") * SECOND;
-	job->holding = false;
+	job->blocking = false;
 	if (limit)
-		timer_start(&job->timer, limit, out_of_time, job);
-	changed();
+		timer_start(&job->timer, limit, on_timeout, job);
+	schedule();
 }
 
 static bool is_shell(const struct job *job)
 {
-	return text_starts(job->order.name, COMMAND_SHELL);
+	return text_starts(job->command.name, COMMAND_SHELL);
 }
 
-/* Ours change what the next message meets, and end soon. The owner's own may run for hours. */
-static long long longest_hold(const struct job *job)
+/* Shipped commands affect the next message, and end soon. The owner's own may run for hours. */
+static long long longest_block(const struct job *job)
 {
 	autofree char *shipped = program_path("libexec/claw/commands/");
 	if (text_starts(job->path, shipped))
@@ -114,7 +115,7 @@ static long long longest_hold(const struct job *job)
 	return is_shell(job) ? 300 : 3 * SECOND;
 }
 
-static void describe(const struct job *job, struct strings *variables)
+static void add_variables(const struct job *job, struct strings *variables)
 {
 	const cJSON *record = job->item->record;
 	autofree char *prefix = program_path(".");
@@ -127,7 +128,7 @@ static void describe(const struct job *job, struct strings *variables)
 	    {"THREAD", json_text(record, "threadId")},
 	    {"TOPIC", topic ? topic : ""},
 	    {"ROLE", job->grant.role == ROLE_OWNER ? "owner" : "guest"},
-	    {"UNSURE", job->order.ambiguous ? "yes" : ""},
+	    {"UNSURE", job->command.ambiguous ? "yes" : ""},
 	};
 	for (size_t i = 0; i < COUNT(pairs); i++)
 		strings_take(variables, format("CLAW_%s=%s", pairs[i][0], pairs[i][1]));
@@ -139,31 +140,31 @@ static void launch(struct job *job)
 	autostrings struct strings variables = {0};
 	strings_add(&argv, job->path);
 	if (is_shell(job))
-		strings_add(&argv, job->order.name, job->order.text);
+		strings_add(&argv, job->command.name, job->command.text);
 	else
-		strings_split(&argv, job->order.text, TEXT_SPACE);
-	describe(job, &variables);
+		strings_split(&argv, job->command.text, TEXT_SPACE);
+	add_variables(job, &variables);
 	job->child = child_start(&(struct child_plan){.argv = argv.items,
 	                                              .variables = variables.items,
 	                                              .grace = GRACE,
-	                                              .exited = exited,
+	                                              .exited = on_exited,
 	                                              .context = job});
 	if (!job->child) {
-		settle_saying(job->item, "The command cannot run: %s.", strerror(errno));
-		retire(job);
+		outcome_reply(job->item, "The command cannot run: %s.", strerror(errno));
+		free_job(job);
 		return;
 	}
 	autofree char *line = json_print(job->item->record);
 	writer_line(&job->child->input, line);
 	writer_close(&job->child->input);
-	timer_start(&job->timer, longest_hold(job), stop_holding, job);
+	timer_start(&job->timer, longest_block(job), stop_blocking, job);
 }
 
-bool commands_precede(const char *workspace, const struct item *item)
+bool command_jobs_block(const char *workspace, const struct item *item)
 {
 	const struct job *job;
 	TAILQ_FOREACH (job, &jobs, link)
-		if (job->holding && job->item->order < item->order &&
+		if (job->blocking && job->item->order < item->order &&
 		    text_equal(job->grant.workspace, workspace))
 			return true;
 	return false;
@@ -179,29 +180,28 @@ static void launch_ready(void *context)
 		next = TAILQ_NEXT(job, link);
 		bool guest = job->grant.role == ROLE_GUEST;
 		if (!job->child && closing) {
-			settle_failed(job->item, "interrupted", "claw was stopped before this could run.", NULL,
-			              (struct then){0});
-			retire(job);
+			outcome_interrupted(job->item, "claw was stopped before this could run.");
+			free_job(job);
 		} else if (!job->child && (!guest || guests < GUESTS_AT_ONCE) &&
-		           !commands_precede(job->grant.workspace, job->item)) {
+		           !command_jobs_block(job->grant.workspace, job->item)) {
 			guests += guest;
 			launch(job);
 		}
 	}
 }
 
-void command_run(struct item *item, const struct grant *grant, const char *path)
+void command_job_start(struct item *item, const struct grant *grant, const char *path)
 {
 	struct job *job = xcalloc(sizeof *job);
-	*job = (struct job){.item = item, .grant = *grant, .path = xstrdup(path), .holding = true};
-	chat_command_read(item->record, &job->order);
+	*job = (struct job){.item = item, .grant = *grant, .path = xstrdup(path), .blocking = true};
+	chat_command_read(item->record, &job->command);
 	TAILQ_INSERT_TAIL(&jobs, job, link);
-	changed();
+	schedule();
 }
 
-size_t commands_end_shells(const char *workspace)
+size_t command_jobs_end_shells(const char *workspace)
 {
-	launch_ready(NULL); /* the one that is meant may have come in the same read */
+	launch_ready(NULL); /* the shell command may have arrived just now, and not started yet */
 	size_t ended = 0;
 	struct job *job;
 	TAILQ_FOREACH (job, &jobs, link) {
@@ -213,17 +213,17 @@ size_t commands_end_shells(const char *workspace)
 	return ended;
 }
 
-bool commands_running(void)
+bool command_jobs_running(void)
 {
 	return !TAILQ_EMPTY(&jobs);
 }
 
-void commands_close(void)
+void command_jobs_close(void)
 {
 	closing = true;
 	struct job *job;
 	TAILQ_FOREACH (job, &jobs, link)
 		if (job->child)
 			child_end(job->child);
-	changed();
+	schedule();
 }

@@ -1,15 +1,15 @@
 /*
- * Runs the commands that are executables, beside any turn. What was sent after one waits for it,
- * as "/new" and then "hello" must, but not for ever.
+ * A job is a command that is an executable. It runs beside any turn. Later messages to its
+ * workspace wait for it, as "hello" must wait for "/new", but only for a limited time.
  */
 #pragma once
 
 #include "access/access.h"
 #include "store/stage/item.h"
 
-void command_run(struct item *item, const struct grant *grant, const char *path); /* claimed */
+void command_job_start(struct item *claimed, const struct grant *grant, const char *path);
 
-bool commands_precede(const char *workspace, const struct item *item);
-size_t commands_end_shells(const char *workspace);
-bool commands_running(void);
-void commands_close(void);
+bool command_jobs_block(const char *workspace, const struct item *item); /* it must wait for one */
+size_t command_jobs_end_shells(const char *workspace);                   /* returns how many */
+bool command_jobs_running(void);
+void command_jobs_close(void); /* ends those that run, and fails those that wait */

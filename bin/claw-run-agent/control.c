@@ -1,10 +1,10 @@
 #include "control.h"
 
+#include "admission.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "command_job.h"
 #include "lane.h"
-#include "outcome.h"
 #include "store/question.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
@@ -16,115 +16,101 @@
 
 #include <unistd.h>
 
-typedef void handler(struct item *item, const struct grant *grant);
-
-static const char *text_of(const struct item *item)
+static const char *arguments_of(const struct item *item)
 {
-	struct chat_command order;
-	chat_command_read(item->record, &order);
-	return order.text;
-}
-
-static struct turn *live_turn(const struct grant *grant)
-{
-	struct lane *lane = lane_find(grant->workspace);
-	if (lane) /* the message that is meant may have come in the same read */
-		lane_catch_up(lane);
-	return lane && lane->seat.turn && !lane->seat.turn->over ? lane->seat.turn : NULL;
+	struct chat_command command;
+	chat_command_read(item->record, &command);
+	return command.text;
 }
 
 static void abort_turn(struct item *item, const struct grant *grant)
 {
-	struct turn *turn = live_turn(grant);
-	const char *chat = json_string(item->record, "chatId");
-	if (turn &&
-	    (!json_true(item->record, "ownTurn") || json_is(turn->item->record, "chatId", chat)))
-		turn_abort(turn, item);
-	else
-		settle_saying(item, "Nothing is running.");
+	turn_abort(lane_turn(grant->workspace), item);
 }
 
 static void abort_shell(struct item *item, const struct grant *grant)
 {
-	settle_saying(item, commands_end_shells(grant->workspace) ? "Ending it."
-	                                                          : "No shell command is running.");
+	outcome_reply(item, command_jobs_end_shells(grant->workspace) ? "Ending it."
+	                                                              : "No shell command is running.");
 }
 
 static void steer(struct item *item, const struct grant *grant)
 {
-	if (text_blank(text_of(item)))
-		settle_saying(item, "Say what the agent should hear: /steer TEXT");
+	if (text_blank(arguments_of(item)))
+		outcome_reply(item, "Say what the agent should hear: /steer TEXT");
 	else
-		turn_steer(live_turn(grant), item);
+		turn_steer(lane_turn(grant->workspace), item);
 }
 
-struct retrier {
+struct retry_request {
 	const cJSON *record;
 	bool owner;
 };
 
 static bool may_retry(const cJSON *failure, const void *context)
 {
-	const struct retrier *asker = context;
+	const struct retry_request *request = context;
 	const char *chat = json_string(failure, "chatId");
 	/* Each terminal has a chat id of its own, and a task's answer goes to the owner without one. */
 	bool here =
-	    json_is(asker->record, "channel", CHANNEL_CLI) ||
-	    (chat ? json_is(asker->record, "chatId", chat) : !json_true(asker->record, "group"));
+	    json_is(request->record, "channel", CHANNEL_CLI) ||
+	    (chat ? json_is(request->record, "chatId", chat) : !json_true(request->record, "group"));
 	return here && json_is(failure, "failure.queue", "incoming") &&
-	       json_is(failure, "channel", record_channel(asker->record)) &&
-	       text_equal(json_string(failure, "threadId"), json_string(asker->record, "threadId")) &&
-	       (asker->owner || json_is(failure, "senderId", json_string(asker->record, "senderId"))) &&
-	       settle_grant(failure).role != ROLE_STRANGER;
+	       json_is(failure, "channel", record_channel(request->record)) &&
+	       text_equal(json_string(failure, "threadId"), json_string(request->record, "threadId")) &&
+	       (request->owner ||
+	        json_is(failure, "senderId", json_string(request->record, "senderId"))) &&
+	       authorize(failure).role != ROLE_STRANGER;
 }
 
 static void retry(struct item *item, const struct grant *grant)
 {
 	autofree char *path =
-	    failed_newest(may_retry, &(struct retrier){item->record, grant->role == ROLE_OWNER});
+	    failed_newest(may_retry, &(struct retry_request){item->record, grant->role == ROLE_OWNER});
 	autofree char *error = NULL;
 	cJSON *record = path ? queue_read(path, &error) : NULL;
 	if (!record) {
-		settle_saying(item, "There is nothing to retry.");
+		outcome_reply(item, "There is nothing to retry.");
 		return;
 	}
 	if (json_is(record, "channel", CHANNEL_CLI))
 		json_set_string(record, "chatId", json_string(item->record, "chatId"));
-	if (settle_as(item, record))
+	if (outcome_requeue(item, record))
 		unlink(path);
 }
 
-static void press(struct item *item, const struct grant *grant)
+static void answer_by_button(struct item *item, const struct grant *grant)
 {
 	autostrings struct strings words = {0};
-	strings_split(&words, text_of(item), TEXT_SPACE);
+	strings_split(&words, arguments_of(item), TEXT_SPACE);
 	autofree char *confirmation =
 	    words.count == 2 ? question_press(words.items[0], strtol(words.items[1], NULL, 10)) : NULL;
-	settle_saying(item, "%s", confirmation ? confirmation : "That question is no longer open.");
+	outcome_reply(item, "%s", confirmation ? confirmation : "That question is no longer open.");
 }
 
-static void reply_to_question(struct item *item, const struct grant *grant)
+static void answer_by_text(struct item *item, const struct grant *grant)
 {
 	autofree char *confirmation = question_reply(item->record);
-	settle_saying(item, "%s", confirmation ? confirmation : "That question is no longer open.");
+	outcome_reply(item, "%s", confirmation ? confirmation : "That question is no longer open.");
 }
 
 static void stop_claw(void *context)
 {
-	if (wiring.queued && !stage_supervised()) /* as `claw chat`'s runner, we stand in for its own */
+	/* A runner that `claw chat` started has no supervisor, but `claw run` may be running too. */
+	if (wiring.queued && !stage_supervised())
 		supervisor_tell_to_stop();
 	stage_quit();
 }
 
 static void quit(struct item *item, const struct grant *grant)
 {
-	settle_with(item, record_outcome(item->record, "Stopping."), (struct then){stop_claw, NULL});
+	outcome_commit(item, record_outcome(item->record, "Stopping."), stop_claw, NULL);
 }
 
 static void run_shell(struct item *item, const struct grant *grant)
 {
 	autofree char *path = program_path("libexec/claw/run-shell");
-	command_run(item, grant, path);
+	command_job_start(item, grant, path);
 }
 
 static cJSON *find_command_file(const char *name)
@@ -138,25 +124,25 @@ static cJSON *find_command_file(const char *name)
 
 static void run_file(struct item *item, const struct grant *grant)
 {
-	struct chat_command order;
-	chat_command_read(item->record, &order);
-	autojson cJSON *command = find_command_file(order.name);
-	command_run(item, grant, json_text(command, "path"));
+	struct chat_command command;
+	chat_command_read(item->record, &command);
+	autojson cJSON *file = find_command_file(command.name);
+	command_job_start(item, grant, json_text(file, "path"));
 }
 
 static void refuse(struct item *item, const struct grant *grant)
 {
-	settle_saying(item, "Only the owner can do that.");
+	outcome_reply(item, "Only the owner can do that.");
 }
 
-/* These need the runner's own state. Their files only bring them here from a terminal. */
+/* These need the runner's own state. Their files in libexec/commands hold their help. */
 static const struct {
 	const char *name;
-	handler *handle; /* or NULL for a turn of its own */
+	item_handler *handle; /* or NULL, if it is run as a turn */
 } built_in[] = {
     {"abort", abort_turn},
     {"abort_bash", abort_shell},
-    {"answer", press},
+    {"answer", answer_by_button},
     {"compact", NULL},
     {"quit", quit},
     {"retry", retry},
@@ -165,25 +151,17 @@ static const struct {
     {COMMAND_HIDDEN_SHELL, run_shell},
 };
 
-static handler *handler_for(const struct item *item, bool owner)
+item_handler *control_handler(const cJSON *record, enum role role)
 {
-	struct chat_command order;
-	if (!chat_command_read(item->record, &order))
-		return owner && question_takes(item->record) ? reply_to_question : NULL;
-	autojson cJSON *command = find_command_file(order.name);
-	bool allowed = owner || json_true(command, "guests");
+	struct chat_command command;
+	if (!chat_command_read(record, &command))
+		return role == ROLE_OWNER && question_takes(record) ? answer_by_text : NULL;
+	autojson cJSON *file = find_command_file(command.name);
+	bool allowed = role == ROLE_OWNER || json_true(file, "guests");
 	for (size_t i = 0; i < COUNT(built_in); i++)
-		if (text_equal(order.name, built_in[i].name))
+		if (text_equal(command.name, built_in[i].name))
 			return allowed ? built_in[i].handle : refuse;
-	if (!command || (order.ambiguous && !allowed))
+	if (!file || (command.ambiguous && !allowed))
 		return NULL;
 	return allowed ? run_file : refuse;
-}
-
-bool control_take(struct item *item, const struct grant *grant)
-{
-	handler *handle = handler_for(item, grant->role == ROLE_OWNER);
-	if (handle)
-		settle_claim(item, grant, handle);
-	return handle;
 }

@@ -1,7 +1,6 @@
-/* Picks out commands and answers, which never wait behind a turn. */
+/* Handles commands, and answers to the agent's questions. Neither waits behind a turn. */
 #pragma once
 
-#include "access/access.h"
-#include "store/stage/item.h"
+#include "outcome.h"
 
-bool control_take(struct item *item, const struct grant *grant); /* false if it is for the agent */
+item_handler *control_handler(const cJSON *record, enum role role); /* NULL if it needs a turn */

@@ -1,124 +1,150 @@
 #include "lane.h"
 
-#include "access/access.h"
+#include "admission.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
 #include "command_job.h"
-#include "listen.h"
+#include "driver_process.h"
+#include "progress.h"
 #include "store/settings/settings.h"
-#include "turn.h"
+#include "store/stage/outbox.h"
 #include "workspace/generation.h"
 #include "workspace/workspace.h"
 
-#define SETTLED_IN 200 /* a runner that lives for one turn need not watch for handovers */
+#define WATCH_DELAY 200 /* a runner that lives for one turn need not watch for other runners */
 
-static TAILQ_HEAD(, lane) lanes = TAILQ_HEAD_INITIALIZER(lanes); /* longest unserved first */
-static struct timer scheduling, settling_in;
-static void (*when_closed)(void);
+struct lane {
+	char *workspace;
+	struct items people, unattended; /* the waiting messages; people go first */
+	size_t waiting;
+	unsigned long newest; /* the highest `order` of any that was added */
+	struct wait_notices notices;
+	int lock; /* a descriptor, or -1; locked only for a turn */
+	bool awaiting_lock;
+	struct timer retry;
+	struct driver_process *driver;
+	struct turn *turn; /* or NULL */
+	long long idle_since;
+	TAILQ_ENTRY(lane) link;
+};
+
+static TAILQ_HEAD(, lane) lanes = TAILQ_HEAD_INITIALIZER(lanes); /* least recently served first */
+static int exit_status = -1;                                     /* until lanes_close */
 
 static void schedule(void *context);
 
-void lanes_reconsider(void)
+void lanes_schedule(void)
 {
-	if (!scheduling.running)
-		timer_start(&scheduling, 0, schedule, NULL);
+	static struct timer timer;
+	if (!timer.running)
+		timer_start(&timer, 0, schedule, NULL);
 }
 
-struct lane *lane_find(const char *workspace)
+static struct lane *find_lane(const char *workspace)
 {
 	struct lane *lane;
 	TAILQ_FOREACH (lane, &lanes, link)
-		if (text_equal(lane->seat.warm.workspace, workspace))
+		if (text_equal(lane->workspace, workspace))
 			break;
 	return lane;
 }
 
-static void end_superseded_drivers(void)
-{
-	struct lane *lane;
-	TAILQ_FOREACH (lane, &lanes, link)
-		if (!lane->seat.turn && lane->seat.warm.driver && warm_superseded(&lane->seat.warm))
-			warm_end(&lane->seat.warm);
-}
-
-static void follow_handovers(void *context)
-{
-	generation_watch(end_superseded_drivers);
-}
-
-/* Hundreds of lanes may be waiting for their turn, and must not hold a descriptor each. */
-static void close_unused_lock(struct lane *lane)
-{
-	if (!lane->seat.turn && !lane->seat.warm.driver && !lane->awaiting_lock)
-		close_indirect(&lane->seat.warm.lock);
-}
-
-static void vacated(void *context)
-{
-	struct lane *lane = context;
-	lane->idle_since = clock_steady();
-	close_unused_lock(lane);
-	lanes_reconsider();
-}
-
 static bool is_main(const struct lane *lane)
 {
-	return text_equal(lane->seat.warm.workspace, WORKSPACE_MAIN);
+	return text_equal(lane->workspace, WORKSPACE_MAIN);
 }
 
-/* An agent that is being ended takes a turn's place, or slow ones would pile up. */
-static bool has_room(void)
+static bool has_agent(const struct lane *lane)
+{
+	return driver_process_state(lane->driver) != DRIVER_NOT_RUNNING;
+}
+
+/* An agent that is being ended counts as a turn, or those that end slowly would pile up. */
+static bool below_parallel_limit(void)
 {
 	long long running = 0, limit = setting_count("models.parallel");
 	const struct lane *lane;
 	TAILQ_FOREACH (lane, &lanes, link)
-		running += lane->seat.turn || (lane->seat.warm.driver && lane->seat.warm.driver->ending);
+		running += lane->turn || driver_process_state(lane->driver) == DRIVER_ENDING;
 	return !limit || running < limit;
 }
 
-/* A sentence that was tried as a command joins the line late, and takes its place by arrival. */
-static void insert_in_order(struct lane *lane, struct items *line, struct item *item)
+static void end_superseded_agents(void)
+{
+	struct lane *lane;
+	TAILQ_FOREACH (lane, &lanes, link)
+		if (!lane->turn && has_agent(lane) && driver_process_superseded(lane->driver))
+			driver_process_end(lane->driver);
+}
+
+static void watch_other_runners(void *context)
+{
+	generation_watch(end_superseded_agents);
+}
+
+static struct lane *new_lane(const char *workspace)
+{
+	static struct timer watch_timer;
+	struct lane *lane = xcalloc(sizeof *lane);
+	*lane = (struct lane){
+	    .workspace = xstrdup(workspace), .lock = -1, .driver = driver_process_new(workspace)};
+	STAILQ_INIT(&lane->people);
+	STAILQ_INIT(&lane->unattended);
+	TAILQ_INSERT_TAIL(&lanes, lane, link);
+	timer_start(&watch_timer, WATCH_DELAY, watch_other_runners, NULL);
+	return lane;
+}
+
+static void free_lane(struct lane *lane)
+{
+	TAILQ_REMOVE(&lanes, lane, link);
+	wait_notices_free(&lane->notices);
+	driver_process_free(lane->driver);
+	free(lane->workspace);
+	free(lane);
+}
+
+/* A sentence that was first tried as a command is added late, but keeps its place by arrival. */
+static void insert_in_order(struct lane *lane, struct items *queue, struct item *item)
 {
 	if (item->order >= lane->newest) {
 		lane->newest = item->order;
-		STAILQ_INSERT_TAIL(line, item, link);
+		STAILQ_INSERT_TAIL(queue, item, link);
 		return;
 	}
 	struct item *before = NULL;
-	for (struct item *it = STAILQ_FIRST(line); it && it->order < item->order;
+	for (struct item *it = STAILQ_FIRST(queue); it && it->order < item->order;
 	     it = STAILQ_NEXT(it, link))
 		before = it;
 	if (before)
-		STAILQ_INSERT_AFTER(line, before, item, link);
+		STAILQ_INSERT_AFTER(queue, before, item, link);
 	else
-		STAILQ_INSERT_HEAD(line, item, link);
+		STAILQ_INSERT_HEAD(queue, item, link);
 }
 
 void lane_add(const char *workspace, struct item *item)
 {
-	struct lane *lane = lane_find(workspace);
-	if (!lane) {
-		lane = xcalloc(sizeof *lane);
-		lane->seat = (struct seat){.warm = {.workspace = xstrdup(workspace), .lock = -1},
-		                           .vacated = {vacated, lane}};
-		listen_to_driver(&lane->seat);
-		STAILQ_INIT(&lane->people);
-		STAILQ_INIT(&lane->background);
-		TAILQ_INSERT_TAIL(&lanes, lane, link);
-		timer_start(&settling_in, SETTLED_IN, follow_handovers, NULL);
-	}
-	struct items *line = json_get(item->record, "source") ? &lane->background : &lane->people;
-	waiters_add(&lane->waiters, item->record);
-	if (lane->seat.turn || lane->seat.waiting_count || !has_room())
+	struct lane *lane = find_lane(workspace);
+	if (!lane)
+		lane = new_lane(workspace);
+	struct items *queue = json_get(item->record, "source") ? &lane->unattended : &lane->people;
+	wait_notices_add(&lane->notices, item->record);
+	if (lane->turn || lane->waiting || !below_parallel_limit())
 		item_rest(item);
-	insert_in_order(lane, line, item);
-	lane->seat.waiting_count++;
-	lanes_reconsider();
+	insert_in_order(lane, queue, item);
+	lane->waiting++;
+	lanes_schedule();
 }
 
-static void lock_acquired(void *context)
+size_t lane_waiting(const char *workspace)
+{
+	const struct lane *lane = find_lane(workspace);
+	return lane ? lane->waiting : 0;
+}
+
+static void on_lock_acquired(void *context)
 {
 	((struct lane *)context)->awaiting_lock = false;
 	schedule(NULL);
@@ -126,134 +152,157 @@ static void lock_acquired(void *context)
 
 static bool take_lock(struct lane *lane)
 {
-	if (lane->seat.warm.lock < 0) {
-		autofree char *path = workspace_state(lane->seat.warm.workspace, "lock");
-		if ((lane->seat.warm.lock = lock_open(path)) < 0) {
+	if (lane->lock < 0) {
+		autofree char *path = workspace_state(lane->workspace, "lock");
+		if ((lane->lock = lock_open(path)) < 0) {
 			log_warn("cannot open %s: %s; trying again", path, strerror(errno));
-			timer_start(&lane->wake, SECOND, schedule, NULL);
+			timer_start(&lane->retry, SECOND, schedule, NULL);
 			return false;
 		}
 	}
-	if (lock_try(lane->seat.warm.lock))
+	if (lock_try(lane->lock))
 		return true;
 	lane->awaiting_lock = true;
-	lock_await(lane->seat.warm.lock, lock_acquired, lane);
+	lock_await(lane->lock, on_lock_acquired, lane);
 	return false;
 }
 
-static struct items *next_line(struct lane *lane)
+/* Hundreds of lanes may be waiting, and must not hold a descriptor each. */
+static void close_unused_lock(struct lane *lane)
 {
-	return STAILQ_EMPTY(&lane->people) ? &lane->background : &lane->people;
+	if (!lane->turn && !has_agent(lane) && !lane->awaiting_lock)
+		close_indirect(&lane->lock);
 }
 
-static void start_next(struct lane *lane)
+static struct items *next_queue(struct lane *lane)
+{
+	return STAILQ_EMPTY(&lane->people) ? &lane->unattended : &lane->people;
+}
+
+static void start_next_turn(struct lane *lane)
 {
 	if (!take_lock(lane))
 		return;
-	struct items *line = next_line(lane);
-	struct item *item = STAILQ_FIRST(line);
-	STAILQ_REMOVE_HEAD(line, link);
+	struct items *queue = next_queue(lane);
+	struct item *item = STAILQ_FIRST(queue);
+	STAILQ_REMOVE_HEAD(queue, link);
 	enum claim claim = item_claim(item, true);
 	if (claim == CLAIM_LATER) {
-		STAILQ_INSERT_HEAD(line, item, link);
-		timer_start(&lane->wake, SECOND, schedule, NULL);
+		STAILQ_INSERT_HEAD(queue, item, link);
+		timer_start(&lane->retry, SECOND, schedule, NULL);
 		return;
 	}
-	lane->seat.waiting_count--;
+	lane->waiting--;
 	TAILQ_REMOVE(&lanes, lane, link);
 	TAILQ_INSERT_TAIL(&lanes, lane, link);
-	if (claim == CLAIM_OURS) {
-		waiters_remove(&lane->waiters, item->record);
-		turn_start(&lane->seat, item);
+	if (claim != CLAIM_OURS)
+		return;
+	wait_notices_remove(&lane->notices, item->record);
+	struct turn_options options = {0};
+	if (admit_turn(item, lane->workspace, &options)) {
+		lane->turn = turn_new(item, &options, lane->driver, lane->lock);
+		turn_start(lane->turn);
 	}
+	free(options.model);
 }
 
-/* However many guests are busy, the owner is not kept waiting. */
-static bool may_start(struct lane *lane, bool room)
+void lane_turn_ended(const char *workspace)
 {
-	return lane->seat.waiting_count && !when_closed && (room || is_main(lane)) &&
-	       !commands_precede(lane->seat.warm.workspace, STAILQ_FIRST(next_line(lane)));
+	struct lane *lane = find_lane(workspace);
+	lane->turn = NULL;
+	lane->idle_since = clock_steady();
+	lock_release(lane->lock);
+	close_unused_lock(lane);
+	lanes_schedule();
 }
 
-static bool is_free(const struct lane *lane)
+static bool is_idle(const struct lane *lane)
 {
-	return !lane->seat.turn && !lane->awaiting_lock && !lane->wake.running;
+	return !lane->turn && !lane->awaiting_lock && !lane->retry.running;
 }
 
-void lane_catch_up(struct lane *lane)
+/* Main is exempt from models.parallel, so that busy guests cannot keep the owner waiting. */
+static bool may_start(struct lane *lane, bool below_limit)
 {
-	while (is_free(lane) && may_start(lane, has_room()))
-		start_next(lane);
-	lanes_reconsider();
+	return lane->waiting && exit_status < 0 && (below_limit || is_main(lane)) &&
+	       !command_jobs_block(lane->workspace, STAILQ_FIRST(next_queue(lane)));
 }
 
-static void retire(struct lane *lane)
+struct turn *lane_turn(const char *workspace)
 {
-	TAILQ_REMOVE(&lanes, lane, link);
-	waiters_free(&lane->waiters);
-	warm_free(&lane->seat.warm);
-	free(lane);
+	struct lane *lane = find_lane(workspace);
+	if (!lane)
+		return NULL;
+	while (is_idle(lane) && may_start(lane, below_parallel_limit()))
+		start_next_turn(lane);
+	lanes_schedule();
+	return lane->turn;
 }
 
-/* Whether `a` should lose its agent before `b`: those with background work go last. */
-static bool goes_before(const struct lane *a, const struct lane *b)
+/* The longest idle agent is ended first. Those with background work go last, and main's last of
+ * all. */
+static bool evicts_before(const struct lane *a, const struct lane *b)
 {
-	if (!a->seat.warm.background != !b->seat.warm.background)
-		return !a->seat.warm.background;
-	if (a->seat.warm.background && is_main(a) != is_main(b))
+	bool a_works = driver_process_state(a->driver) == DRIVER_BACKGROUND;
+	bool b_works = driver_process_state(b->driver) == DRIVER_BACKGROUND;
+	if (a_works != b_works)
+		return b_works;
+	if (a_works && is_main(a) != is_main(b))
 		return is_main(b);
 	return a->idle_since < b->idle_since;
 }
 
-/* One is enough: when it has gone, the lanes are scheduled again. */
-static void end_surplus_agent(void)
+/* Ends one agent over models.idle_agents. Its exit schedules the lanes, and so this, again. */
+static void evict_idle_agent(void)
 {
 	long long idle = 0, limit = setting_count("models.idle_agents");
 	struct lane *lane, *first = NULL;
 	TAILQ_FOREACH (lane, &lanes, link) {
-		if (lane->seat.turn || !lane->seat.warm.driver || lane->seat.warm.driver->ending)
+		if (lane->turn || !has_agent(lane) || driver_process_state(lane->driver) == DRIVER_ENDING)
 			continue;
 		idle++;
-		if (!first || goes_before(lane, first))
+		if (!first || evicts_before(lane, first))
 			first = lane;
 	}
 	if (first && limit && idle > limit)
-		warm_end(&first->seat.warm);
+		driver_process_end(first->driver);
 }
 
+/* Starts one turn at most, and then comes again, so that the loop is served in between. */
 static void schedule(void *context)
 {
-	end_surplus_agent();
-	bool busy = commands_running(), room = has_room();
+	evict_idle_agent();
+	bool busy = command_jobs_running(), below_limit = below_parallel_limit();
 	for (struct lane *lane = TAILQ_FIRST(&lanes), *next; lane; lane = next) {
 		next = TAILQ_NEXT(lane, link);
-		busy |= lane->seat.turn || lane->seat.warm.driver;
-		if (!is_free(lane))
+		busy |= lane->turn || has_agent(lane);
+		if (!is_idle(lane))
 			continue;
-		if (may_start(lane, room)) {
-			start_next(lane);
+		if (may_start(lane, below_limit)) {
+			start_next_turn(lane);
 			close_unused_lock(lane);
-			lanes_reconsider();
+			lanes_schedule();
 			return;
 		}
-		lock_release(lane->seat.warm.lock);
+		lock_release(lane->lock);
 		close_unused_lock(lane);
-		if (!lane->seat.waiting_count && !lane->seat.warm.driver)
-			retire(lane);
+		if (!lane->waiting && !has_agent(lane))
+			free_lane(lane);
 	}
-	if (when_closed && !busy)
-		when_closed();
+	if (exit_status >= 0 && !busy)
+		outbox_close(exit_status);
 }
 
-void lanes_close(void (*closed)(void))
+void lanes_close(int status)
 {
-	when_closed = closed;
+	if (exit_status < 0)
+		exit_status = status;
 	struct lane *lane;
 	TAILQ_FOREACH (lane, &lanes, link) {
-		if (lane->seat.turn)
-			turn_stop(lane->seat.turn, STOP_SHUTDOWN);
+		if (lane->turn)
+			turn_shut_down(lane->turn);
 		else
-			warm_end(&lane->seat.warm);
+			driver_process_end(lane->driver);
 	}
-	lanes_reconsider();
+	lanes_schedule();
 }

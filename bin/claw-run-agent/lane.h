@@ -1,23 +1,18 @@
-/* A workspace's line of messages, from which one turn runs at a time. */
+/* A lane is a workspace's waiting messages, its lock and its driver. It runs one turn at a time. */
 #pragma once
 
-#include "underway.h"
-
-struct lane {
-	struct seat seat;
-	struct items people, background;
-	unsigned long newest; /* the highest `order` that has joined either */
-	struct waiters waiters;
-	bool awaiting_lock;
-	long long idle_since;
-	struct timer wake;
-	TAILQ_ENTRY(lane) link;
-};
+#include "store/stage/item.h"
 
 void lane_add(const char *workspace, struct item *item);
-void lane_catch_up(struct lane *lane);         /* starts now the turn that is about to start */
-struct lane *lane_find(const char *workspace); /* or NULL */
-void lanes_reconsider(void);                   /* something that held one back has ended */
+size_t lane_waiting(const char *workspace); /* how many messages */
 
-/* Stops each turn and ends each driver. What waits stays on disk. */
-void lanes_close(void (*closed)(void));
+/* The running turn, or NULL. One that is about to start is started first, so /abort can reach it.
+ */
+struct turn *lane_turn(const char *workspace);
+
+void lane_turn_ended(const char *workspace);
+void lanes_schedule(void); /* call when a command or a driver that may hold a lane up has ended */
+
+/* Stops every turn and driver, and then exits with the first status given. Messages stay on disk.
+ */
+void lanes_close(int status);

@@ -1,5 +1,22 @@
-#include "runner.h"
+/*
+ * Each message starts at on_message. A command is handled at once (control.c). Any other message
+ * waits in its workspace's lane (lane.c), is checked again (admission.c), and gets a turn (turn.c)
+ * with the workspace's driver (driver_process.c). Every message ends in outcome.c.
+ */
+#include "access/alert.h"
+#include "admission.h"
+#include "background.h"
+#include "base/text/text.h"
+#include "command_job.h"
+#include "control.h"
+#include "lane.h"
+#include "outcome.h"
+#include "store/stage/inbox.h"
+#include "store/stage/outbox.h"
 #include "store/stage/stage.h"
+
+#define STOP_TIMEOUT (10 * SECOND)
+#define GUEST_BACKLOG_MAX 100 /* in one workspace, so that one guest cannot crowd out the rest */
 
 static const char usage[] =
     "usage: claw-run-agent [--no-keep | -q [--once [--stay]]]\n"
@@ -9,9 +26,90 @@ static const char usage[] =
     "  --stay       but not before stdin ends\n"
     "  --no-keep    keep no copy on disk\n";
 
+static void forward_notice(struct item *item, const struct grant *grant)
+{
+	outcome_reply(item, "%s", record_message(item->record));
+}
+
+static void report_doubtful(struct item *item, const struct grant *grant)
+{
+	outcome_interrupted(
+	    item, "This message has not run: claw's pipeline ended, and a filter may have dropped it.");
+}
+
+static void report_crashed(struct item *item, const struct grant *grant)
+{
+	outcome_interrupted(item, "claw was interrupted while working on this message.");
+}
+
+static void report_backlog(struct item *item, const struct grant *grant)
+{
+	log_info("%s: refused: too many wait in %s", record_id(item->record), grant->workspace);
+	outcome_reply(item,
+	              "This will not be read, as %d messages are waiting here. Send it again later.",
+	              GUEST_BACKLOG_MAX);
+}
+
+static void on_message(struct item *item)
+{
+	struct grant grant = authorize(item->record);
+	item_handler *command;
+	if (text_in(json_text(item->record, "kind"), "notice alert"))
+		claim_and_handle(item, &grant, forward_notice);
+	else if (grant.undecided)
+		outcome_postpone(item, &grant);
+	else if (grant.role == ROLE_STRANGER)
+		claim_and_handle(item, &grant, outcome_refuse);
+	else if (record_is_doubtful(item->record))
+		claim_and_handle(item, &grant, report_doubtful);
+	else if (item->claimed) /* by an earlier runner, which died */
+		claim_and_handle(item, &grant, report_crashed);
+	else if ((command = control_handler(item->record, grant.role)))
+		claim_and_handle(item, &grant, command);
+	else if (grant.role == ROLE_GUEST && lane_waiting(grant.workspace) >= GUEST_BACKLOG_MAX)
+		claim_and_handle(item, &grant, report_backlog);
+	else
+		lane_add(grant.workspace, item);
+}
+
+static void on_broken_record(const char *reason)
+{
+	send_message(wiring.no_keep ? NULL : alert_set_aside(reason));
+}
+
+static void on_stop_timeout(void *context)
+{
+	loop_exit(EX_TEMPFAIL);
+}
+
+static void on_stop(void)
+{
+	static struct timer deadline;
+	if (deadline.running)
+		return;
+	timer_start(&deadline, STOP_TIMEOUT, on_stop_timeout, NULL);
+	inbox_close();
+	command_jobs_close();
+	lanes_close(EX_OK);
+}
+
 int main(int argc, char **argv)
 {
+	static struct consumer consumer = {
+	    .stage = "run",
+	    .lock = "incoming",
+	    .takes_prompts = true,
+	    .arrived = on_message,
+	    .set_aside = on_broken_record,
+	    .beginning = outbox_reoffer,
+	    .drained = lanes_close,
+	};
 	program_start(argv, usage);
 	stage_option(argc, argv, (struct option[]){CONSUMER_OPTIONS, {0}});
-	return runner_run();
+	stage_start("queue", on_stop);
+	outbox_open(consumer.stage, BOUND_FOR_CHAT);
+	background_recover();
+	strings_add(&consumer.queues, "incoming");
+	inbox_open(&consumer);
+	return loop_run();
 }

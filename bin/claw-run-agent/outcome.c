@@ -9,69 +9,51 @@
 #include "store/stage/inbox.h"
 #include "store/stage/outbox.h"
 #include "task/unattended.h"
-#include "workspace/workspace.h"
-
-#include <stdio.h>
+#include "task/usage.h"
+#include "unattended_result.h"
 
 #define QUOTED_UNITS 500
 
-struct grant settle_grant(const cJSON *record)
-{
-	autofree char *workspace = unattended_workspace(record);
-	if (!workspace)
-		return access_authorize(record);
-	/* A guest's task runs only while that guest has access. */
-	struct grant grant =
-	    workspace_is_shared(workspace) ? access_authorize(record) : (struct grant){0};
-	if (grant.undecided)
-		return grant;
-	grant = (struct grant){.role = ROLE_OWNER};
-	snprintf(grant.workspace, sizeof grant.workspace, "%s", workspace);
-	return grant;
-}
-
-struct claiming {
+struct pending_claim {
 	struct item *item;
 	struct grant grant;
-	void (*act)(struct item *item, const struct grant *grant);
+	item_handler *handle;
 	struct timer retry;
 };
 
 static void try_claim(void *context)
 {
-	struct claiming *claiming = context;
-	enum claim claim = item_claim(claiming->item, true);
+	struct pending_claim *pending = context;
+	enum claim claim = item_claim(pending->item, true);
 	if (claim == CLAIM_LATER) {
-		timer_start(&claiming->retry, SECOND, try_claim, claiming);
+		timer_start(&pending->retry, SECOND, try_claim, pending);
 		return;
 	}
 	if (claim == CLAIM_OURS)
-		claiming->act(claiming->item, &claiming->grant);
-	free(claiming);
+		pending->handle(pending->item, &pending->grant);
+	free(pending);
 }
 
-void settle_claim(struct item *item, const struct grant *grant,
-                  void (*act)(struct item *item, const struct grant *grant))
+void claim_and_handle(struct item *item, const struct grant *grant, item_handler *handle)
 {
-	struct claiming *claiming = xcalloc(sizeof *claiming);
-	*claiming = (struct claiming){.item = item, .grant = *grant, .act = act};
-	try_claim(claiming);
+	struct pending_claim *pending = xcalloc(sizeof *pending);
+	*pending = (struct pending_claim){.item = item, .grant = *grant, .handle = handle};
+	try_claim(pending);
 }
 
-/* If the power goes and the file comes back, its notice has the outcome's id and is dropped. */
-static void let_go(struct item *item, bool durable)
+static void remove_item(struct item *item, bool durable)
 {
 	autojson cJSON *files = json_make("{files: %p}", json_copy(json_get(item->record, "files")));
 	item_finish(item, durable);
 	attachments_remove(files);
 }
 
-void settle_silently(struct item *item)
+void outcome_none(struct item *item)
 {
-	let_go(item, true);
+	remove_item(item, true);
 }
 
-void settle_later(struct item *item, const struct grant *grant)
+void outcome_postpone(struct item *item, const struct grant *grant)
 {
 	log_warn("%s: %s, as %s%s", record_id(item->record), item->path ? "waits" : "dropped",
 	         grant->refusal, access_owner_channel(NULL) ? "" : ", and no channel has an owner");
@@ -79,11 +61,11 @@ void settle_later(struct item *item, const struct grant *grant)
 	inbox_postpone(item);
 }
 
-void settle_refused(struct item *item, const struct grant *grant)
+void outcome_refuse(struct item *item, const struct grant *grant)
 {
 	static struct limit alerts = {.each = 1, .in_all = 100, .window = 10 * MINUTE};
 	if (item->path && !failed_keep(item->record, "incoming", grant->refusal)) {
-		settle_later(item, grant);
+		outcome_postpone(item, grant);
 		return;
 	}
 	autofree char *text =
@@ -91,43 +73,48 @@ void settle_refused(struct item *item, const struct grant *grant)
 	           "run them, mend the settings and use `claw queue retry`.",
 	           grant->refusal);
 	if (item->path && limit_count(&alerts, grant->refusal) == LIMIT_WITHIN)
-		settle_tell(alert_new(NULL, text));
+		send_message(alert_new(NULL, text));
 	item_finish(item, true);
 }
 
-struct settling {
+struct pending_commit {
 	struct item *item;
-	struct then then;
+	callback *done;
+	void *context;
 };
 
-static void committed(void *context)
+static void on_committed(void *context)
 {
-	autofree struct settling *settling = context;
-	let_go(settling->item, false);
-	if (settling->then.done)
-		settling->then.done(settling->then.context);
+	autofree struct pending_commit *pending = context;
+	/*
+	 * No sync is needed. If a power loss brings the file back, its "interrupted" notice has the
+	 * same id as this outcome, and is dropped as a duplicate.
+	 */
+	remove_item(pending->item, false);
+	if (pending->done)
+		pending->done(pending->context);
 }
 
-void settle_with(struct item *item, cJSON *outcome, struct then then)
+void outcome_commit(struct item *item, cJSON *outcome, callback *done, void *context)
 {
-	struct settling *settling = xcalloc(sizeof *settling);
-	*settling = (struct settling){item, then};
+	struct pending_commit *pending = xcalloc(sizeof *pending);
+	*pending = (struct pending_commit){item, done, context};
 	if (!json_get(outcome, "error"))
 		log_info("%s: answered", record_id(item->record));
-	outbox_commit(outcome, committed, settling);
+	outbox_commit(outcome, on_committed, pending);
 }
 
-void settle_saying(struct item *item, const char *template, ...)
+void outcome_reply(struct item *item, const char *template, ...)
 {
 	va_list values;
 	va_start(values, template);
 	autofree char *text = vformat(template, values);
 	va_end(values);
-	settle_with(item, record_outcome(item->record, text), (struct then){0});
+	outcome_commit(item, record_outcome(item->record, text), NULL, NULL);
 }
 
-void settle_failed(struct item *item, const char *cause, const char *why, cJSON *button,
-                   struct then then)
+void outcome_fail(struct item *item, const char *error, const char *why, cJSON *buttons,
+                  callback *done, void *context)
 {
 	log_info("%s: failed: %s", record_id(item->record), why);
 	bool kept = item->path && failed_keep(item->record, "incoming", why);
@@ -136,23 +123,28 @@ void settle_failed(struct item *item, const char *cause, const char *why, cJSON 
 	autofree char *text =
 	    format("%s\n\n%s%s", why, quote, kept ? "\n\nSend /retry to run it again." : "");
 	cJSON *outcome = record_outcome(item->record, text);
-	json_set_string(outcome, "error", cause);
-	json_set(outcome, "buttons", button ? json_make("[%p]", button) : NULL);
-	cJSON *notice = unattended_ended(item->record, cause, why, NULL);
-	if (kept) /* they belong to the kept copy now */
+	json_set_string(outcome, "error", error);
+	json_set(outcome, "buttons", buttons);
+	cJSON *notice = count_turn(item->record, error, why, NULL);
+	if (kept) /* the files now belong to the copy in queue/failed */
 		json_set(item->record, "files", NULL);
-	settle_with(item, outcome, then);
-	settle_tell(notice);
+	outcome_commit(item, outcome, done, context);
+	send_message(notice);
 }
 
-bool settle_as(struct item *item, cJSON *record)
+void outcome_interrupted(struct item *item, const char *why)
+{
+	outcome_fail(item, "interrupted", why, NULL, NULL, NULL);
+}
+
+bool outcome_requeue(struct item *item, cJSON *record)
 {
 	autojson cJSON *substitute = record;
 	json_set(substitute, "id", NULL);
 	record_give_id(substitute);
-	settle_also(substitute, record_id(item->record));
+	outcome_also_settles(substitute, record_id(item->record));
 	if (!inbox_add(substitute)) {
-		settle_saying(item, "The message cannot be queued: %s.", strerror(errno));
+		outcome_reply(item, "The message cannot be queued: %s.", strerror(errno));
 		return false;
 	}
 	log_info("%s: queued as %s", record_id(item->record), record_id(substitute));
@@ -160,15 +152,21 @@ bool settle_as(struct item *item, cJSON *record)
 	return true;
 }
 
-void settle_also(cJSON *record, const char *id)
+void outcome_also_settles(cJSON *record, const char *id)
 {
 	if (!cJSON_IsArray(json_get(record, "settles")))
 		json_set(record, "settles", cJSON_CreateArray());
 	cJSON_AddItemToArray(json_get(record, "settles"), cJSON_CreateString(id));
 }
 
-void settle_tell(cJSON *reply)
+cJSON *count_turn(const cJSON *record, const char *error, const char *text, const cJSON *usage)
 {
-	if (reply)
-		outbox_commit(reply, NULL, NULL);
+	spending_log(record, usage);
+	return is_unattended(record) ? unattended_log_result(record, error, text) : NULL;
+}
+
+void send_message(cJSON *record)
+{
+	if (record)
+		outbox_commit(record, NULL, NULL);
 }

@@ -1,38 +1,44 @@
-/* How an item ends: its outcome is committed, and only then is it let go. */
+/*
+ * The ways in which a message ends. Its outcome is the reply that settles it: that is committed
+ * first, and only then is the message's file removed. Each outcome_ function that takes an item
+ * frees it, and any JSON that it is given.
+ */
 #pragma once
 
 #include "access/access.h"
 #include "base/process/loop.h"
 #include "store/stage/item.h"
 
-struct then {
-	callback *done;
-	void *context;
-};
+typedef void item_handler(struct item *item, const struct grant *grant);
 
-struct grant settle_grant(const cJSON *record); /* by its route, or for a task by its file */
+/* For a message that needs no turn. If the disk refuses the claim, it is tried until it works. */
+void claim_and_handle(struct item *item, const struct grant *grant, item_handler *handle);
 
-/* Claims an item that waits for no turn, however long the disk refuses, and then calls `act`. */
-void settle_claim(struct item *item, const struct grant *grant,
-                  void (*act)(struct item *item, const struct grant *grant));
+/* `done` may be NULL. It is called after the commit, perhaps before this returns. */
+void outcome_commit(struct item *item, cJSON *outcome, callback *done, void *context);
+void outcome_reply(struct item *item, const char *template, ...) PRINTF(2);
+void outcome_none(struct item *item);
 
-/* Each of these frees the claimed item, and takes over the JSON that it is given. */
-void settle_with(struct item *item, cJSON *outcome, struct then then);
-void settle_saying(struct item *item, const char *template, ...) PRINTF(2);
-void settle_silently(struct item *item);
+/* These say why, quote the message, and keep it for /retry. `buttons` may be NULL. */
+void outcome_fail(struct item *item, const char *error, const char *why, cJSON *buttons,
+                  callback *done, void *context);
+void outcome_interrupted(struct item *item, const char *why);
 
-/* For an unclaimed item whose grant is undecided. It stays on disk until the settings are back. */
-void settle_later(struct item *item, const struct grant *grant);
+/* For a stranger's message. It is kept in queue/failed, and the owner is told. */
+void outcome_refuse(struct item *item, const struct grant *grant);
 
-/* For a claimed item whose sender is refused. It is kept in failed/, and the owner is told. */
-void settle_refused(struct item *item, const struct grant *grant);
+/* For an unclaimed item whose grant is undecided. It stays on disk until the settings change. */
+void outcome_postpone(struct item *item, const struct grant *grant);
 
-/* Quotes the message after `why`, and keeps it for /retry. `button` may be NULL. */
-void settle_failed(struct item *item, const char *cause, const char *why, cJSON *button,
-                   struct then then);
+/* Queues `record` in the item's place. If the disk refuses, replies so and returns false. */
+bool outcome_requeue(struct item *item, cJSON *record);
 
-/* Queues `record` in the item's place. False if the disk refused, which has been said instead. */
-bool settle_as(struct item *item, cJSON *record);
+void outcome_also_settles(cJSON *record, const char *id); /* the message with that id, too */
 
-void settle_also(cJSON *record, const char *id); /* its outcome will do for that message too */
-void settle_tell(cJSON *reply);                  /* one that settles nothing; NULL is ignored */
+/*
+ * Adds a turn to the day's usage, and to its task's history. `error` and `usage` may be NULL, and
+ * `text` is the answer or why there is none. Returns a notice to send after the outcome, or NULL.
+ */
+cJSON *count_turn(const cJSON *record, const char *error, const char *text, const cJSON *usage);
+
+void send_message(cJSON *record); /* one that is no outcome; frees it, and ignores NULL */

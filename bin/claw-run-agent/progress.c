@@ -3,15 +3,16 @@
 #include "base/text/text.h"
 #include "store/stage/outbox.h"
 #include "task/unattended.h"
+#include "unattended_result.h"
 
-#define FIRST_AFTER 100 /* a faster turn needs nothing but its answer */
-#define AT_MOST_EVERY 200
-#define AT_LEAST_EVERY (3 * SECOND)
+#define FIRST_DELAY 100 /* a faster turn needs nothing but its answer */
+#define INTERVAL_MIN 200
+#define INTERVAL_MAX (3 * SECOND)
 #define TAIL_BYTES 12000 /* more than any platform shows in one message */
-#define WAITING_AFTER SECOND
-#define WAITERS_TOLD 20
+#define WAIT_NOTICE_DELAY SECOND
+#define WAIT_NOTICES_MAX 20
 
-static cJSON *progress_about(const cJSON *record, const char *text)
+static cJSON *progress_record(const cJSON *record, const char *text)
 {
 	cJSON *progress = record_reply(record, text);
 	json_set(progress, "id", NULL);
@@ -24,17 +25,19 @@ static void show(void *context)
 	struct progress *progress = context;
 	const char *said = buf_text(&progress->said);
 	size_t offset = progress->said.length > TAIL_BYTES ? progress->said.length - TAIL_BYTES : 0;
-	while ((said[offset] & 0xC0) == 0x80)
+	while ((said[offset] & 0xC0) == 0x80) /* inside a UTF-8 character */
 		offset++;
-	autofree char *text = unattended_answer(progress->record, said + offset, NULL);
-	autojson cJSON *record = progress_about(progress->record, text ? text : "");
+	autofree char *text = is_unattended(progress->record)
+	                          ? unattended_answer(progress->record, said + offset, NULL)
+	                          : xstrdup(said + offset);
+	autojson cJSON *record = progress_record(progress->record, text ? text : "");
 	json_set_string(record, "activity", progress->activity);
 	if (offset)
 		json_set_number(record, "offset", (double)offset);
 	outbox_show(record);
 	progress->shown = true;
 	progress->shown_at = clock_steady();
-	timer_start(&progress->timer, AT_LEAST_EVERY, show, progress);
+	timer_start(&progress->timer, INTERVAL_MAX, show, progress);
 }
 
 void progress_start(struct progress *progress, const cJSON *record)
@@ -42,10 +45,10 @@ void progress_start(struct progress *progress, const cJSON *record)
 	if (!json_true(record, "progress"))
 		return;
 	progress->record = record;
-	timer_start(&progress->timer, FIRST_AFTER, show, progress);
+	timer_start(&progress->timer, FIRST_DELAY, show, progress);
 }
 
-void progress_hear(struct progress *progress, const cJSON *event)
+void progress_on_event(struct progress *progress, const cJSON *event)
 {
 	if (!progress->record)
 		return;
@@ -59,7 +62,7 @@ void progress_hear(struct progress *progress, const cJSON *event)
 		autofree char *clipped = text_clip(line, 100);
 		replace(&progress->activity, text_one_line(clipped));
 	}
-	long long delay = progress->shown_at + AT_MOST_EVERY - clock_steady();
+	long long delay = progress->shown_at + INTERVAL_MIN - clock_steady();
 	if (progress->shown)
 		timer_start(&progress->timer, delay > 0 ? delay : 0, show, progress);
 }
@@ -74,42 +77,42 @@ void progress_stop(struct progress *progress)
 	replace(&progress->activity, NULL);
 }
 
-static void tell_waiters(void *context)
+static void show_wait_notices(void *context)
 {
-	struct waiters *waiters = context;
-	json_each (progress, waiters->untold)
+	struct wait_notices *notices = context;
+	json_each (progress, notices->pending)
 		outbox_show(progress);
-	waiters_free(waiters);
+	wait_notices_free(notices);
 }
 
-void waiters_add(struct waiters *waiters, const cJSON *record)
+void wait_notices_add(struct wait_notices *notices, const cJSON *record)
 {
-	if (!json_true(record, "progress") || cJSON_GetArraySize(waiters->untold) >= WAITERS_TOLD)
+	if (!json_true(record, "progress") || cJSON_GetArraySize(notices->pending) >= WAIT_NOTICES_MAX)
 		return;
-	if (!waiters->untold) {
-		waiters->untold = cJSON_CreateArray();
-		timer_start(&waiters->timer, WAITING_AFTER, tell_waiters, waiters);
+	if (!notices->pending) {
+		notices->pending = cJSON_CreateArray();
+		timer_start(&notices->timer, WAIT_NOTICE_DELAY, show_wait_notices, notices);
 	}
-	cJSON *progress = progress_about(record, "");
+	cJSON *progress = progress_record(record, "");
 	json_set(progress, "waiting", cJSON_CreateTrue());
-	cJSON_AddItemToArray(waiters->untold, progress);
+	cJSON_AddItemToArray(notices->pending, progress);
 }
 
-void waiters_remove(struct waiters *waiters, const cJSON *record)
+void wait_notices_remove(struct wait_notices *notices, const cJSON *record)
 {
-	json_each (progress, waiters->untold) {
+	json_each (progress, notices->pending) {
 		if (json_is(progress, "inReplyTo", record_id(record))) {
-			cJSON_Delete(cJSON_DetachItemViaPointer(waiters->untold, progress));
+			cJSON_Delete(cJSON_DetachItemViaPointer(notices->pending, progress));
 			break;
 		}
 	}
-	if (!json_first(waiters->untold))
-		waiters_free(waiters);
+	if (!json_first(notices->pending))
+		wait_notices_free(notices);
 }
 
-void waiters_free(struct waiters *waiters)
+void wait_notices_free(struct wait_notices *notices)
 {
-	timer_stop(&waiters->timer);
-	cJSON_Delete(waiters->untold);
-	waiters->untold = NULL;
+	timer_stop(&notices->timer);
+	cJSON_Delete(notices->pending);
+	notices->pending = NULL;
 }

@@ -7,24 +7,24 @@
 
 /* Starts as {0}. */
 struct progress {
-	const cJSON *record;
+	const cJSON *record; /* NULL if no progress is shown */
 	struct buf said;
-	char *activity;
+	char *activity; /* the tool in use, or NULL */
 	bool shown;
 	long long shown_at;
 	struct timer timer;
 };
 
 void progress_start(struct progress *progress, const cJSON *record); /* keeps the pointer */
-void progress_hear(struct progress *progress, const cJSON *event);
+void progress_on_event(struct progress *progress, const cJSON *event);
 void progress_stop(struct progress *progress);
 
-/* Messages that are told so if their turn does not come at once. Starts as {0}. */
-struct waiters {
-	cJSON *untold;
+/* Tells senders that their message waits, unless its turn starts within a second. Starts as {0}. */
+struct wait_notices {
+	cJSON *pending;
 	struct timer timer;
 };
 
-void waiters_add(struct waiters *waiters, const cJSON *record);
-void waiters_remove(struct waiters *waiters, const cJSON *record);
-void waiters_free(struct waiters *waiters);
+void wait_notices_add(struct wait_notices *notices, const cJSON *record);
+void wait_notices_remove(struct wait_notices *notices, const cJSON *record);
+void wait_notices_free(struct wait_notices *notices);

@@ -17,12 +17,12 @@
 #define NAME_UNITS 64
 #define SHELL_OUTPUT "shell-output"
 
-static char *name_in(const cJSON *object)
+/* In quotes, as a sender may choose a name that looks like claw's own words. */
+static char *quoted_sender(const cJSON *object)
 {
 	autofree char *clipped = text_clip(json_text(object, "sender"), NAME_UNITS);
 	autofree char *line = text_one_line(*clipped ? clipped : "someone");
-	autojson cJSON *quoted =
-	    cJSON_CreateString(line); /* a name may be made to look like our words */
+	autojson cJSON *quoted = cJSON_CreateString(line);
 	return json_print(quoted);
 }
 
@@ -36,7 +36,7 @@ static void add_files(struct buf *text, cJSON *prompt, const cJSON *record, cons
 		else if (errno == ENOENT && !file_exists(json_text(file, "path")))
 			buf_puts(text, "[An attached file is missing.]\n");
 		else
-			json_set_string(prompt, "unsaved", beneath_error(errno));
+			json_set_string(prompt, "uploadError", beneath_error(errno));
 		if (text_starts(json_text(file, "type"), "image/"))
 			cJSON_AddItemToArray(images, json_make("{path: %s, type: %s}", json_text(file, "path"),
 			                                       json_text(file, "type")));
@@ -48,7 +48,7 @@ static void add_text(cJSON *prompt, const cJSON *record, const char *workspace)
 {
 	autobuf struct buf text = {0};
 	if (json_string(record, "quote.text")) {
-		autofree char *name = name_in(json_get(record, "quote"));
+		autofree char *name = quoted_sender(json_get(record, "quote"));
 		autofree char *quote = text_code_block(json_string(record, "quote.text"));
 		buf_printf(&text, "[In reply to this, from %s:]\n%s\n", name, quote);
 	}
@@ -60,29 +60,29 @@ static void add_text(cJSON *prompt, const cJSON *record, const char *workspace)
 	json_set_string(prompt, "text", text.data);
 }
 
-cJSON *prompt_make(const cJSON *record, const struct grant *grant, const char *model)
+cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *model)
 {
 	const char *approvals = setting_text("approvals");
 	if (text_equal(approvals, "auto"))
 		approvals = sandbox_enabled() ? "never" : "ask";
-	struct chat_command order;
-	bool ordered =
-	    grant->role == ROLE_OWNER && chat_command_read(record, &order) && !order.ambiguous;
-	bool compacts = ordered && text_equal(order.name, "compact");
+	struct chat_command command;
+	bool is_command =
+	    grant->role == ROLE_OWNER && chat_command_read(record, &command) && !command.ambiguous;
+	bool compacts = is_command && text_equal(command.name, "compact");
 	cJSON *prompt =
 	    json_make("{type: %s, approvals: %s}", compacts ? "compact" : "prompt", approvals);
 	if (compacts)
-		json_set_string(prompt, "text", order.text);
+		json_set_string(prompt, "text", command.text);
 	else
 		add_text(prompt, record, grant->workspace);
-	/* Not after a quote: in a command, Claude Code would act on someone else's @paths. */
-	if (compacts || (ordered && json_is(prompt, "text", record_message(record))))
+	/* A reply that quotes someone is no command: Claude Code would act on the quote's @paths. */
+	if (compacts || (is_command && json_is(prompt, "text", record_message(record))))
 		json_set(prompt, "command", cJSON_CreateTrue());
 	model_choose(prompt, setting_text("models.provider"), model);
 	return prompt;
 }
 
-static void add_setting(struct buf *context, const cJSON *record, const struct grant *grant)
+static void add_situation(struct buf *context, const cJSON *record, const struct grant *grant)
 {
 	char now[80];
 	struct tm local;
@@ -90,7 +90,7 @@ static void add_setting(struct buf *context, const cJSON *record, const struct g
 	const char *zone = setting_text("timezone"), *source = json_string(record, "source");
 	buf_printf(context, "[claw] Local time: %s%s%s. Channel: %s.", now, zone ? " " : "",
 	           zone ? zone : "", record_channel(record));
-	autofree char *name = name_in(record);
+	autofree char *name = quoted_sender(record);
 	if (source)
 		buf_printf(
 		    context,
@@ -101,12 +101,17 @@ static void add_setting(struct buf *context, const cJSON *record, const struct g
 		           name, grant->role == ROLE_OWNER ? "your owner" : "a guest");
 }
 
-static void add_persona(struct buf *context, const char *persona, cJSON *facts)
+static void add_memory(struct buf *context, const char *memory, cJSON *info)
 {
-	autofree char *digest = format("%016llx", (unsigned long long)text_hash(persona));
-	if (!json_is(facts, "persona", digest))
-		buf_paragraph(context, persona);
-	json_set_string(facts, "persona", digest);
+	autofree char *digest = text_digest("%s", memory);
+	if (!json_is(info, "persona", digest))
+		buf_paragraph(context, memory);
+	json_set_string(info, "persona", digest);
+}
+
+void prompt_resend_memory(cJSON *info)
+{
+	json_set(info, "persona", NULL);
 }
 
 static void add_shell_output(struct buf *context, const char *workspace)
@@ -119,29 +124,31 @@ static void add_shell_output(struct buf *context, const char *workspace)
 	buf_paragraph(context, output);
 }
 
-void prompt_place(cJSON *prompt, const cJSON *record, const struct grant *grant,
-                  const struct session *session, cJSON *facts)
+void prompt_add_context(cJSON *prompt, const cJSON *record, const struct grant *grant,
+                        const struct session *session, cJSON *info)
 {
 	const char *workspace = session->workspace;
-	autofree char *persona = workspace_make(workspace) ? workspace_memory(workspace) : NULL;
-	json_set_string(prompt, "memory", persona ? secret_mask(persona) : NULL);
+	autofree char *memory = workspace_make(workspace) ? workspace_memory(workspace) : NULL;
+	json_set_string(prompt, "memory", memory ? secret_mask(memory) : NULL);
 	json_set_string(prompt, "session", session_id(session));
-	if (json_true(prompt, "command")) { /* it must come first, and may summarise the persona away */
-		json_set(facts, "persona", NULL);
+	/* Nothing may come before a command, and one such as /compact may drop the memory files. */
+	if (json_true(prompt, "command")) {
+		prompt_resend_memory(info);
 		return;
 	}
 	autobuf struct buf context = {0};
-	add_setting(&context, record, grant);
-	add_persona(&context, json_text(prompt, "memory"), facts);
+	add_situation(&context, record, grant);
+	add_memory(&context, json_text(prompt, "memory"), info);
 	if (!json_get(record, "source")) /* unattended work may be in a session of its own */
 		add_shell_output(&context, workspace);
 	json_set_string(prompt, "context", secret_mask(context.data));
 }
 
-void prompt_heard(const cJSON *prompt, const char *workspace)
+void prompt_delivered(const cJSON *prompt, const char *workspace)
 {
 	autofree char *path = workspace_state(workspace, SHELL_OUTPUT);
 	autofree char *output = file_text(path);
-	if (output && strstr(json_text(prompt, "context"), secret_mask(output))) /* none came since */
+	/* If more output has come since, the file is kept for the next turn. */
+	if (output && strstr(json_text(prompt, "context"), secret_mask(output)))
 		unlink(path);
 }

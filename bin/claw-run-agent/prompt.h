@@ -1,18 +1,23 @@
-/* What the agent is told in a turn. */
+/* The request that a driver gets for a turn. */
 #pragma once
 
 #include "access/access.h"
 #include "workspace/session.h"
 
 /*
- * The driver's request, without its session and context. It saves the files; if one cannot be
- * saved, `unsaved` says why, and the request must not be sent. Caller frees.
+ * Also saves the record's files in the workspace. If one cannot be saved, `uploadError` says why,
+ * and the request must not be sent. Caller frees.
  */
-cJSON *prompt_make(const cJSON *record, const struct grant *grant, const char *model);
+cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *model);
 
-/* Adds those, and notes in the session's `facts` what it has now been told. */
-void prompt_place(cJSON *prompt, const cJSON *record, const struct grant *grant,
-                  const struct session *session, cJSON *facts);
+/*
+ * Adds the session, the time, the speaker and the output of `!` commands. Adds the memory files too
+ * if they have changed since this session last got them, which its `info` records.
+ */
+void prompt_add_context(cJSON *prompt, const cJSON *record, const struct grant *grant,
+                        const struct session *session, cJSON *info);
 
-/* Its turn has ended well, so the shell output that it carried need not be sent again. */
-void prompt_heard(const cJSON *prompt, const char *workspace);
+void prompt_resend_memory(cJSON *info); /* in the next turn, as the agent may not have it */
+
+/* Call when the turn has been answered, so that the same shell output is not sent again. */
+void prompt_delivered(const cJSON *prompt, const char *workspace);

@@ -1,117 +1,188 @@
 #include "turn.h"
 
+#include "approval.h"
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "ending.h"
+#include "lane.h"
+#include "outcome.h"
+#include "progress.h"
 #include "prompt.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "task/unattended.h"
+#include "unattended_result.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
 
-#define POLITE_ABORT 300 /* lets the agent close its session's record of the turn */
+#define ABORT_GRACE 300 /* lets the agent write the end of the turn to its session */
+#define SESSION_LOST "(The last session could not be resumed, so this is a new one.)"
+#define FAILURES_TO_OFFER_NEW 2
+#define OPENING_UNITS 80
+
+enum stop_reason {
+	STOP_NONE,
+	STOP_ABORT,
+	STOP_TIMEOUT,
+	STOP_SHUTDOWN,
+};
+
+struct turn {
+	struct item *item;
+	struct grant grant;
+	struct driver_process *driver;
+	int lock;
+	cJSON *prompt;
+	struct session session;
+	cJSON *info; /* the session's, saved when the turn ends */
+	bool isolated;
+	bool prompt_sent;
+	bool session_lost; /* the agent could not resume it, so this is a second try in a new one */
+	bool finished;     /* and waits only for its outcome to be committed */
+	enum stop_reason stop;
+	struct items aborts, steers; /* commands that are not answered yet */
+	struct progress progress;
+	struct timer deadline;
+};
+
+static void send_prompt(struct turn *turn);
+static void finish_answered(struct turn *turn, const cJSON *event);
+static void finish_failed(struct turn *turn, const char *cause, const char *why);
+static void finish_aborted(struct turn *turn);
 
 static void end_driver(void *context)
 {
-	warm_end(&((struct turn *)context)->seat->warm);
+	driver_process_end(((struct turn *)context)->driver);
 }
 
-/* Only the end of the driver proves that every tool has ended. */
-void turn_stop(struct turn *turn, enum stop why)
+/* The turn goes on until its driver has exited, as only that proves that every tool has ended. */
+static void stop(struct turn *turn, enum stop_reason reason)
 {
-	if (turn->over && why == STOP_SHUTDOWN)
-		end_driver(turn);
-	if (turn->over || turn->stop)
+	if (turn->stop)
 		return;
-	turn->stop = why;
-	warm_tell(&turn->seat->warm, json_make("{type: abort}"));
-	timer_start(&turn->deadline, POLITE_ABORT, end_driver, turn);
+	turn->stop = reason;
+	driver_process_send(turn->driver, json_make("{type: abort}"));
+	timer_start(&turn->deadline, ABORT_GRACE, end_driver, turn);
 }
 
-void turn_abort(struct turn *turn, struct item *command)
+static void on_timeout(void *context)
 {
-	STAILQ_INSERT_TAIL(&turn->aborts, command, link);
-	turn_stop(turn, STOP_ABORT);
+	stop(context, STOP_TIMEOUT);
 }
 
-void turn_steer(struct turn *turn, struct item *command)
+struct turn *turn_new(struct item *item, const struct turn_options *options,
+                      struct driver_process *driver, int lock)
 {
-	if (!turn || !turn->prompted || turn->stop) {
-		ending_missed_by(command);
+	const struct grant *grant = &options->grant;
+	autofree char *topic = options->isolated ? record_new_id() : session_topic(item->record);
+	struct turn *turn = xcalloc(sizeof *turn);
+	*turn = (struct turn){
+	    .item = item,
+	    .grant = *grant,
+	    .driver = driver,
+	    .lock = lock,
+	    .prompt = prompt_new(item->record, grant, options->model),
+	    .session = session_current(grant->workspace, setting_text("models.provider"), topic),
+	    .isolated = options->isolated,
+	};
+	STAILQ_INIT(&turn->aborts);
+	STAILQ_INIT(&turn->steers);
+	return turn;
+}
+
+/* `claw status` reads turn.json, and the agent's requests go to the chat that it names. */
+static void write_turn_file(const struct turn *turn)
+{
+	autofree char *path = workspace_state(turn->grant.workspace, "turn.json");
+	unlink(path);
+	if (turn->item->path && link(turn->item->path, path) == 0) /* cheaper than a new file */
 		return;
-	}
-	struct chat_command order;
-	chat_command_read(command->record, &order);
-	STAILQ_INSERT_TAIL(&turn->steers, command, link);
-	warm_tell(&turn->seat->warm, json_make("{type: steer, text: %s}", order.text));
+	autofree char *line = record_line(turn->item->record);
+	if (line)
+		file_create(path, line, strlen(line), FILE_FLEETING);
 }
 
-static void hear_steered(struct turn *turn, bool joined)
+void turn_start(struct turn *turn)
 {
-	struct item *command = STAILQ_FIRST(&turn->steers);
-	if (!command)
-		return;
-	STAILQ_REMOVE_HEAD(&turn->steers, link);
-	if (joined)
-		settle_saying(command, "The agent has it.");
-	else
-		ending_missed_by(command);
+	driver_process_set_turn(turn->driver, turn);
+	long long limit = setting_count("models.turn_timeout") * SECOND;
+	if (limit)
+		timer_start(&turn->deadline, limit, on_timeout, turn);
+	progress_start(&turn->progress, turn->item->record);
+	write_turn_file(turn);
+	send_prompt(turn);
 }
 
 static void send_prompt(struct turn *turn)
 {
-	struct warm *warm = &turn->seat->warm;
-	cJSON_Delete(turn->facts);
-	turn->facts = session_info(&turn->session); /* first, as every ending saves them */
-	if (json_get(turn->prompt, "unsaved")) {    /* a turn that fails keeps its files */
+	cJSON_Delete(turn->info);
+	turn->info = session_info(&turn->session); /* first, as a failure saves it too */
+	if (json_get(turn->prompt, "uploadError")) {
 		autofree char *why = format("An attached file cannot be saved in the workspace: %s.",
-		                            json_text(turn->prompt, "unsaved"));
-		ending_failed(turn, "upload", why);
+		                            json_text(turn->prompt, "uploadError"));
+		finish_failed(turn, "upload", why);
 		return;
 	}
-	if (warm->driver && !warm_fits(warm, &turn->session)) {
-		end_driver(turn); /* we come back here when it has gone */
+	bool running = driver_process_state(turn->driver) != DRIVER_NOT_RUNNING;
+	if (running && !driver_process_reusable(turn->driver, &turn->session)) {
+		end_driver(turn); /* turn_on_driver_exit then calls this function again */
 		return;
 	}
-	if (!warm->driver && !warm_start(warm, &turn->session)) {
+	if (!running && !driver_process_start(turn->driver, &turn->session, turn->lock)) {
 		autofree char *why =
 		    format("The driver for %s cannot run: %s.", turn->session.provider, strerror(errno));
-		ending_failed(turn, "missing", why);
+		finish_failed(turn, "missing", why);
 		return;
 	}
 	const cJSON *record = turn->item->record;
-	prompt_place(turn->prompt, record, &turn->grant, &turn->session, turn->facts);
-	warm_tell(warm, json_copy(turn->prompt));
-	turn->prompted = true;
+	prompt_add_context(turn->prompt, record, &turn->grant, &turn->session, turn->info);
+	driver_process_send(turn->driver, json_copy(turn->prompt));
+	driver_process_set_chat(turn->driver, record, turn->grant.role);
+	turn->prompt_sent = true;
 
-	const char *sender = json_string(record, "sender");
-	log_info("%s: running in %s", record_id(record), warm->workspace);
+	const char *workspace = turn->grant.workspace, *sender = json_string(record, "sender");
+	log_info("%s: running in %s", record_id(record), workspace);
 	if (!turn->session_lost && !json_is(record, "source", "heartbeat"))
-		workspace_add_history(warm->workspace, sender ? sender : "owner", record_message(record));
-	cJSON_Delete(warm->route);
-	warm->route = json_copy(record);
-	warm->owner_listens = turn->grant.role == ROLE_OWNER && !json_get(record, "source") &&
-	                      !record_is_scripted(record);
+		workspace_add_history(workspace, sender ? sender : "owner", record_message(record));
 }
 
-static void hear_session(struct turn *turn, const char *id)
+static void on_session(struct turn *turn, const char *id)
 {
 	if (turn->isolated || !text_is_name(id) || text_equal(id, turn->session.ref))
 		return;
 	if (!session_started(&turn->session, id))
 		log_warn("cannot save the session of %s: %s", turn->grant.workspace, strerror(errno));
-	warm_rebase(&turn->seat->warm, &turn->session);
+	driver_process_set_session(turn->driver, &turn->session);
 }
 
-static void hear_failure(struct turn *turn, const cJSON *event)
+/* The text of a /steer that joined no turn is queued as an ordinary message. */
+static void requeue_steer(struct item *item)
+{
+	struct chat_command command;
+	chat_command_read(item->record, &command);
+	cJSON *message = json_copy(item->record);
+	json_set_string(message, "message", command.text);
+	json_set_string(message, "kind", "prompt");
+	outcome_requeue(item, message);
+}
+
+static void answer_oldest_steer(struct turn *turn, bool joined)
+{
+	struct item *command = STAILQ_FIRST(&turn->steers);
+	STAILQ_REMOVE_HEAD(&turn->steers, link);
+	if (joined)
+		outcome_reply(command, "The agent has it.");
+	else
+		requeue_steer(command);
+}
+
+static void on_failure(struct turn *turn, const cJSON *event)
 {
 	const char *cause = json_string(event, "cause");
 	if (text_equal(cause, "session") && !turn->session_lost) {
 		turn->session_lost = true;
-		turn->prompted = false;
+		turn->prompt_sent = false;
 		session_switch(&turn->session, NULL);
 		end_driver(turn);
 		return;
@@ -126,115 +197,209 @@ static void hear_failure(struct turn *turn, const cJSON *event)
 	                                        : "The agent failed",
 	           json_text(event, "text"));
 	buf_paragraph(&why, json_text(event, "advice"));
-	if (text_equal(cause, "login")) /* a new process reads the new login */
+	if (text_equal(cause, "login")) /* only a new process reads a new login */
 		end_driver(turn);
-	ending_failed(turn, cause ? cause : "other", why.data);
+	finish_failed(turn, cause ? cause : "other", why.data);
 }
 
-void turn_hear(struct turn *turn, const cJSON *event)
+void turn_on_event(struct turn *turn, const cJSON *event)
 {
 	const char *type = json_text(event, "type");
-	if (turn->over || !turn->prompted)
+	if (turn->finished || !turn->prompt_sent)
 		return;
 	if (text_in(type, "text tool note"))
-		progress_hear(&turn->progress, event);
+		progress_on_event(&turn->progress, event);
 	else if (text_equal(type, "session"))
-		hear_session(turn, json_text(event, "id"));
-	else if (text_equal(type, "steered"))
-		hear_steered(turn, json_true(event, "ok"));
-	else if (text_equal(type, "done") && !turn->stop)
-		ending_done(turn, event);
-	else if (text_equal(type, "failed") && !turn->stop)
-		hear_failure(turn, event);
-	else if (text_in(type, "done failed"))
+		on_session(turn, json_text(event, "id"));
+	else if (text_equal(type, "steered") && !STAILQ_EMPTY(&turn->steers))
+		answer_oldest_steer(turn, json_true(event, "ok"));
+	else if (text_in(type, "done failed") && turn->stop)
 		end_driver(turn);
+	else if (text_equal(type, "done"))
+		finish_answered(turn, event);
+	else if (text_equal(type, "failed"))
+		on_failure(turn, event);
 }
 
-void turn_driver_gone(struct turn *turn, const char *complaint)
+void turn_on_driver_exit(struct turn *turn, const char *reason)
 {
-	if (turn->over)
+	if (turn->finished)
 		return;
 	autofree char *limit = clock_span(setting_count("models.turn_timeout") * SECOND);
 	autofree char *late = format("The agent was stopped after %s (models.turn_timeout).", limit);
-	autofree char *gone = format("The agent's driver ended with %s.", complaint);
+	autofree char *died = format("The agent's driver ended with %s.", reason);
 	if (!STAILQ_EMPTY(&turn->aborts))
-		ending_aborted(turn);
-	else if (turn->stop == STOP_DEADLINE)
-		ending_failed(turn, "timeout", late);
+		finish_aborted(turn);
+	else if (turn->stop == STOP_TIMEOUT)
+		finish_failed(turn, "timeout", late);
 	else if (turn->stop)
-		ending_failed(turn, "interrupted", "claw was stopped while working on this message.");
-	else if (turn->prompted)
-		ending_failed(turn, "interrupted", gone);
+		finish_failed(turn, "interrupted", "claw was stopped while working on this message.");
+	else if (turn->prompt_sent)
+		finish_failed(turn, "interrupted", died);
 	else
 		send_prompt(turn);
 }
 
-static void out_of_time(void *context)
+void turn_abort(struct turn *turn, struct item *command)
 {
-	turn_stop(context, STOP_DEADLINE);
+	/* A terminal's Ctrl-C sets ownTurn: it must not stop a turn of another chat. */
+	if (!turn || turn->finished ||
+	    (json_true(command->record, "ownTurn") &&
+	     !json_is(turn->item->record, "chatId", json_string(command->record, "chatId")))) {
+		outcome_reply(command, "Nothing is running.");
+		return;
+	}
+	STAILQ_INSERT_TAIL(&turn->aborts, command, link);
+	stop(turn, STOP_ABORT);
 }
 
-/* For `claw status`, and for the agent's requests, which go to this chat. */
-static void announce(const struct turn *turn)
+void turn_steer(struct turn *turn, struct item *command)
+{
+	if (!turn || turn->finished || !turn->prompt_sent || turn->stop) {
+		requeue_steer(command);
+		return;
+	}
+	struct chat_command steer;
+	chat_command_read(command->record, &steer);
+	STAILQ_INSERT_TAIL(&turn->steers, command, link);
+	driver_process_send(turn->driver, json_make("{type: steer, text: %s}", steer.text));
+}
+
+void turn_shut_down(struct turn *turn)
+{
+	if (turn->finished)
+		end_driver(turn);
+	else
+		stop(turn, STOP_SHUTDOWN);
+}
+
+bool turn_is_stopping(const struct turn *turn)
+{
+	return turn->stop;
+}
+
+/* Each of the three ways to finish calls this, then commits the outcome, and then frees the turn.
+ */
+static void clean_up(struct turn *turn)
 {
 	autofree char *path = workspace_state(turn->grant.workspace, "turn.json");
 	unlink(path);
-	if (turn->item->path && link(turn->item->path, path) == 0) /* cheaper than a new file */
-		return;
-	autofree char *line = record_line(turn->item->record);
-	if (line)
-		file_create(path, line, strlen(line), FILE_FLEETING);
+	turn->finished = true;
+	timer_stop(&turn->deadline);
+	progress_stop(&turn->progress);
+	approvals_cancel(turn->driver, NULL);
+	while (!STAILQ_EMPTY(&turn->steers))
+		answer_oldest_steer(turn, false);
+	if (!turn->isolated)
+		session_save_info(&turn->session, turn->info);
 }
 
-static void begin(struct seat *seat, struct item *item, const struct grant *grant,
-                  const struct permit *permit)
+static void free_turn(void *context)
 {
-	autofree char *topic = permit->isolated ? record_new_id() : session_topic(item->record);
-	struct turn *turn = seat->turn = xcalloc(sizeof *turn);
-	*turn = (struct turn){
-	    .seat = seat,
-	    .item = item,
-	    .grant = *grant,
-	    .prompt = prompt_make(item->record, grant, permit->model),
-	    .session = session_current(grant->workspace, setting_text("models.provider"), topic),
-	    .isolated = permit->isolated,
-	};
-	STAILQ_INIT(&turn->aborts);
-	STAILQ_INIT(&turn->steers);
-	timer_stop(&seat->warm.idle);
-	long long limit = setting_count("models.turn_timeout") * SECOND;
-	if (limit)
-		timer_start(&turn->deadline, limit, out_of_time, turn);
-	progress_start(&turn->progress, item->record);
-	announce(turn);
-	send_prompt(turn);
+	autofree struct turn *turn = context;
+	driver_process_set_turn(turn->driver, NULL);
+	lane_turn_ended(turn->grant.workspace);
+	session_free(&turn->session);
+	cJSON_Delete(turn->prompt);
+	cJSON_Delete(turn->info);
 }
 
-void turn_start(struct seat *seat, struct item *item)
+static void add_number(cJSON *object, const char *key, double amount)
 {
-	/* Judged again: the sender may have been revoked meanwhile, or the chat bound elsewhere. */
-	struct grant grant = settle_grant(item->record);
-	if (grant.undecided) {
-		item_unclaim(item);
-		settle_later(item, &grant);
-		return;
+	json_set_number(object, key, json_number(object, key) + amount);
+}
+
+static void add_usage(cJSON *info, const cJSON *usage)
+{
+	static const char *const totals[] = {"input", "output", "cost"};
+	static const char *const gauges[] = {"context", "window"};
+	for (size_t i = 0; i < COUNT(totals); i++)
+		add_number(info, totals[i], json_number(usage, totals[i]));
+	for (size_t i = 0; i < COUNT(gauges); i++)
+		if (json_number(usage, gauges[i]))
+			json_set_number(info, gauges[i], json_number(usage, gauges[i]));
+	add_number(info, "turns", 1);
+}
+
+static void save_answer(struct turn *turn, const char *answer)
+{
+	autofree char *opening = text_clip(record_message(turn->item->record), OPENING_UNITS);
+	if (!json_get(turn->info, "opening"))
+		json_set_string(turn->info, "opening", opening);
+	json_set_string(turn->info, "last", answer);
+	workspace_add_history(turn->grant.workspace, "agent", answer);
+}
+
+static void finish_answered(struct turn *turn, const cJSON *event)
+{
+	const cJSON *record = turn->item->record, *usage = json_get(event, "usage");
+	const char *said = json_text(event, "text");
+	autofree char *answer = is_unattended(record)
+	                            ? unattended_answer(record, said, json_text(event, "last"))
+	                            : xstrdup(said);
+	cJSON *notice = count_turn(record, NULL, said, usage);
+	add_usage(turn->info, usage);
+	json_set(turn->info, "failures", NULL);
+	if (answer && !json_is(turn->prompt, "type", "compact"))
+		save_answer(turn, answer);
+	prompt_delivered(turn->prompt, turn->grant.workspace);
+
+	autobuf struct buf text = {0};
+	buf_puts(&text, turn->session_lost ? SESSION_LOST : "");
+	if (answer)
+		buf_paragraph(&text, text_blank(answer) ? "(The agent finished without a word.)" : answer);
+	clean_up(turn);
+	/* An outcome with no text sends nothing, but it does remove a preview from the chat. */
+	if (text.length || turn->progress.shown) {
+		outcome_commit(turn->item, record_outcome(record, text.data), free_turn, turn);
+	} else {
+		log_info("%s: answered with silence", record_id(record));
+		outcome_none(turn->item);
+		free_turn(turn);
 	}
-	if (grant.role == ROLE_STRANGER) {
-		settle_refused(item, &grant);
-		return;
+	send_message(notice);
+}
+
+static void finish_failed(struct turn *turn, const char *cause, const char *why)
+{
+	bool session_suspect =
+	    text_in(cause, "other timeout") && session_id(&turn->session) && !turn->isolated;
+	add_number(turn->info, "failures", session_suspect);
+	prompt_resend_memory(turn->info);
+	bool offer = session_suspect && json_number(turn->info, "failures") >= FAILURES_TO_OFFER_NEW;
+	autofree char *text =
+	    format("%s%s%s", turn->session_lost ? SESSION_LOST "\n\n" : "", why,
+	           offer ? "\n\nThis session keeps failing. /new starts another." : "");
+	cJSON *buttons = offer ? json_make("[{label: %s, data: /new}]", "New session") : NULL;
+	clean_up(turn);
+	outcome_fail(turn->item, cause, text, buttons, free_turn, turn);
+}
+
+static void finish_aborted(struct turn *turn)
+{
+	const cJSON *record = turn->item->record;
+	size_t waiting = lane_waiting(turn->grant.workspace);
+	autofree char *text = waiting ? format("Stopped. %zu waiting message%s will still run.",
+	                                       waiting, waiting == 1 ? "" : "s")
+	                              : xstrdup("Stopped.");
+	cJSON *outcome = record_outcome(record, text);
+	json_set_string(outcome, "error", "aborted");
+	autofree char *chat = record_chat(record);
+	for (struct item *command; (command = STAILQ_FIRST(&turn->aborts));) {
+		STAILQ_REMOVE_HEAD(&turn->aborts, link);
+		autofree char *its_chat = record_chat(command->record);
+		if (text_equal(chat, its_chat)) { /* one "Stopped." is enough for a chat */
+			outcome_also_settles(outcome, record_id(command->record));
+			log_info("%s: answered", record_id(command->record));
+			outcome_none(command);
+		} else {
+			outcome_reply(command, "%s", text);
+		}
 	}
-	/* The run of a cancelled task falls to main, only to be dropped by its permit. */
-	bool cancelled =
-	    json_is(item->record, "source", "task") && text_equal(grant.workspace, WORKSPACE_MAIN);
-	if (!cancelled && !text_equal(grant.workspace, seat->warm.workspace)) {
-		settle_as(item, json_copy(item->record));
-		return;
-	}
-	struct permit permit = unattended_permit(item->record, seat->warm.workspace);
-	settle_tell(permit.notice);
-	if (permit.granted)
-		begin(seat, item, &grant, &permit);
-	else
-		item_finish(item, true);
-	free(permit.model);
+	log_info("%s: aborted", record_id(record));
+	cJSON *notice = count_turn(record, "aborted", text, NULL);
+	prompt_resend_memory(turn->info);
+	clean_up(turn);
+	outcome_commit(turn->item, outcome, free_turn, turn);
+	send_message(notice);
 }

@@ -1,14 +1,27 @@
-/* One message's time with the agent. It ends in exactly one outcome. */
+/* A turn is the agent's work on one message, from the prompt to exactly one outcome. */
 #pragma once
 
-#include "underway.h"
+#include "access/access.h"
+#include "driver_process.h"
+#include "store/stage/item.h"
 
-void turn_start(struct seat *seat, struct item *item); /* which is claimed, under the lock */
-void turn_stop(struct turn *turn, enum stop why);      /* it ends once its driver has */
+struct turn_options {
+	struct grant grant;
+	bool isolated; /* run in a fresh session, and do not save it */
+	char *model;   /* or NULL for that of the settings */
+};
 
-/* Each takes a claimed command. With no turn to join, a steer's text waits for one of its own. */
+/* The item is claimed, and `lock` is the workspace's, held until the turn calls lane_turn_ended. */
+struct turn *turn_new(struct item *item, const struct turn_options *options,
+                      struct driver_process *driver, int lock);
+void turn_start(struct turn *turn); /* it may have ended, and been freed, when this returns */
+
+void turn_on_event(struct turn *turn, const cJSON *event);
+void turn_on_driver_exit(struct turn *turn, const char *reason);
+
+/* Each answers a claimed command. `turn` is NULL if none is running. */
 void turn_abort(struct turn *turn, struct item *command);
 void turn_steer(struct turn *turn, struct item *command);
 
-void turn_hear(struct turn *turn, const cJSON *event);
-void turn_driver_gone(struct turn *turn, const char *complaint);
+void turn_shut_down(struct turn *turn); /* it fails as interrupted, once its driver has exited */
+bool turn_is_stopping(const struct turn *turn);

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #define NEW_FILE (O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC)
-#define NAMESAKES 1000
+#define NAME_TRIES 1000
 #define PARTIAL ".partial"    /* one name will do, as a workspace has one turn at a time */
 #define SPARE_BYTES (1 << 20) /* a copy must leave room for the answer */
 
@@ -43,8 +43,8 @@ static bool copy(const char *source, int directory)
 	return to >= 0 && fd_copy(from, to, LLONG_MAX) && platform_sync(to);
 }
 
-/* With no room for a copy, the queue's file gets a second name. Its first goes with the record. */
-static bool share(const char *source, int directory)
+/* With no room for a copy, hard-link the queue's file, which is removed with its record anyway. */
+static bool hard_link(const char *source, int directory)
 {
 	int why_not_copied = errno;
 	unlinkat(directory, PARTIAL, 0);
@@ -54,10 +54,10 @@ static bool share(const char *source, int directory)
 	return linked;
 }
 
-/* Gives the file a name that is free, and returns it. Caller frees. */
+/* Renames PARTIAL to a name that is not taken, and returns that. Caller frees. */
 static char *publish(int directory, const char *wanted)
 {
-	for (int tries = 1; tries < NAMESAKES; tries++) {
+	for (int tries = 1; tries < NAME_TRIES; tries++) {
 		autofree char *name =
 		    tries == 1 ? xstrdup(wanted)
 		               : format("%lld-%s", tries < 10 ? tries : clock_unique_us(), wanted);
@@ -71,13 +71,13 @@ static char *publish(int directory, const char *wanted)
 	return NULL;
 }
 
-/* Its name in `directory`; or NULL with errno, and nothing is left there. Caller frees. */
-static char *save(const char *source, int directory, bool may_share)
+/* Returns the copy's name; or NULL with errno, and leaves nothing behind. Caller frees. */
+static char *save(const char *source, int directory, bool may_link)
 {
 	if (directory < 0)
 		return NULL;
 	unlinkat(directory, PARTIAL, 0); /* a crash may have left one */
-	bool whole = copy(source, directory) || (may_share && share(source, directory));
+	bool whole = copy(source, directory) || (may_link && hard_link(source, directory));
 	char *name = whole ? publish(directory, path_base(source)) : NULL;
 	int error = errno;
 	unlinkat(directory, PARTIAL, 0);
@@ -85,8 +85,8 @@ static char *save(const char *source, int directory, bool may_share)
 	return name;
 }
 
-/* Never shared, or the agent could change it. */
-static void save_spare(const char *source, const char *path)
+/* The copy in upload_dir is never a hard link, or the agent could change it. */
+static void save_owner_copy(const char *source, const char *path)
 {
 	autoclose int directory =
 	    directory_make(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
@@ -105,6 +105,6 @@ char *upload_save(const char *workspace, const cJSON *file)
 	    workspace_make(workspace) ? beneath_open(top, "uploads", O_DIRECTORY | O_CREAT) : -1;
 	autofree char *name = save(source, directory, true);
 	if (name && elsewhere && text_equal(workspace, WORKSPACE_MAIN))
-		save_spare(source, elsewhere);
+		save_owner_copy(source, elsewhere);
 	return name ? format("%s/%s", uploads, name) : NULL;
 }

@@ -1,7 +1,7 @@
+/* Copies a record's files to the workspace's uploads/. */
 #pragma once
 
 #include "base/text/json.h"
 
-/* Copies one of a record's files to the workspace's uploads/. Its path there, or NULL with errno.
- */
+/* Returns the path of the copy, or NULL with errno. Caller frees. */
 char *upload_save(const char *workspace, const cJSON *file);

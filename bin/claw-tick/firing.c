@@ -1,6 +1,5 @@
 #include "firing.h"
 
-#include "access/access.h"
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
@@ -10,7 +9,6 @@
 #include "task/heartbeat.h"
 #include "task/run_history.h"
 #include "task/run_record.h"
-#include "workspace/workspace.h"
 
 #define ON_TIME_S 65 /* cron looks once a minute */
 #define RETRY_S 5
@@ -47,18 +45,13 @@ static void firing_free(struct firing *firing)
 	free(firing->prompt);
 }
 
-/* Takes `route` over. */
-static void notify(cJSON *route, const char *text)
+/* The runner passes a notice on to its chat, with no turn. */
+static void send_notice(cJSON *notice)
 {
-	json_set_string(route, "message", text);
-	json_set_string(route, "kind", "notice");
-	outbox_commit(route, NULL, NULL);
-}
-
-static void notify_owner(const char *text)
-{
-	if (text)
-		notify(workspace_route(WORKSPACE_MAIN), text);
+	if (!notice)
+		return;
+	json_set_string(notice, "kind", "notice");
+	outbox_commit(notice, NULL, NULL);
 }
 
 static void complain_once(const char *name, const char *mistake)
@@ -70,7 +63,7 @@ static void complain_once(const char *name, const char *mistake)
 	autofree char *block = text_code_block(line);
 	autofree char *text = format("A task cannot run until this is mended:\n\n%s", block);
 	log_warn("task %s", line);
-	notify_owner(text);
+	send_notice(owner_notice(text));
 	runs_note(name, "complaint", gist);
 }
 
@@ -102,10 +95,9 @@ static void report_broken_gate(const struct task *task, const char *why)
 	autofree char *block = text_code_block(why);
 	autofree char *text = format("The gate of the task `%s` failed:\n\n%s", task->name, block);
 	bool on_host = json_get(task->fields, "gate");
-	notify(on_host ? workspace_route(WORKSPACE_MAIN) : run_route(task), text);
+	send_notice(on_host ? owner_notice(text) : run_notice(task, text));
 	autofree char *paused = runs_failed(task, FAILED_GATES, on_host ? "its gate failed" : why);
-	if (paused)
-		notify(run_route(task), paused);
+	send_notice(run_notice(task, paused));
 }
 
 static void decided(void *context, enum gate_verdict verdict, const char *text)
@@ -235,10 +227,10 @@ time_t firing_consider(const char *name)
 		log_warn("task %s: waits, as the settings here do not know whoever asked for it", name);
 		return NEVER;
 	}
-	autofree char *bar = run_bar(task);
+	autofree char *bar = run_pause_reason(task);
 	if (bar) {
 		autofree char *paused = runs_pause(task, bar);
-		notify_owner(paused);
+		send_notice(owner_notice(paused));
 		return NEVER;
 	}
 
@@ -274,7 +266,7 @@ char *firing_force(const char *name)
 	autofiring struct firing firing;
 	char *mistake = prepare(&firing, name);
 	if (!mistake && firing.task.fields)
-		mistake = run_bar(&firing.task);
+		mistake = run_pause_reason(&firing.task);
 	if (mistake || (mistake = xstrdup(obstacle(&firing))))
 		return mistake;
 	fire(begin(&firing));

@@ -17,7 +17,6 @@
 #include "task/run_history.h"
 #include "task/run_record.h"
 #include "task/ticking.h"
-#include "task/unattended.h"
 #include "task/usage.h"
 #include "workspace/workspace.h"
 
@@ -156,7 +155,7 @@ static void pass(void *context)
 	if (relist && !stopping)
 		list_tasks();
 	if (may_release && !stopping) {
-		spending_release(unattended_workspace, release);
+		spending_release(release);
 		any_deferred = watching && spending_deferred();
 	}
 	relist = may_release = false;
@@ -244,7 +243,7 @@ int ticker_run(struct tick tick)
 	if (refusal)
 		die(EX_UNAVAILABLE, "%s: %s", tick.forced, refusal);
 	if (tick.beat) {
-		spending_release(unattended_workspace, release);
+		spending_release(release);
 		firing_beat();
 	}
 	relist = may_release = !tick.forced && !tick.beat;

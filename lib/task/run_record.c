@@ -22,12 +22,25 @@ static cJSON *own_route(const struct task *task)
 	return record;
 }
 
-cJSON *run_route(const struct task *task)
+static cJSON *run_route(const struct task *task)
 {
 	autojson cJSON *own = own_route(task);
 	if (own && text_equal(access_authorize(own).workspace, task->workspace))
 		return json_copy(own);
 	return workspace_route(task->workspace);
+}
+
+cJSON *run_notice(const struct task *task, const char *text)
+{
+	cJSON *notice = text ? run_route(task) : NULL;
+	if (notice)
+		json_set_string(notice, "message", text);
+	return notice;
+}
+
+cJSON *owner_notice(const char *text)
+{
+	return run_notice(&(struct task){.workspace = WORKSPACE_MAIN}, text);
 }
 
 bool run_lacks_settings(const struct task *task)
@@ -37,7 +50,7 @@ bool run_lacks_settings(const struct task *task)
 	       (workspace_is_shared(task->workspace) || !access_owner_channel(NULL));
 }
 
-char *run_bar(const struct task *task)
+char *run_pause_reason(const struct task *task)
 {
 	if (!workspace_exists(task->workspace))
 		return format("its workspace %s is gone", task->workspace);

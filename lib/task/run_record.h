@@ -5,12 +5,14 @@
 
 #define RUN_ID "task-"
 
-/* An empty record for the chat whose turn made the task, or else for its workspace's. */
-cJSON *run_route(const struct task *task);
+/* A message for the chat that made the task, or else for its workspace's. NULL if `text` is. */
+cJSON *run_notice(const struct task *task, const char *text);
+cJSON *owner_notice(const char *text); /* likewise, for the owner */
+
 /* Whether it must wait for a process whose settings know the chat that made it. */
 bool run_lacks_settings(const struct task *task);
 /* NULL, or why it must be paused: its workspace or its guest has gone. Caller frees. */
-char *run_bar(const struct task *task);
+char *run_pause_reason(const struct task *task);
 
 struct occasion {
 	time_t due;       /* which names the run; 0 for one that was asked for */

@@ -10,7 +10,7 @@
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "task/calendar.h"
+#include "task/unattended.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
@@ -77,10 +77,10 @@ static void add(cJSON *totals, const char *key, double amount)
 void spending_log(const cJSON *record, const cJSON *usage)
 {
 	static const char *const measures[] = {"input", "output", "cost"};
-	const char *source = json_text(record, "source");
+	const char *source =
+	    is_unattended(record) ? json_text(record, "source") : record_channel(record);
 	autoledger struct ledger ledger = ledger_open();
-	cJSON *totals = group(group(ledger.day, "sources"),
-	                      text_in(source, UNATTENDED_SOURCES) ? source : record_channel(record));
+	cJSON *totals = group(group(ledger.day, "sources"), source);
 	add(totals, "turns", 1);
 	for (size_t i = 0; i < COUNT(measures); i++)
 		add(totals, measures[i], json_number(usage, measures[i]));
@@ -122,7 +122,7 @@ long long spending_spent(void)
 	return json_integer(ledger.day, "unattended.all");
 }
 
-static bool keep(const cJSON *record)
+bool usage_defer(const cJSON *record)
 {
 	autojson cJSON *later = json_copy(record);
 	autofree char *unique = record_new_id();
@@ -137,15 +137,14 @@ static bool keep(const cJSON *record)
 	return line && file_replace(path, line, FILE_SYNCED);
 }
 
-char *spending_defer(const cJSON *record, bool *kept)
+char *usage_cap_notice(void)
 {
-	*kept = keep(record);
 	autoledger struct ledger ledger = ledger_open();
 	cJSON *spent = group(ledger.day, "unattended");
 	/* That guests have had their half is no word of the cap itself. */
 	bool all_spent = !has_room(spent, false, false);
 	const char *told = all_spent ? "told" : "told_of_guests";
-	if (!*kept || json_true(spent, told) || json_true(record, "deferred"))
+	if (json_true(spent, told))
 		return NULL;
 	json_set(spent, told, cJSON_CreateTrue());
 	ledger_save(&ledger);
@@ -170,7 +169,7 @@ static cJSON *spent_today(void)
 	return json_copy(group(ledger.day, "unattended"));
 }
 
-void spending_release(char *(*workspace_of)(const cJSON *record), bool (*take)(const cJSON *record))
+void spending_release(bool (*take)(const cJSON *record))
 {
 	autofree char *directory = queue_path("deferred");
 	autostrings struct strings names = {0};
@@ -180,7 +179,7 @@ void spending_release(char *(*workspace_of)(const cJSON *record), bool (*take)(c
 		autofree char *path = format("%s/%s", directory, names.items[i]);
 		autofree char *error = NULL;
 		autojson cJSON *record = queue_read(path, &error);
-		autofree char *workspace = workspace_of(record);
+		autofree char *workspace = is_unattended(record) ? unattended_workspace(record) : NULL;
 		bool set_aside = error && failed_keep_file(path, "incoming", error);
 		autojson cJSON *alert = set_aside ? alert_set_aside(error) : NULL;
 		if (alert)

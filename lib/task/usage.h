@@ -6,7 +6,6 @@
 
 #include "store/record/record.h"
 
-#define UNATTENDED_SOURCES "inject task heartbeat"
 #define DEFERRED_ID "deferred-"
 #define DEFERRED_INJECT "inject-" /* starts the name of its file */
 
@@ -15,12 +14,11 @@ void spending_log(const cJSON *record, const cJSON *usage);
 /* Counts the turn, or returns false if the day has none left for it. */
 bool spending_admit(const cJSON *record, const char *workspace);
 
-/* Keeps it for later, or sets *kept false. What to tell the owner, once a day. Caller frees. */
-char *spending_defer(const cJSON *record, bool *kept);
+bool usage_defer(const cJSON *record); /* saves it in queue/deferred; false, with errno */
+char *usage_cap_notice(void); /* for the owner, or NULL if they were told today; caller frees */
 
 /* Offers the held records that today has room for. Those that `take` commits are removed. */
-void spending_release(char *(*workspace_of)(const cJSON *record),
-                      bool (*take)(const cJSON *record));
+void spending_release(bool (*take)(const cJSON *record));
 
 size_t spending_deferred(void);
 long long spending_spent(void); /* today */

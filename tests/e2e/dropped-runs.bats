@@ -48,6 +48,22 @@ reminder() {
 	same "$(turns)" remember
 }
 
+@test "a run whose task was away when it arrived still runs in the task's workspace, not in main" {
+	claw workspace add side
+	due_task aside '{workspace: "side"}'
+	claw-tick -q
+	mv "$CLAW_HOME/tasks/aside.json" .
+	mkdir -p "$CLAW_HOME/state/workspaces/main"
+	exec 8>"$CLAW_HOME/state/workspaces/main/lock" && flock 8
+	spawn runner /dev/null /dev/null claw-run-agent -q --once 8>&-
+	eventually sh -c "[ \$(ls /proc/${PID[runner]}/task | wc -l) -gt 1 ]" # a thread waits for the lock
+	mv aside.json "$CLAW_HOME/tasks/"
+	exec 8>&-
+	wait "${PID[runner]}"
+	logged 'running in side'
+	not logged 'running in main'
+}
+
 @test "a reminder that has waited for a month still runs" {
 	reminder once
 	claw-tick -q
