@@ -8,7 +8,6 @@
 #include "base/text/text.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "variables.h"
 
 #include <unistd.h>
 
@@ -86,15 +85,17 @@ static void add_user(const struct sandbox *sandbox, struct strings *argv)
 /* A bare name takes its value from the client's environment, which keeps keys out of ps. */
 static void add_variables(struct sandbox *sandbox, struct launch *launch)
 {
-	variables_inherit(&launch->variables, "HOME PATH USER LOGNAME TMPDIR SSH_AUTH_SOCK XDG_ DBUS_ "
-	                                      "DOCKER_ CONTAINER_ CONTAINERS_");
-	variables_set_path(&sandbox->variables, IMAGE_PATH);
-	for (char **entry = sandbox->variables.items; *entry; entry++) {
-		autofree char *name = xstrndup(*entry, strcspn(*entry, "="));
+	launch->variables = cJSON_CreateObject();
+	inherit_variables(launch->variables, "HOME PATH USER LOGNAME TMPDIR SSH_AUTH_SOCK XDG_ DBUS_ "
+	                                     "DOCKER_ CONTAINER_ CONTAINERS_");
+	sandbox_set_path(sandbox, IMAGE_PATH);
+	json_each (variable, sandbox->variables) {
+		const char *name = variable->string;
 		bool clients_own = text_in(name, "HOME PATH USER LOGNAME TMPDIR");
-		strings_add(&launch->argv, "--env", clients_own ? *entry : name);
+		autofree char *assignment = format("%s=%s", name, variable->valuestring);
+		strings_add(&launch->argv, "--env", clients_own ? assignment : name);
 		if (!clients_own)
-			variables_set(&launch->variables, name, *entry + strlen(name) + 1);
+			json_set_string(launch->variables, name, variable->valuestring);
 	}
 }
 

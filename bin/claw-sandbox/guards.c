@@ -25,7 +25,7 @@ struct search {
 enum region {
 	REGION_PLAIN,
 	REGION_SECRET,   /* it would be hidden whole, but Git tracks some of it */
-	REGION_GIT,      /* a name here may be a branch's, so it says nothing of secrets */
+	REGION_GIT,      /* a Git directory, where a name like id_rsa may be only a branch */
 	REGION_PACKAGES, /* node_modules, whose keys are public test data */
 };
 

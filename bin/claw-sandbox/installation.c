@@ -6,7 +6,6 @@
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "variables.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -132,7 +131,7 @@ static char *resolve_shim(const char *program)
 
 static char *locate(struct sandbox *sandbox, const struct view *view, const char *name)
 {
-	const char *path = variables_get(&sandbox->variables, "PATH");
+	const char *path = json_string(sandbox->variables, "PATH");
 	char *found = program_find(name, path);
 	char *real =
 	    found && *found == '/' && !agent_can_write(view, found) ? resolve_shim(found) : NULL;
@@ -140,7 +139,7 @@ static char *locate(struct sandbox *sandbox, const struct view *view, const char
 		return found;
 	autofree char *directory = path_parent(real);
 	autofree char *longer = format("%s%s", directory, path + strcspn(path, ":"));
-	variables_set_path(&sandbox->variables, longer);
+	sandbox_set_path(sandbox, longer);
 	free(found);
 	return real;
 }

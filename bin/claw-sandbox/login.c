@@ -11,23 +11,14 @@
 
 #include <unistd.h>
 
-/* From a manifest's line `login_file NAME [tokens] [in_home] [only KEY... | except KEY...]`. */
-struct login_file {
-	char *name;
-	bool holds_tokens, in_home;
-	const char *only, *except;
-	char *original, *copy; /* paths; the copy's is relative to the private home */
-};
-
-static void login_file_free(struct login_file *file)
+void login_file_free(struct login_file *file)
 {
 	free(file->name);
 	free(file->original);
 	free(file->copy);
 }
 
-#define autologin __attribute__((cleanup(login_file_free)))
-static struct login_file login_file_of(const cJSON *manifest, const cJSON *line)
+struct login_file login_file_of(const cJSON *manifest, const cJSON *line)
 {
 	char *rest = xstrdup(line->valuestring);
 	struct login_file file = {.name = strsep(&rest, " ")};
@@ -206,12 +197,4 @@ bool login_has_file(const struct sandbox *sandbox, const char *name)
 			return true;
 	}
 	return false;
-}
-
-void login_list_originals(const cJSON *manifest, struct strings *paths)
-{
-	json_each (line, json_get(manifest, "login_file")) {
-		autologin struct login_file file = login_file_of(manifest, line);
-		strings_add(paths, file.original);
-	}
 }

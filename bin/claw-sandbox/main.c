@@ -11,7 +11,6 @@
 #include "sandbox.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "variables.h"
 #include "workspace/bound_files.h"
 
 #include <fcntl.h>
@@ -78,7 +77,7 @@ static char *build_view(struct sandbox *sandbox, struct view *view)
 		mounts_show(sandbox, view);
 	hide_if_below_another(view, owner_home());
 	for (size_t i = 0; i < COUNT(authorities); i++)
-		installation_show_path(view, variables_get(&sandbox->variables, authorities[i]));
+		installation_show_path(view, json_string(sandbox->variables, authorities[i]));
 	char *error = installation_show(sandbox, view);
 	hide_if_below_another(view, home_directory());
 	view_normalize(view);
@@ -114,8 +113,8 @@ static int run(struct sandbox *sandbox)
 }
 
 static const char try_writing[] =
-    "try() { [ ! -d \"$1\" ] || { : >\"$1/.claw-check.$$\" && rm \"$1/.claw-check.$$\"; } || exit; "
-    "}\n"
+    "try() {\n"
+    "	[ ! -d \"$1\" ] || { : >\"$1/.claw-check.$$\" && rm \"$1/.claw-check.$$\"; } || exit\n}\n"
     "try \"$PWD\"; try \"$HOME\"; try \"$CLAW_REQUESTS\"\n"
     "printf '%s\\n' \"${CLAW_MOUNTS:-}\" | while read -r mode path; do\n"
     "	[ \"$mode\" != read-write ] || try \"$path\"\n"

@@ -65,14 +65,14 @@ static void list_secrets(struct strings *secrets)
 	add_resolved(secrets, owner_home(), secrets_in_home);
 	json_each (manifest, manifests(DRIVER_MANIFESTS)) {
 		autofree char *directory = provider_directory(manifest);
-		autostrings struct strings logins = {0};
 		add_resolved(secrets, directory, ".");
 		add_resolved(secrets, owner_home(), manifest_value(manifest, "directory"));
 		json_each (line, json_get(manifest, "secrets"))
 			add_resolved(secrets, owner_home(), line->valuestring);
-		login_list_originals(manifest, &logins);
-		for (size_t i = 0; i < logins.count; i++)
-			add_real(secrets, logins.items[i]);
+		json_each (line, json_get(manifest, "login_file")) {
+			autologin struct login_file file = login_file_of(manifest, line);
+			add_real(secrets, file.original);
+		}
 	}
 }
 

@@ -8,7 +8,6 @@
 #include "git.h"
 #include "mount_policy.h"
 #include "store/settings/home.h"
-#include "variables.h"
 #include "workspace/beneath.h"
 #include "workspace/bound_files.h"
 #include "workspace/workspace.h"
@@ -93,7 +92,7 @@ static void write_git_ignore(const struct sandbox *sandbox, const char *patterns
 static void show(struct view *view, struct buf *inodes, const char *path,
                  const struct mount_policy *policy)
 {
-	view_add_pinned(view, policy->writable ? VIEW_WRITE : VIEW_READ, path);
+	view_add(view, policy->writable ? VIEW_WRITE : VIEW_READ, path)->pinned = true;
 	if (policy->writable && !path_is_directory(path))
 		bound_files_keep_open(path);
 	for (size_t i = 0; i < policy->hidden.count; i++) {
@@ -101,7 +100,7 @@ static void show(struct view *view, struct buf *inodes, const char *path,
 		bound_files_add(inodes, policy->hidden.items[i], true);
 	}
 	for (size_t i = 0; i < policy->guarded.count; i++) {
-		view_add_pinned(view, VIEW_READ, policy->guarded.items[i]);
+		view_add(view, VIEW_READ, policy->guarded.items[i])->pinned = true;
 		bound_files_add(inodes, policy->guarded.items[i], true);
 	}
 }
@@ -133,7 +132,7 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 	if (json_first(mounts))
 		bound_files_save(sandbox->workspace, &inodes);
 	write_git_ignore(sandbox, buf_text(&ignored));
-	variables_set(&sandbox->variables, "CLAW_MOUNTS", shown.data);
+	json_set_string(sandbox->variables, "CLAW_MOUNTS", shown.data);
 }
 
 static void print_line(const char *label, const char *path, const char *reason)

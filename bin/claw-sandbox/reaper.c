@@ -30,7 +30,10 @@ static _Noreturn void exec_clean(char *const argv[])
 		signal(number, SIG_DFL);
 	sigemptyset(&nothing);
 	sigprocmask(SIG_SETMASK, &nothing, NULL);
-	environ = launch->variables.items;
+	struct strings variables = {0};
+	json_each (variable, launch->variables)
+		strings_take(&variables, format("%s=%s", variable->string, variable->valuestring));
+	environ = variables.items;
 	execvp(argv[0], argv);
 	log_warn("cannot run %s: %s", argv[0], strerror(errno));
 	_exit(127);

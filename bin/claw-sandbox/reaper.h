@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/text/buf.h"
+#include "base/text/json.h"
 
 #include <sys/types.h>
 
@@ -17,7 +18,8 @@ enum launch_kind {
 
 struct launch {
 	enum launch_kind kind;
-	struct strings argv, variables;
+	struct strings argv;
+	cJSON *variables;
 	struct strings removal; /* the command that removes a container */
 	int terminal;           /* if not 0, the pseudo-terminal to use in place of ours */
 };

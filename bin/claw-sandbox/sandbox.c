@@ -6,11 +6,12 @@
 #include "base/text/text.h"
 #include "driver/provider.h"
 #include "store/settings/settings.h"
-#include "variables.h"
 #include "workspace/beneath.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
+
+extern char **environ;
 
 static const char profile[] =
     "# A login shell's /etc/profile drops what claw put on PATH.\nPATH=${CLAW_PATH:-$PATH}\n";
@@ -48,46 +49,66 @@ static void refuse_unsafe_sharing(const struct sandbox *sandbox)
 		    sandbox->workspace);
 }
 
+void sandbox_set_path(struct sandbox *sandbox, const char *path)
+{
+	autofree char *inside = program_path("share/claw/inside");
+	autofree char *whole = format("%s:%s", inside, path);
+	json_set_string(sandbox->variables, "PATH", whole);
+	json_set_string(sandbox->variables, "CLAW_PATH", whole);
+}
+
+void inherit_variables(cJSON *variables, const char *patterns)
+{
+	autostrings struct strings list = {0};
+	strings_split(&list, patterns, " ");
+	for (char **entry = environ; *entry; entry++) {
+		autofree char *name = xstrndup(*entry, strcspn(*entry, "="));
+		for (size_t i = 0; i < list.count; i++)
+			if (text_ends(list.items[i], "_") ? text_starts(name, list.items[i])
+			                                  : text_equal(name, list.items[i]))
+				json_set_string(variables, name, getenv(name));
+	}
+}
+
 /* Only what the agent needs, since it passes them on to every command that it runs. */
 static void choose_variables(struct sandbox *sandbox)
 {
-	struct strings *variables = &sandbox->variables;
+	cJSON *variables = sandbox->variables =
+	    json_make(sandbox_enabled() ? "{USER: agent, LOGNAME: agent}" : "{}");
 	const char *connectors = manifest_value(sandbox->manifest, "connectors_variable");
-	variables_inherit(variables, "LANG LC_ TZ TERM COLORTERM SSL_CERT_FILE SSL_CERT_DIR "
+	inherit_variables(variables, "LANG LC_ TZ TERM COLORTERM SSL_CERT_FILE SSL_CERT_DIR "
 	                             "NODE_EXTRA_CA_CERTS HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY "
 	                             "http_proxy https_proxy all_proxy no_proxy");
 	if (setting_text("timezone"))
-		variables_set(variables, "TZ", setting_text("timezone"));
-	if (sandbox_enabled())
-		strings_add(variables, "USER=agent", "LOGNAME=agent");
-	else
-		variables_inherit(variables, "USER LOGNAME SHELL TMPDIR");
+		json_set_string(variables, "TZ", setting_text("timezone"));
+	if (!sandbox_enabled())
+		inherit_variables(variables, "USER LOGNAME SHELL TMPDIR");
 	json_each (line, sandbox->shared ? NULL : json_get(sandbox->manifest, "variables"))
-		variables_inherit(variables, line->valuestring);
+		inherit_variables(variables, line->valuestring);
 	if (connectors && !provider_connectors_on())
-		variables_set(variables, connectors, "false");
+		json_set_string(variables, connectors, "false");
 	json_each (variable, setting("models.%s", sandbox->shared ? "guest_env" : "env"))
-		variables_set(variables, variable->string, variable->valuestring);
+		json_set_string(variables, variable->string, variable->valuestring);
 
 	/* These name the owner's directories. The agent's own are in its private home. */
 	autostrings struct strings host_only = {0};
 	manifests_words(DRIVER_MANIFESTS, "host_variables", &host_only);
 	manifest_words(sandbox->manifest, "directory_variable", &host_only);
 	for (size_t i = 0; i < host_only.count; i++)
-		variables_set(variables, host_only.items[i], NULL);
-	variables_set_path(variables, owner_search_path());
-	variables_set(variables, "HOME", sandbox->home);
-	variables_set(variables, "CLAW_WORKSPACE", sandbox->workspace);
-	variables_set(variables, "CLAW_REQUESTS", sandbox->requests);
+		json_set_string(variables, host_only.items[i], NULL);
+	sandbox_set_path(sandbox, owner_search_path());
+	json_set_string(variables, "HOME", sandbox->home);
+	json_set_string(variables, "CLAW_WORKSPACE", sandbox->workspace);
+	json_set_string(variables, "CLAW_REQUESTS", sandbox->requests);
 	autofree char *monitor = format("%ld", (long)getpid());
-	variables_set(variables, "CLAW_KEEPER", monitor);
+	json_set_string(variables, "CLAW_KEEPER", monitor);
 }
 
 void sandbox_prepare(struct sandbox *sandbox)
 {
 	if (!sandbox->provider)
 		sandbox->provider = setting_text("models.provider");
-	sandbox->manifest = provider_manifest(sandbox->provider);
+	sandbox->manifest = manifest_find(DRIVER_MANIFESTS, sandbox->provider);
 	sandbox->shared = workspace_is_shared(sandbox->workspace);
 	if (sandbox->shared)
 		refuse_unsafe_sharing(sandbox);

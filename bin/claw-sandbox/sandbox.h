@@ -1,23 +1,29 @@
 /* Where an agent runs. claw-sandbox(1) and the security guide say what it may see. */
 #pragma once
 
-#include "base/text/buf.h"
 #include "workspace/workspace.h"
 
 #define AGENT_ID 1000 /* the uid and gid that root's agent gets */
 
 struct sandbox {
 	const char *workspace, *provider, *runtime;
-	const cJSON *manifest; /* the provider's, or NULL */
+	const cJSON *manifest; /* the provider's, or NULL if its driver is a plain executable */
 	char *runtime_path;    /* NULL under none */
 	bool shared;           /* someone other than an owner can write to the workspace */
 	bool on_terminal;
 	char *directory, *home, *requests; /* each has the same path inside */
-	struct strings command, variables;
+	struct strings command;
+	cJSON *variables; /* the command's whole environment, by name */
 };
 
 /* Chooses the runtime and makes the workspace's directories, or exits with the reason. */
 void sandbox_prepare(struct sandbox *sandbox);
+
+/* Sets the command's PATH, with the directory of the sandbox's own `claw` in front. */
+void sandbox_set_path(struct sandbox *sandbox, const char *path);
+
+/* Copies those of our own variables that `patterns` names: NAME or PREFIX_, with spaces between. */
+void inherit_variables(cJSON *variables, const char *patterns);
 
 /* The path of a file that names the agent's user and home, to mount in /etc. Caller frees. */
 char *sandbox_account_file(const struct sandbox *sandbox, const char *passwd_or_group);

@@ -27,16 +27,11 @@ const char *owner_home(void)
 	return home;
 }
 
-void view_add(struct view *view, enum view_mode mode, const char *path)
+struct view_entry *view_add(struct view *view, enum view_mode mode, const char *path)
 {
 	view->entries = xrealloc(view->entries, (view->count + 1) * sizeof *view->entries);
-	view->entries[view->count++] = (struct view_entry){.path = xstrdup(path), .mode = mode};
-}
-
-void view_add_pinned(struct view *view, enum view_mode mode, const char *path)
-{
-	view_add(view, mode, path);
-	view->entries[view->count - 1].pinned = true;
+	view->entries[view->count] = (struct view_entry){.path = xstrdup(path), .mode = mode};
+	return &view->entries[view->count++];
 }
 
 const struct view_entry *view_enclosing(const struct view *view, const char *path)

@@ -20,8 +20,8 @@ struct view {
 	size_t count;
 };
 
-void view_add(struct view *view, enum view_mode mode, const char *path);
-void view_add_pinned(struct view *view, enum view_mode mode, const char *path);
+/* Returns the new entry, which is valid until the next is added. */
+struct view_entry *view_add(struct view *view, enum view_mode mode, const char *path);
 
 /* The innermost entry at or above `path`, or NULL. */
 const struct view_entry *view_enclosing(const struct view *view, const char *path);

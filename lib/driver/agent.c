@@ -4,8 +4,8 @@
 #include "base/text/text.h"
 #include "driver/background.h"
 #include "driver/driver.h"
-#include "driver/provider.h"
 #include "driver/questions.h"
+#include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 
 #define ABORT_TIMEOUT (3 * SECOND)
@@ -44,7 +44,7 @@ bool agent_request_is(const char *type)
 
 static const char *from_manifest(const char *key)
 {
-	const char *value = manifest_value(provider_manifest(agent->provider), key);
+	const char *value = manifest_value(manifest_find(DRIVER_MANIFESTS, agent->provider), key);
 	return value ? value : agent->provider;
 }
 

@@ -1,6 +1,5 @@
 #include "driver/model.h"
 
-#include "base/text/text.h"
 #include "driver/agent.h"
 
 static const struct model_calls *driver;

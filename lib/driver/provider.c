@@ -6,11 +6,6 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 
-const cJSON *provider_manifest(const char *name)
-{
-	return manifest_find(DRIVER_MANIFESTS, name);
-}
-
 char *provider_driver(const char *name)
 {
 	autofree char *path = home_or_shipped("drivers", name);

@@ -3,10 +3,7 @@
 
 #include "store/settings/manifest.h"
 
-/* NULL for a driver that is a plain executable. claw-driver(7) lists the keys. */
-const cJSON *provider_manifest(const char *name);
-
-/* The caller frees these. */
+/* The caller frees these. claw-driver(7) lists the keys of a manifest. */
 char *provider_driver(const char *name);         /* the user's own, or else the shipped one */
 char *provider_directory(const cJSON *manifest); /* the agent's own, with its login; or NULL */
 char *provider_program(const cJSON *manifest);   /* or NULL */

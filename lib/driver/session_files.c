@@ -31,7 +31,7 @@ static void script_ended(void *context, struct child *child)
 static void run_script(const char *provider, const struct session_files *files, const char *body,
                        const char *id, const char *name, const struct buf *input)
 {
-	const cJSON *manifest = provider_manifest(provider);
+	const cJSON *manifest = manifest_find(DRIVER_MANIFESTS, provider);
 	autofree char *script =
 	    format("set -e; umask 077; id=$1 name=$2 sessions=${%s:-$HOME/%s}/%s\n%s",
 	           manifest_value(manifest, "directory_variable"),
@@ -52,7 +52,7 @@ static char *host_sessions(const char *provider, const struct session_files *fil
 	const char *chosen = files->setting ? setting_text("%s", files->setting) : NULL;
 	if (chosen)
 		return xstrdup(chosen);
-	autofree char *own = provider_directory(provider_manifest(provider));
+	autofree char *own = provider_directory(manifest_find(DRIVER_MANIFESTS, provider));
 	return format("%s/%s", own, files->directory);
 }
 

@@ -19,7 +19,7 @@ void workspace_alert(const char *name, const char *template, ...)
 
 	/* The same trouble recurs at each turn, so a marker file records that it was sent. */
 	autofree char *sent = workspace_state(name, "alerts");
-	autofree char *marker = format("%s/%016llx", sent, (unsigned long long)text_hash(trouble));
+	autofree char *digest = text_digest("%s", trouble), *marker = format("%s/%s", sent, digest);
 	directory_prune(sent, (struct quota){.age = DAY});
 	if (file_exists(marker))
 		return;

@@ -17,8 +17,7 @@ char *session_topic(const cJSON *record)
 	if (!json_get(record, "threadId") && !json_get(record, "parentId"))
 		return NULL;
 	autofree char *chat = record_chat(record);
-	autofree char *thread = format("%s %s", chat, json_text(record, "threadId"));
-	return format("%016llx", (unsigned long long)text_hash(thread));
+	return text_digest("%s %s", chat, json_text(record, "threadId"));
 }
 
 static char *ref_path(const struct session *session)
@@ -83,10 +82,11 @@ bool session_started(struct session *session, const char *id)
 	return session_switch(session, id) && (!name || session_set_name(session, name));
 }
 
+/* NULL for a session that has no id yet. */
 static char *info_path(const struct session *session, const char *id)
 {
-	autofree char *name = format("/%s", id);
-	return provider_file(session, name);
+	autofree char *directory = provider_file(session, "");
+	return id ? format("%s/%s", directory, id) : NULL;
 }
 
 static cJSON *read_object(const char *path)
@@ -97,7 +97,7 @@ static cJSON *read_object(const char *path)
 
 cJSON *session_info(const struct session *session)
 {
-	autofree char *path = session_id(session) ? info_path(session, session_id(session)) : NULL;
+	autofree char *path = info_path(session, session_id(session));
 	return read_object(path);
 }
 
@@ -112,7 +112,7 @@ void session_save_info(const struct session *session, const cJSON *info)
 
 void session_forget(const struct session *session)
 {
-	autofree char *path = session_id(session) ? info_path(session, session_id(session)) : NULL;
+	autofree char *path = info_path(session, session_id(session));
 	if (path)
 		unlink(path);
 	session_set_name(session, NULL);

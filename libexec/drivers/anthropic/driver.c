@@ -1,5 +1,4 @@
 /* The driver for Claude Code, kept running in its stream-json mode. */
-#include "driver/driver.h"
 #include "base/text/text.h"
 #include "driver/agent.h"
 #include "driver/background.h"
@@ -10,7 +9,7 @@
 
 #include <unistd.h>
 
-/* What these schedule would end with the process. `claw task` lasts. */
+/* These are turned off: what they schedule would be lost with the process, unlike `claw task`. */
 #define SCHEDULING_TOOLS "CronCreate,CronDelete,CronList,ScheduleWakeup,Skill(loop)"
 
 /* By default, a CLAUDE.md makes it skip the AGENTS.md that teaches it claw's commands. */

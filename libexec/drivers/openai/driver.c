@@ -358,7 +358,7 @@ static void track_tasks(const char *method, const cJSON *params, bool of_subagen
 	           !json_is(params, "turn.status", "interrupted")) {
 		json_each (command, server.commands)
 			background_task(command->string, command->valuestring);
-		background_report(); /* before the turn's end, after which claw may end us */
+		background_report(); /* now: once the turn has ended, claw may stop an idle agent */
 	}
 }
 

@@ -15,7 +15,7 @@ extern const struct parser pi_parser;
 static char *session;
 static char *memory; /* as the extension has it */
 static bool just_started;
-static bool run_began;     /* for this prompt */
+static bool run_began;     /* Pi has started a run for this prompt */
 static bool prompt_queued; /* the prompt waits for a run that an extension began */
 
 static void arguments(struct strings *argv)
@@ -76,7 +76,7 @@ static void send_prompt(const cJSON *reply)
 	autofree char *message =
 	    json_true(agent_request, "command") ? xstrdup(text) : escape_slash(text);
 	cJSON *images = image_parts(agent_request, image_part);
-	if (*message == '/' && !agent_transcript.busy) /* a command speaks before it is accepted */
+	if (*message == '/' && !agent_transcript.busy) /* a command's output precedes the reply */
 		agent_run_started();
 	agent_hold_turn();
 	rpc_call(json_make("{type: prompt, message: %s, images: %p, streamingBehavior: followUp}",
@@ -338,7 +338,8 @@ static char *move_to_workspace(struct buf *content)
 	size_t length = strcspn(buf_text(content), "\n");
 	autojson cJSON *header = json_parse(buf_text(content), length, NULL);
 	autofree char *directory = workspace_directory(driver_workspace());
-	char *id = format("imported-%016llx", (unsigned long long)text_hash(buf_text(content)));
+	autofree char *digest = text_digest("%s", buf_text(content));
+	char *id = format("imported-%s", digest);
 	json_set_string(header, "id", id);
 	json_set_string(header, "cwd", directory);
 	autofree char *line = json_print(header);
