@@ -170,8 +170,8 @@ struct grant policy_decide(const cJSON *record)
 	             identity_listed(origin.channel, "groups", &origin.chats) ||
 	             identity_listed(origin.channel, "open_groups", &origin.chats);
 	struct grant grant = {.group = group};
-	if (!manifest_find(CHANNEL_MANIFESTS,
-	                   origin.channel)) /* the owner's own script has let it in */
+	/* A channel with no manifest is the owner's own script, which has let the sender in. */
+	if (!manifest_find(CHANNEL_MANIFESTS, origin.channel))
 		allow(&grant, &origin, group ? ROLE_GUEST : ROLE_OWNER,
 		      group ? json_text(record, "chatId") : NULL);
 	else if (group)

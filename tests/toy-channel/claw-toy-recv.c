@@ -16,16 +16,15 @@ static void on_line(void *context, const char *line, size_t length)
 
 int main(int argc, char **argv)
 {
-	static const struct receiver receiver = {.channel = "toy"};
 	static struct reader reader = {.line = on_line};
 	program_start(argv, "usage: claw-toy-recv [-q]\n");
 	stage_option(argc, argv, (struct option[]){PRODUCER_OPTIONS, {0}});
 	stage_start("toy", stage_exit);
-	intake_open(&receiver);
+	intake_open("toy", NULL, INTAKE_FILE_LIMIT);
 	int inbox = open(setting_text("channels.toy.inbox"), O_RDWR | O_CLOEXEC);
 	if (inbox < 0)
 		health_fatal("cannot open the inbox: %s", strerror(errno));
 	reader_start(&reader, inbox);
-	health_good();
+	health_good(0);
 	return loop_run();
 }

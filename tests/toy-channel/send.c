@@ -21,4 +21,4 @@ static void perform(struct action *action)
 	action->finished(action, &result);
 }
 
-const struct channel toy = {.name = "toy", .perform = perform, .typing_lasts = MINUTE};
+const struct channel toy = {.name = "toy", .perform = perform};

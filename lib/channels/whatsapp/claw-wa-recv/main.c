@@ -149,7 +149,6 @@ int main(int argc, char **argv)
 	program_start(argv, usage);
 	for (int option; (option = stage_option(argc, argv, options)) != -1; login = true)
 		phone = option == 'c' ? optarg : phone;
-	free(program_path("bin")); /* finds the prefix now, as bridge_call may change directory */
 	if (login) {
 		settings_open(WHATSAPP);
 		return whatsapp_login(phone);
