@@ -185,7 +185,7 @@ install_claw() {
 		printf '    export PATH="%s/bin:$PATH"\n' "$prefix"
 		;;
 	esac
-	if [ -s "$home/state/supervisor" ] && "$claw" status --json | grep -q '^{"running":true'; then
+	if [ -s "$home/state/supervisor" ] && [ "$("$prefix/libexec/claw/status" --mode)" = supervised ]; then
 		echo "claw is running the old version, until: $typed restart"
 	elif [ "$job" != start ]; then
 		echo "Installed. Next: $typed start"

@@ -12,7 +12,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define STEADY_AFTER (30 * SECOND)
+#define STABLE_AFTER (30 * SECOND)
 #define STAGE_GRACE (15 * SECOND)
 
 static const char usage[] = "usage: supervise STAGE...\n"
@@ -49,7 +49,7 @@ static void stop_next(void)
 
 static void restart_later(struct stage *stage, const char *why)
 {
-	if (clock_steady() - stage->started_at > STEADY_AFTER)
+	if (clock_steady() - stage->started_at > STABLE_AFTER)
 		stage->failures = 0;
 	long long delay = clock_backoff(++stage->failures, 100, MINUTE);
 	log_warn("%s: %s; starting it again in %.1f s", stage->argv.items[0], why,
@@ -60,7 +60,7 @@ static void restart_later(struct stage *stage, const char *why)
 static void exited(void *context, struct child *child)
 {
 	struct stage *stage = context;
-	autofree char *complaint = child_complaint(child);
+	autofree char *failure = child_complaint(child);
 	stage->child = NULL;
 	stage->misconfigured = child->status == EX_CONFIG;
 	if (stopping)
@@ -69,7 +69,7 @@ static void exited(void *context, struct child *child)
 		log_warn("%s cannot work with these settings, and stays down until they change",
 		         stage->argv.items[0]);
 	else
-		restart_later(stage, complaint);
+		restart_later(stage, failure);
 }
 
 static void start(void *context)
@@ -125,8 +125,8 @@ int main(int argc, char **argv)
 		die(EX_TEMPFAIL, "already running");
 	seen_require_links();
 	loop_on_stop(stop_next);
-	autofree char *address = format("%ld\n", (long)getpid());
-	if (ftruncate(lock, 0) || !fd_write(lock, address, strlen(address)))
+	autofree char *pid = format("%ld\n", (long)getpid());
+	if (ftruncate(lock, 0) || !fd_write(lock, pid, strlen(pid)))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 
 	stage_count = argc - optind;

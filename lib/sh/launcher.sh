@@ -15,10 +15,10 @@ write_launcher() (
 	mv "$1.$$" "$1"
 )
 
-# edit_crontab LAUNCHER SUBCOMMAND [SCHEDULE]: with no schedule its line goes. Other lines stay.
+# edit_crontab LAUNCHER SUBCOMMAND [SCHEDULE]: sets our line, or with no SCHEDULE removes it.
 edit_crontab() (
 	need crontab
-	# Each cron has its own idea of a backslash, and to all of them a % ends the command.
+	# Crons differ in how they treat a backslash, and in all of them an unescaped % ends the command.
 	case $1 in
 	*\\* | *'
 '*) die 78 'a crontab cannot name a CLAW_HOME that holds a backslash or a newline' ;;
@@ -28,10 +28,10 @@ edit_crontab() (
 	umask 077
 	old=$CLAW_HOME/crontab.$$ new=$CLAW_HOME/crontab.$$.new
 	trap 'rm -f "$old" "$new"' EXIT
-	if ! complaint=$(LC_ALL=C crontab -l 2>&1 >"$old"); then
-		case $complaint in
+	if ! error=$(LC_ALL=C crontab -l 2>&1 >"$old"); then
+		case $error in
 		*'no crontab'* | *'No such file'*) ;;
-		*) die 75 "cannot read the crontab, so it is left alone: $complaint" ;;
+		*) die 75 "cannot read the crontab, so it is left alone: $error" ;;
 		esac
 	fi
 	while IFS= read -r line || [ -n "$line" ]; do

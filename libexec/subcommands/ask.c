@@ -12,8 +12,8 @@
 #include <stdio.h>
 
 #define NO_ANSWER 1
-#define MOST_CHOICES 20
-#define USUAL_TIMEOUT 3600
+#define CHOICES_MAX 20
+#define DEFAULT_TIMEOUT 3600
 
 static const char usage[] = "usage: claw ask [--timeout SECONDS] QUESTION [CHOICE...]\n";
 
@@ -22,7 +22,7 @@ static void answered(void *context, const cJSON *answer)
 	loop_exit(puts(json_text(answer, "text")) < 0 ? EX_IOERR : EX_OK);
 }
 
-static void unanswered(void *context)
+static void timed_out(void *context)
 {
 	log_warn("no answer came in time");
 	loop_exit(NO_ANSWER);
@@ -42,7 +42,7 @@ static cJSON *route(const char *workspace)
 	return record_is_scripted(turn) ? workspace_route(workspace) : workspace_route_now(workspace);
 }
 
-/* Only an owner can answer, and what one next says in private must not reach guests. */
+/* Only an owner can answer. Free text is refused, or their next private message would leak. */
 static void check_shared(const cJSON *chat, bool takes_text)
 {
 	struct grant grant = policy_decide(chat);
@@ -52,7 +52,7 @@ static void check_shared(const cJSON *chat, bool takes_text)
 		die(EX_NOPERM, "from a shared workspace, a question for the owner needs choices");
 }
 
-/* The sender's complaints may be of other chats than a sandbox's. */
+/* The sender's errors may name other chats, so a sandbox does not see them. */
 static void send(const cJSON *message, bool confined)
 {
 	autofree char *queue = queue_outgoing(message);
@@ -65,19 +65,18 @@ static void send(const cJSON *message, bool confined)
 
 int main(int argc, char **argv)
 {
+	static const struct option options[] = {{"timeout", required_argument, NULL, 't'}, {0}};
 	program_start_helper(argv, usage);
 	program_serve("claw ask");
-	long seconds = USUAL_TIMEOUT;
-	while (program_option(argc, argv,
-	                      (struct option[]){{"timeout", required_argument, NULL, 't'}, {0}}) !=
-	       -1) {
+	long seconds = DEFAULT_TIMEOUT;
+	while (program_option(argc, argv, options) != -1) {
 		char *end;
 		seconds = strtol(optarg, &end, 10);
 		if (*end || end == optarg || seconds < 0 || seconds > 365 * DAY / SECOND)
 			die(EX_USAGE, "--timeout takes a number of seconds, or 0 to wait for ever");
 	}
-	if (optind == argc || text_blank(argv[optind]) || argc - optind > 1 + MOST_CHOICES)
-		die(EX_USAGE, "give a question, and at most %d choices", MOST_CHOICES);
+	if (optind == argc || text_blank(argv[optind]) || argc - optind > 1 + CHOICES_MAX)
+		die(EX_USAGE, "give a question, and at most %d choices", CHOICES_MAX);
 
 	settings_open("queue");
 	loop_on_stop(interrupted);
@@ -101,7 +100,7 @@ int main(int argc, char **argv)
 	send(message, workspace);
 	static struct timer deadline;
 	if (seconds)
-		timer_start(&deadline, seconds * SECOND, unanswered, NULL);
+		timer_start(&deadline, seconds * SECOND, timed_out, NULL);
 	int status = loop_run();
 	question_close(question);
 	return status;

@@ -7,10 +7,7 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
-if [ $# -gt 0 ] && [ -z "${CLAW_CONFINED:-}" ]; then
-	case $("$LIBEXEC/status" --json 2>/dev/null) in
-	'' | '{"running":true'* | *'"pipelineUptime":'*) ;;
-	*) warn "not running, so no answer from a chat is heard until 'claw start'" ;;
-	esac
+if [ $# -gt 0 ] && [ -z "${CLAW_CONFINED:-}" ] && [ "$("$LIBEXEC/status" --mode 2>/dev/null)" = stopped ]; then
+	warn "not running, so no answer from a chat is heard until 'claw start'"
 fi
 exec "$LIBEXEC/ask" "$@"

@@ -85,7 +85,7 @@ static int invite(bool guest)
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }
 
-/* [{channel, role, id}]. Caller frees. */
+/* [{channel, role, id, list}]. Caller frees. */
 static cJSON *everyone(void)
 {
 	cJSON *all = cJSON_CreateArray();
@@ -126,7 +126,7 @@ static int list_all(bool json)
 }
 
 /* A supergroup may be listed under the id that it had before, and WhatsApp has two for a person. */
-static bool names(const cJSON *entry, const char *id)
+static bool entry_matches(const cJSON *entry, const char *id)
 {
 	const char *channel = json_text(entry, "channel");
 	bool group = text_ends(json_text(entry, "list"), "groups");
@@ -144,14 +144,12 @@ static bool is_refused(const char *path)
 	autojson cJSON *record = file_json(path);
 	if (!json_string(record, "channel") || json_get(record, "source"))
 		return false;
-	struct grant grant = policy_decide(record);
-	return grant.role == ROLE_STRANGER;
+	return policy_decide(record).role == ROLE_STRANGER;
 }
 
 static void add_admitted(void *paths, const struct place *place)
 {
-	if (!text_equal(place->state, "waiting") ||
-	    !(text_equal(place->queue, "incoming") || text_starts(place->queue, "spool/run-in.")))
+	if (!place->for_agent || !text_equal(place->state, "waiting"))
 		return;
 	for (size_t i = 0; i < place->names.count; i++) {
 		autofree char *path = format("%s/%s", place->directory, place->names.items[i]);
@@ -160,7 +158,7 @@ static void add_admitted(void *paths, const struct place *place)
 	}
 }
 
-/* Only here is it certain that access was taken away on purpose, so the runner drops nothing. */
+/* The runner cannot tell a revocation from a mistake in the settings, so only we drop these. */
 static void drop_refused(const struct strings *paths)
 {
 	size_t dropped = 0;
@@ -170,7 +168,7 @@ static void drop_refused(const struct strings *paths)
 		printf("Dropped %zu waiting message%s.\n", dropped, dropped == 1 ? "" : "s");
 }
 
-/* A NULL channel is any. */
+/* A NULL channel means whichever has the id. */
 static int revoke_id(const char *channel, const char *id)
 {
 	if (!channel && pairing_cancel(id))
@@ -178,7 +176,7 @@ static int revoke_id(const char *channel, const char *id)
 	autojson cJSON *all = everyone();
 	const char *found = NULL;
 	json_each (entry, all) {
-		if ((channel && !json_is(entry, "channel", channel)) || !names(entry, id))
+		if ((channel && !json_is(entry, "channel", channel)) || !entry_matches(entry, id))
 			continue;
 		if (found && !json_is(entry, "channel", found))
 			die(EX_USAGE, "%s is known on two channels: put %s or %s before it", id, found,
@@ -191,7 +189,7 @@ static int revoke_id(const char *channel, const char *id)
 	autostrings struct strings waiting = {0};
 	survey_under_way(add_admitted, &waiting);
 	json_each (entry, all) {
-		if (!json_is(entry, "channel", found) || !names(entry, id))
+		if (!json_is(entry, "channel", found) || !entry_matches(entry, id))
 			continue;
 		const char *list = json_text(entry, "list");
 		autofree char *error = roster_remove(found, list, json_text(entry, "id"));

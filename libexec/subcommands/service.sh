@@ -17,8 +17,8 @@ launchers=$CLAW_HOME/state/service
 unit=${XDG_CONFIG_HOME:-$HOME/.config}/systemd/user/$SERVICE.service
 plist=$HOME/Library/LaunchAgents/$SERVICE.plist
 
-# fill TEMPLATE TARGET PATH: the last is already escaped for that kind of file.
-fill() {
+# fill_template TEMPLATE TARGET PATH: the last is already escaped for that kind of file.
+fill_template() {
 	mkdir -p "${2%/*}"
 	PROGRAM=$3 awk -v label="$SERVICE" '/writes it with the real path/ { next }
 		{ sub(/<string>claw</, "<string>" label "<") }
@@ -29,7 +29,7 @@ fill() {
 install_systemd() {
 	write_launcher "$launchers/systemd" run
 	# systemd refuses quotes and backslashes in a program's path, but not in an argument.
-	fill claw.service "$unit" \
+	fill_template claw.service "$unit" \
 		"/bin/sh \"$(printf '%s' "$launchers/systemd" | sed -e 's/[\\"]/\\&/g' -e 's/[%$]/&&/g')\""
 	systemctl --user daemon-reload
 	systemctl --user enable "$SERVICE.service"
@@ -39,7 +39,7 @@ install_systemd() {
 
 install_launchd() {
 	write_launcher "$launchers/launchd" run
-	fill claw.plist "$plist" "$(printf '%s' "$launchers/launchd" | sed -e 's/&/\&amp;/g' -e 's/</\&lt;/g')"
+	fill_template claw.plist "$plist" "$(printf '%s' "$launchers/launchd" | sed -e 's/&/\&amp;/g' -e 's/</\&lt;/g')"
 	launchctl bootstrap "gui/$(id -u)" "$plist"
 }
 
@@ -66,7 +66,7 @@ has_user_manager() {
 	systemctl --user show-environment >/dev/null 2>&1
 }
 
-usual_kind() {
+default_kind() {
 	if command -v launchctl >/dev/null; then
 		echo launchd
 	elif has_user_manager; then
@@ -80,8 +80,8 @@ check_settings
 case $* in
 remove) remove ;;
 install | 'install systemd' | 'install launchd' | 'install cron')
-	kind=${2:-$(usual_kind)}
-	# Before the old service goes, and claw with it.
+	kind=${2:-$(default_kind)}
+	# Check first, since removing the old service stops claw.
 	case $kind in
 	systemd) has_user_manager || die 69 "systemd has no user manager here, but 'claw service install cron' needs none" ;;
 	launchd) need launchctl ;;

@@ -18,17 +18,17 @@ if [ -t 0 ] && [ -t 1 ] && [ ! -e "$CLAW_HOME/settings.json" ] && [ -z "$(settin
 	exec claw setup
 fi
 
-state=$("$LIBEXEC/status" --json)
-case $state in
-'{"running":true'*)
+mode=$("$LIBEXEC/status" --mode)
+case $mode in
+supervised)
 	warn 'already running'
 	exec "$LIBEXEC/status"
 	;;
-*'"pipelineUptime":'*) warn 'a pipeline is running too; when it ends, claw takes over without its filters' ;;
+pipeline) warn 'a pipeline is running too; when it ends, claw takes over without its filters' ;;
 esac
 
 [ -d "$CLAW_HOME/state" ] || mkdir -m 700 "$CLAW_HOME/state"
-# The server outlives us, and would keep any lock of our caller's held.
+# Close inherited descriptors: the tmux server outlives us, and would hold our caller's locks.
 exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
 if ! start_service; then
 	need tmux

@@ -9,6 +9,5 @@ no_arguments "$@"
 
 "$LIBEXEC/supervise" --stop
 own_tmux kill-server 2>/dev/null || true
-case $("$LIBEXEC/status" --json 2>/dev/null) in
-*'"pipelineUptime":'*) warn 'a pipeline is still running; end it where it was started' ;;
-esac
+[ "$("$LIBEXEC/status" --mode 2>/dev/null)" != pipeline ] ||
+	warn 'a pipeline is still running; end it where it was started'

@@ -9,6 +9,6 @@ no_arguments "$@"
 
 status=0
 claw-inject -q --once || status=$?
-# Nothing flows in this pipe: the turns begin at once, and the runner stays for the slowest gate.
+# The pipe carries no data. Turns start at once, and the runner stays until claw-tick exits.
 claw-tick -q | "$LIBEXEC/drain" --stay || status=$?
 exit "$status"

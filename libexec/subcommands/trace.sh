@@ -20,20 +20,20 @@ id=${1:-$(lines_with -E '^[^ ]* [a-z]* [^ ]* [^ ]*: (received|refused|running)' 
 	awk '!seen[$4]++ { id = $4 } END { print substr(id, 1, length(id) - 1) }')}
 [ -n "$id" ] || die 66 'no message has come yet'
 
-# A retry or a steer goes on under a new id.
-story() {
+# Prints the events of one id, and follows a retry or a steer to its new id.
+print_events() {
 	lines=$(lines_with -F ": $1: ")
 	[ -z "$lines" ] || printf '%s\n' "$lines" | sed 's/ [a-z]* [^ ]* [^ ]* /  /'
 	next=$(printf '%s\n' "$lines" | sed -n 's/^[^ ]* [a-z]* [^ ]* [^ ]* queued as //p' | tail -n 1)
-	[ -z "$next" ] || [ "$next" = "$1" ] || { story "$next" && return; }
+	[ -z "$next" ] || [ "$next" = "$1" ] || { print_events "$next" && return; }
 	case $lines in
 	*' failed: '*) ;;
-	*': sent') return ;; # it is in no queue, and those may be long
+	*': sent') return ;; # it is in no queue, so skip the slow listing
 	esac
 	claw-queue list | ID=$1 awk '$3 == ENVIRON["ID"] { print "now  " $1 " in queue/" $2 }'
 }
 
-events=$(story "$id")
+events=$(print_events "$id")
 [ -n "$events" ] || die 66 "nothing is known of $id"
 if [ -n "$json" ]; then
 	printf '%s\n' "$events" | jq -Rc --arg id "$id" '{$id} + capture("^(?<at>[^ ]*)  (?<event>.*)")'

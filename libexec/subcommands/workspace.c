@@ -65,8 +65,8 @@ static int add(const char *name, bool shared)
 }
 
 /*
- * It is moved, as an agent at rest may still be inside, and memory is hard to replace. The name
- * keeps its kind, or a guest's task could come back to a private workspace.
+ * Moves it rather than deleting it: an idle agent may still use it, and memory is hard to replace.
+ * Its shared or private marker stays, or a guest's task could later run in a private namesake.
  */
 static int move_away(const char *name)
 {
@@ -79,26 +79,26 @@ static int move_away(const char *name)
 		die(EX_TEMPFAIL, "%s is in use; try again when its turn has ended", name);
 
 	autofree char *unique = record_new_id(), *directory = workspace_directory(name);
-	autofree char *grave = home_path("removed/%s.%s", name, unique);
-	autofree char *files = format("%s/files", grave), *state = workspace_state(name, "");
-	autofree char *mark = workspace_state(name, workspace_is_shared(name) ? "shared" : "private");
+	autofree char *removed = home_path("removed/%s.%s", name, unique);
+	autofree char *files = format("%s/files", removed), *state = workspace_state(name, "");
+	autofree char *marker = workspace_state(name, workspace_is_shared(name) ? "shared" : "private");
 	autojson cJSON *chats = chats_read();
 	autojson cJSON *bound = chats_bound_to(name, chats);
 	autostrings struct strings entries = {0};
-	bool done = directory_make(grave) && file_replace(mark, "", FILE_SYNCED) &&
+	bool done = directory_make(removed) && file_replace(marker, "", FILE_SYNCED) &&
 	            directory_list(state, &entries);
 	json_each (chat, bound)
 		done = done && chat_bind(json_text(chat, "channel"), json_text(chat, "chatId"),
 		                         json_string(chat, "threadId"), NULL);
 	for (size_t i = 0; i < entries.count && done; i++) {
 		autofree char *from = workspace_state(name, entries.items[i]);
-		autofree char *to = format("%s/%s", grave, entries.items[i]);
+		autofree char *to = format("%s/%s", removed, entries.items[i]);
 		done = text_in(entries.items[i], "shared private lock") || rename(from, to) == 0;
 	}
 	if (!done || rename(directory, files))
 		die(EX_TEMPFAIL, "cannot remove %s: %s", name, strerror(errno));
 	generation_advance(name); /* which ends its warm agent */
-	return printf("Moved to %s; delete that when you are sure.\n", grave) < 0 ? EX_IOERR : EX_OK;
+	return printf("Moved to %s; delete that when you are sure.\n", removed) < 0 ? EX_IOERR : EX_OK;
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-/* The state of a claw, for `claw status`. */
+/* `claw status`: what runs, how each channel fares and what is queued. */
 #include "access/access.h"
 #include "base/file/directory.h"
 #include "base/file/file.h"
@@ -21,7 +21,8 @@
 #define SHOWN_UNITS 60
 #define SETTLE_WITHIN (5 * SECOND)
 
-static const char usage[] = "usage: status [--json] [--settled]\n"
+static const char usage[] = "usage: status [--json | --mode | --settled]\n"
+                            "  --mode     print only supervised, pipeline or stopped\n"
                             "  --settled  first give a starting claw a few seconds to come up\n";
 
 static double age_of(const char *path)
@@ -34,12 +35,9 @@ static void count(void *context, const struct place *place)
 {
 	cJSON *status = context, *counts = json_get(status, "queue");
 	autofree char *queue = queue_path(place->queue);
-	if (text_starts(place->queue, "spool/run-in.") && lock_held(queue))
+	if (place->for_agent && text_starts(place->queue, "spool/") && lock_held(queue))
 		json_set_number(status, "pipelineUptime", age_of(queue));
-	const char *state = place->state;
-	if (text_equal(state, "waiting") &&
-	    (text_starts(place->queue, "outgoing/") || text_starts(place->queue, "spool/send-in.")))
-		state = "sending";
+	const char *state = place->for_chat ? "sending" : place->state;
 	json_set_number(counts, state, json_number(counts, state) + (double)place->names.count);
 }
 
@@ -70,8 +68,8 @@ static cJSON *describe_turns(void)
 	autostrings struct strings names = {0};
 	cJSON *turns = cJSON_CreateArray();
 	const char *asked_in = getenv("CLAW_WORKSPACE");
-	if (asked_in && text_is_name(asked_in) && workspace_is_shared(asked_in)) /* others read along */
-		strings_add(&names, asked_in);
+	if (asked_in && text_is_name(asked_in) && workspace_is_shared(asked_in))
+		strings_add(&names, asked_in); /* guests may read this, so show them no other turns */
 	else
 		directory_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
@@ -109,7 +107,7 @@ static cJSON *describe(void)
 	if (running || json_get(status, "pipelineUptime"))
 		problems_with_queues(problems);
 	cJSON *queue = json_get(status, "queue");
-	if (getenv("CLAW_CHANNEL") && json_integer(queue, "running")) /* one is the /status that asks */
+	if (getenv("CLAW_CHANNEL") && json_integer(queue, "running")) /* do not count this /status */
 		json_set_number(queue, "running", json_number(queue, "running") - 1);
 	return status;
 }
@@ -145,9 +143,16 @@ static void print_channel(const cJSON *channel, bool supervised)
 		puts(json_text(channel, "advice"));
 }
 
+static const char *mode_of(const cJSON *status)
+{
+	if (json_true(status, "running"))
+		return "supervised";
+	return json_get(status, "pipelineUptime") ? "pipeline" : "stopped";
+}
+
 static void print_status(const cJSON *status)
 {
-	bool piped = !json_true(status, "running") && json_get(status, "pipelineUptime");
+	bool piped = text_equal(mode_of(status), "pipeline");
 	autofree char *uptime = span_in(status, piped ? "pipelineUptime" : "uptime");
 	if (piped || json_true(status, "running"))
 		printf("claw: running%s for %s\n", piped ? " as a pipeline" : "", uptime);
@@ -178,12 +183,13 @@ static void print_status(const cJSON *status)
 
 int main(int argc, char **argv)
 {
-	static const struct option options[] = {
-	    {"json", no_argument, NULL, 'j'}, {"settled", no_argument, NULL, 's'}, {0}};
-	bool json = false, settled = false;
+	static const struct option options[] = {{"json", no_argument, NULL, 'j'},
+	                                        {"mode", no_argument, NULL, 'm'},
+	                                        {"settled", no_argument, NULL, 's'},
+	                                        {0}};
 	program_start_helper(argv, usage);
-	for (int option; (option = program_option(argc, argv, options)) != -1;)
-		*(option == 'j' ? &json : &settled) = true;
+	int option = program_option(argc, argv, options);
+	bool settled = option == 's';
 	settings_open(NULL);
 
 	autojson cJSON *status = describe();
@@ -194,8 +200,10 @@ int main(int argc, char **argv)
 		status = describe();
 	}
 	autofree char *line = json_print(status);
-	if (json)
+	if (option == 'j')
 		puts(line);
+	else if (option == 'm')
+		puts(mode_of(status));
 	else
 		print_status(status);
 	return settled && !json_true(status, "running") ? EX_UNAVAILABLE : EX_OK;

@@ -16,7 +16,7 @@
 
 #define STUCK_AFTER (2 * MINUTE)
 
-/* Takes `sentence` over. */
+/* Frees `sentence`. */
 static void add(cJSON *problems, char *sentence)
 {
 	cJSON_AddItemToArray(problems, cJSON_CreateString(sentence));
@@ -29,7 +29,7 @@ static void check_writable(void *problems, const struct place *place)
 		add(problems, format("queue/%s cannot be used: %s", place->queue, strerror(errno)));
 }
 
-/* Only a write shows a quota, a want of inodes or a file system that went read-only. */
+/* Try a write: nothing else shows a full quota, a lack of inodes or a read-only file system. */
 bool problems_with_disk(cJSON *problems)
 {
 	autofree char *probe = home_path("queue/.probe.%ld", (long)getpid());
@@ -68,7 +68,7 @@ struct waits {
 	bool turn_running;
 };
 
-/* By the name that the queue gave it, as each try at sending writes the file anew. */
+/* The wait comes from the time in the file's name, as each try at sending rewrites the file. */
 static long long wait_of_first(const struct place *place)
 {
 	long long queued_us = strtoll(place->names.items[0], NULL, 10);
@@ -83,11 +83,11 @@ static void note_wait(void *context, const struct place *place)
 	long long wait = wait_of_first(place);
 	if (text_equal(place->state, "running")) {
 		waits->turn_running = true;
-	} else if (text_equal(place->queue, "incoming") || text_starts(place->queue, "spool/run-in.")) {
+	} else if (place->for_agent) {
 		waits->message = wait > waits->message ? wait : waits->message;
-	} else if (text_starts(place->queue, "outgoing/") ||
-	           text_starts(place->queue, "spool/send-in.")) {
-		const char *channel = *place->queue == 'o' ? path_base(place->queue) : "a chat";
+	} else if (place->for_chat) {
+		const char *channel =
+		    text_starts(place->queue, "spool/") ? "a chat" : path_base(place->queue);
 		if (wait > json_integer(waits->replies, channel) && !text_equal(channel, CHANNEL_CLI))
 			json_set_number(waits->replies, channel, (double)wait);
 	}
