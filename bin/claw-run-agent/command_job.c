@@ -20,7 +20,6 @@ struct job {
 	char *path;
 	struct child *child;
 	bool blocking; /* later messages still wait for it */
-	bool timed_out;
 	struct timer timer;
 	TAILQ_ENTRY(job) link;
 };
@@ -55,8 +54,8 @@ static cJSON *outcome_of(const struct job *job, const struct child *child)
 		buf_puts(&text, json_string(reply, "message"));
 	else if (!text_blank(output))
 		buf_add(&text, output, strlen(output) - text_ends(output, "\n"));
-	bool failed = child->status || child->overflowed || job->timed_out;
-	if (job->timed_out) {
+	bool failed = child->status || child->overflowed || child->timed_out;
+	if (child->timed_out) {
 		autofree char *limit = clock_span(setting_count("models.turn_timeout") * SECOND);
 		autofree char *late = format("It was stopped after %s (models.turn_timeout).", limit);
 		buf_paragraph(&text, late);
@@ -84,20 +83,11 @@ static void on_exited(void *context, struct child *child)
 	free_job(job);
 }
 
-static void on_timeout(void *context)
-{
-	struct job *job = context;
-	job->timed_out = true;
-	child_end(job->child);
-}
-
 static void stop_blocking(void *context)
 {
 	struct job *job = context;
-	long long limit = setting_count("models.turn_timeout") * SECOND;
 	job->blocking = false;
-	if (limit)
-		timer_start(&job->timer, limit, on_timeout, job);
+	child_end_after(job->child, setting_count("models.turn_timeout") * SECOND);
 	schedule();
 }
 

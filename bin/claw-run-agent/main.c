@@ -77,17 +77,9 @@ static void on_broken_record(const char *reason)
 	send_message(wiring.no_keep ? NULL : alert_set_aside(reason));
 }
 
-static void on_stop_timeout(void *context)
-{
-	loop_exit(EX_TEMPFAIL);
-}
-
 static void on_stop(void)
 {
-	static struct timer deadline;
-	if (deadline.running)
-		return;
-	timer_start(&deadline, STOP_TIMEOUT, on_stop_timeout, NULL);
+	stage_exit_within(STOP_TIMEOUT);
 	inbox_close();
 	command_jobs_close();
 	lanes_close(EX_OK);

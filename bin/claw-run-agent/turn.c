@@ -304,21 +304,16 @@ static void free_turn(void *context)
 	cJSON_Delete(turn->info);
 }
 
-static void add_number(cJSON *object, const char *key, double amount)
-{
-	json_set_number(object, key, json_number(object, key) + amount);
-}
-
 static void add_usage(cJSON *info, const cJSON *usage)
 {
 	static const char *const totals[] = {"input", "output", "cost"};
 	static const char *const gauges[] = {"context", "window"};
 	for (size_t i = 0; i < COUNT(totals); i++)
-		add_number(info, totals[i], json_number(usage, totals[i]));
+		json_add_number(info, totals[i], json_number(usage, totals[i]));
 	for (size_t i = 0; i < COUNT(gauges); i++)
 		if (json_number(usage, gauges[i]))
 			json_set_number(info, gauges[i], json_number(usage, gauges[i]));
-	add_number(info, "turns", 1);
+	json_add_number(info, "turns", 1);
 }
 
 static void save_answer(struct turn *turn, const char *answer)
@@ -364,7 +359,7 @@ static void finish_failed(struct turn *turn, const char *cause, const char *why)
 {
 	bool session_suspect =
 	    text_in(cause, "other timeout") && session_id(&turn->session) && !turn->isolated;
-	add_number(turn->info, "failures", session_suspect);
+	json_add_number(turn->info, "failures", session_suspect);
 	prompt_resend_memory(turn->info);
 	bool offer = session_suspect && json_number(turn->info, "failures") >= FAILURES_TO_OFFER_NEW;
 	autofree char *text =

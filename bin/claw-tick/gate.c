@@ -14,8 +14,7 @@ static struct gate {
 	struct child *child;
 	gate_fn *decided;
 	void *context;
-	bool sandboxed, overdue;
-	struct timer deadline;
+	bool sandboxed;
 } gates[GATES_AT_ONCE];
 
 static bool stopping;
@@ -45,23 +44,15 @@ bool gate_has_room(const char *workspace)
 static void exited(void *context, struct child *child)
 {
 	struct gate *gate = context;
-	timer_stop(&gate->deadline);
 	gate->child = NULL;
-	bool broken = gate->overdue || child->overflowed || child->status >= CANNOT_EXECUTE ||
+	bool broken = child->timed_out || child->overflowed || child->status >= CANNOT_EXECUTE ||
 	              (gate->sandboxed && (child->status == EX_CONFIG || child->status == EX_TEMPFAIL));
 	autofree char *text =
-	    gate->overdue ? format("it was stopped after %d minutes", PATIENCE_MINUTES)
-	    : broken      ? child_complaint(child)
-	                  : text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
+	    child->timed_out ? format("it was stopped after %d minutes", PATIENCE_MINUTES)
+	    : broken         ? child_complaint(child)
+	             : text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
 	enum gate_verdict verdict = broken ? GATE_BROKEN : child->status ? GATE_SHUT : GATE_OPEN;
 	gate->decided(gate->context, stopping && verdict != GATE_OPEN ? GATE_STOPPED : verdict, text);
-}
-
-static void out_of_time(void *context)
-{
-	struct gate *gate = context;
-	gate->overdue = true;
-	child_end(gate->child);
 }
 
 void gate_start(const struct task *task, gate_fn *decided, void *context)
@@ -87,7 +78,7 @@ void gate_start(const struct task *task, gate_fn *decided, void *context)
 		return;
 	}
 	writer_close(&gate->child->input);
-	timer_start(&gate->deadline, PATIENCE_MINUTES * MINUTE, out_of_time, gate);
+	child_end_after(gate->child, PATIENCE_MINUTES * MINUTE);
 }
 
 void gates_stop(void)

@@ -217,18 +217,12 @@ static void watch(void)
 	settings_follow(look_at_all);
 }
 
-static void give_up(void *context)
-{
-	loop_exit(EX_TEMPFAIL);
-}
-
 static void stop(void)
 {
-	static struct timer deadline;
 	stopping = true;
 	gates_stop();
 	pass_soon();
-	timer_start(&deadline, 3 * SECOND, give_up, NULL);
+	stage_exit_within(3 * SECOND);
 }
 
 int ticker_run(struct tick tick)

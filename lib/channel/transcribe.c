@@ -8,16 +8,9 @@
 #define TRANSCRIPT_UNITS 500000
 
 struct transcription {
-	struct child *child;
-	struct timer deadline;
 	transcribed *done;
 	void *context;
 };
-
-static void on_timeout(void *context)
-{
-	child_end(((struct transcription *)context)->child);
-}
 
 static void exited(void *context, struct child *child)
 {
@@ -29,7 +22,6 @@ static void exited(void *context, struct child *child)
 	                    : child->ending || child->status    ? "the command failed; see claw logs"
 	                    : !*text                            ? "no words were heard"
 	                                                        : NULL;
-	timer_stop(&job->deadline);
 	if (error) /* its stderr may hold an API key, so it is only logged */
 		log_warn("no transcript: %s", complaint);
 	job->done(job->context, error ? NULL : text, error);
@@ -54,19 +46,17 @@ void transcribe(const char *path, struct child **child, transcribed *done, void 
 	autostrings struct strings to_remove = settings_secret_variables();
 	struct transcription *job = xcalloc(sizeof *job);
 	*job = (struct transcription){.done = done, .context = context};
-	*child = job->child = child_start(&(struct child_plan){
+	*child = child_start(&(struct child_plan){
 	    .argv = (char *[]){"/bin/sh", "-c", line, "transcribe", (char *)path, NULL},
 	    .variables = to_remove.items,
 	    .directory = directory,
 	    .exited = exited,
 	    .context = job});
-	if (!job->child) {
+	if (!*child) {
 		done(context, NULL, strerror(errno));
 		free(job);
 		return;
 	}
-	writer_close(&job->child->input);
-	long long seconds = setting_count("transcribe_timeout");
-	if (seconds)
-		timer_start(&job->deadline, seconds * SECOND, on_timeout, job);
+	writer_close(&(*child)->input);
+	child_end_after(*child, setting_count("transcribe_timeout") * SECOND);
 }

@@ -226,8 +226,7 @@ static void add_run(cJSON *done)
 	cJSON *usage = json_get(done, "usage"), *earlier = json_get(before, "usage");
 	for (size_t i = 0; i < COUNT(summed); i++)
 		if (json_get(earlier, summed[i]))
-			json_set_number(usage, summed[i],
-			                json_number(usage, summed[i]) + json_number(earlier, summed[i]));
+			json_add_number(usage, summed[i], json_number(earlier, summed[i]));
 }
 
 /* Some agents retry a bad key for minutes, or a dead network for ever. */

@@ -13,6 +13,7 @@
 #include "task/unattended.h"
 #include "workspace/workspace.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #define DAYS_KEPT 1100
@@ -69,11 +70,6 @@ static cJSON *group(cJSON *parent, const char *key)
 	return json_get(parent, key);
 }
 
-static void add(cJSON *totals, const char *key, double amount)
-{
-	json_set_number(totals, key, json_number(totals, key) + (amount > 0 ? amount : 0));
-}
-
 void spending_log(const cJSON *record, const cJSON *usage)
 {
 	static const char *const measures[] = {"input", "output", "cost"};
@@ -81,9 +77,9 @@ void spending_log(const cJSON *record, const cJSON *usage)
 	    is_unattended(record) ? json_text(record, "source") : record_channel(record);
 	autoledger struct ledger ledger = ledger_open();
 	cJSON *totals = group(group(ledger.day, "sources"), source);
-	add(totals, "turns", 1);
+	json_add_number(totals, "turns", 1);
 	for (size_t i = 0; i < COUNT(measures); i++)
-		add(totals, measures[i], json_number(usage, measures[i]));
+		json_add_number(totals, measures[i], MAX(json_number(usage, measures[i]), 0));
 	ledger_save(&ledger);
 }
 
@@ -101,9 +97,9 @@ static bool spend(cJSON *spent, const cJSON *record, const char *workspace)
 	bool shared = workspace_is_shared(workspace), deferred = json_true(record, "deferred");
 	if (!has_room(spent, shared, deferred))
 		return false;
-	add(spent, "all", 1);
-	add(spent, "shared", shared);
-	add(spent, "deferred", deferred);
+	json_add_number(spent, "all", 1);
+	json_add_number(spent, "shared", shared);
+	json_add_number(spent, "deferred", deferred);
 	return true;
 }
 

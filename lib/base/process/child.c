@@ -57,6 +57,7 @@ static void finish(struct child *child)
 	writer_stop(&child->input);
 	if (child->plan.exited)
 		child->plan.exited(child->plan.context, child);
+	timer_stop(&child->deadline);
 	timer_stop(&child->kill_timer);
 	buf_free(&child->output);
 	buf_free(&child->errors);
@@ -201,6 +202,19 @@ void child_end(struct child *child)
 	kill(-child->pid, SIGTERM);
 	timer_start(&child->kill_timer, child->plan.grace ? child->plan.grace : SECOND, kill_group,
 	            child);
+}
+
+static void time_out(void *context)
+{
+	struct child *child = context;
+	child->timed_out = true;
+	child_end(child);
+}
+
+void child_end_after(struct child *child, long long limit)
+{
+	if (limit)
+		timer_start(&child->deadline, limit, time_out, child);
 }
 
 char *child_complaint(const struct child *child)

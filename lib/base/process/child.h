@@ -31,16 +31,17 @@ struct child {
 	struct writer input;
 	struct buf output; /* the child is ended if it passes CHILD_OUTPUT_MAX */
 	struct buf errors; /* the end of its stderr */
-	bool overflowed, ending;
+	bool overflowed, timed_out, ending;
 	int status; /* as the shell gives it: 128 + N after signal N */
 
 	struct child_plan plan; /* the rest is private */
 	struct reader out, err;
-	struct timer kill_timer;
+	struct timer deadline, kill_timer;
 	struct child *next;
 };
 
-struct child *child_start(const struct child_plan *plan); /* NULL, with errno, if it cannot run */
-void child_end(struct child *child);                      /* TERM to its group, then KILL */
-char *child_complaint(const struct child *child);         /* why it failed; caller frees */
+struct child *child_start(const struct child_plan *plan);   /* NULL, with errno, if it cannot run */
+void child_end(struct child *child);                        /* TERM to its group, then KILL */
+void child_end_after(struct child *child, long long limit); /* and sets timed_out; 0 is no limit */
+char *child_complaint(const struct child *child);           /* why it failed; caller frees */
 int child_status(int wait_status); /* turns waitpid's status into the shell's form */

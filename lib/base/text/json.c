@@ -106,3 +106,8 @@ void json_set_number(cJSON *object, const char *key, double number)
 {
 	json_set(object, key, cJSON_CreateNumber(number));
 }
+
+void json_add_number(cJSON *object, const char *key, double amount)
+{
+	json_set_number(object, key, json_number(object, key) + amount);
+}

@@ -43,3 +43,4 @@ char *json_id(const cJSON *value); /* a string or an integer as text, else NULL;
 void json_set(cJSON *object, const char *key, cJSON *value); /* `object` then owns `value` */
 void json_set_string(cJSON *object, const char *key, const char *text);
 void json_set_number(cJSON *object, const char *key, double number);
+void json_add_number(cJSON *object, const char *key, double amount); /* to its value, or to 0 */

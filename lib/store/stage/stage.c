@@ -56,6 +56,18 @@ void stage_exit(void)
 	loop_exit(EX_OK);
 }
 
+static void exit_unfinished(void *context)
+{
+	loop_exit(EX_TEMPFAIL);
+}
+
+void stage_exit_within(long long limit)
+{
+	static struct timer deadline;
+	if (!deadline.running)
+		timer_start(&deadline, limit, exit_unfinished, NULL);
+}
+
 bool stage_supervised(void)
 {
 	return supervised;

@@ -185,8 +185,7 @@ static void print_usage(void)
 	cJSON *total = json_make("{date: total}");
 	json_each (row, rows)
 		for (size_t i = 0; i < COUNT(measures); i++)
-			json_set_number(total, measures[i],
-			                json_number(total, measures[i]) + json_number(row, measures[i]));
+			json_add_number(total, measures[i], json_number(row, measures[i]));
 	cJSON_AddItemToArray(rows, total);
 	puts("date        source       turns        input     output  cost ($)");
 	print_rows(rows, usage_row, 0);
