@@ -5,6 +5,7 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "channel/cooldown.h"
 #include "delivery.h"
 #include "pace.h"
 #include "status_call.h"
@@ -220,7 +221,7 @@ static long long handle_result(struct chat *chat, const struct call_result *resu
 		json_set_number(delivery_of(chat), "notBefore", (double)(clock_now() + result->wait));
 		json_set_number(delivery_of(chat), "wait", (double)result->wait);
 		save(chat);
-		pace_block(chat->key, result->wait);
+		cooldown_start(chat->key, result->wait);
 		chat->stuck_since = 0;
 		return result->wait;
 	case RESULT_MOVED:
@@ -391,7 +392,7 @@ static void advance(void *context)
 	}
 	long long wait = chat->item ? 0 : take_next(chat);
 	if (!wait && chat->item)
-		wait = pace_blocked_for(chat->key);
+		wait = cooldown_left(chat->key);
 	if (wait || !chat->item)
 		timer_start(&chat->timer, wait, advance, chat);
 	else if (chat->must_probe)
@@ -420,7 +421,7 @@ long long chat_busy_for(const char *key)
 {
 	const struct chat *chat = find(key);
 	long long waiting = chat ? chat->timer.due - clock_steady() : 0;
-	return chat ? (waiting > BUSY_AT_LEAST ? waiting : BUSY_AT_LEAST) : pace_blocked_for(key);
+	return chat ? (waiting > BUSY_AT_LEAST ? waiting : BUSY_AT_LEAST) : cooldown_left(key);
 }
 
 void chat_add(const struct channel *channel, struct item *item)

@@ -9,7 +9,6 @@
 #include "status_call.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
-#include "store/settings/settings.h"
 #include "store/stage/inbox.h"
 #include "store/stage/stage.h"
 

@@ -1,6 +1,7 @@
 #include "preview.h"
 
 #include "base/text/text.h"
+#include "channel/cooldown.h"
 #include "chat.h"
 #include "markup/markup.h"
 #include "pace.h"
@@ -266,7 +267,7 @@ void preview_show(const cJSON *progress)
 	autofree char *key = chat_key(progress);
 	if (json_true(progress, "waiting")) {
 		const char *message = json_string(progress, "messageId");
-		if (message && !pace_blocked_for(key))
+		if (message && !cooldown_left(key))
 			status_call_start((struct status_call){.kind = ACTION_REACT,
 			                                       .route = progress,
 			                                       .target = message,

@@ -3,8 +3,8 @@
 #include "access/access.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "channel/cooldown.h"
 #include "chat.h"
-#include "pace.h"
 
 struct call {
 	struct status_call request;
@@ -19,7 +19,7 @@ static void finished(struct action *action, const struct call_result *result)
 	struct call *call = action->context;
 	autofree char *key = chat_key(action->record);
 	if (result->kind == RESULT_RATE_LIMITED)
-		pace_block(key, result->wait);
+		cooldown_start(key, result->wait);
 	if (result->kind != RESULT_OK)
 		log_in(record_channel(action->record), LOG_INFO, "%s: cannot show progress: %s",
 		       json_text(action->record, "inReplyTo"), result->reason ? result->reason : "");

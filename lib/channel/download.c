@@ -3,7 +3,6 @@
 #include "access/access.h"
 #include "base/file/file.h"
 #include "base/log.h"
-#include "base/text/text.h"
 #include "channel/health.h"
 #include "channel/join.h"
 #include "channel/transcribe.h"
@@ -23,8 +22,7 @@
 /* One file, over all its tries. */
 struct job {
 	struct download download; /* first, so that download_end can cast it back */
-	cJSON *file;
-	cJSON *attachment; /* describes the saved file */
+	cJSON *attachment;        /* describes the saved file */
 	callback *done;
 	char *path;
 	struct child *transcriber;
@@ -45,7 +43,7 @@ static void start_waiting(void *context);
 
 static bool is_speech(const struct job *job)
 {
-	return json_true(job->file, "voice");
+	return json_true(job->download.file, "voice");
 }
 
 static void finish(void *context, const char *transcript, const char *error)
@@ -57,7 +55,7 @@ static void finish(void *context, const char *transcript, const char *error)
 		attachment_remove(job->path);
 		cJSON_Delete(job->attachment);
 	}
-	json_set(job->file, "result",
+	json_set(job->download.file, "result",
 	         json_make("{file: %p, transcript: %s, error: %s}",
 	                   transcript ? NULL : (void *)job->attachment, transcript, error));
 	TAILQ_REMOVE(&running, job, link);
@@ -69,7 +67,7 @@ static void finish(void *context, const char *transcript, const char *error)
 /* Speech is not saved under the sender's name for it, which the transcriber might misread. */
 static const char *given_name(const struct job *job)
 {
-	return is_speech(job) ? NULL : json_string(job->file, "name");
+	return is_speech(job) ? NULL : json_string(job->download.file, "name");
 }
 
 static void add_extension(struct job *job)
@@ -92,7 +90,8 @@ static bool try_later(struct job *job, const char *reason)
 	log_info("%s: a file: trying again: %s", record_id(job->download.record), reason);
 	if (!job->sender_told && clock_steady() - job->began_at >= NOTICE_AFTER) {
 		job->sender_told = true;
-		outbox_commit(join_delay_notice(job->download.record, job->file, reason), NULL, NULL);
+		outbox_commit(join_delay_notice(job->download.record, job->download.file, reason), NULL,
+		              NULL);
 	}
 	TAILQ_REMOVE(&running, job, link);
 	TAILQ_INSERT_TAIL(&waiting, job, link);
@@ -154,7 +153,7 @@ static void try_once(struct job *job)
 	if (!job->tries++)
 		job->began_at = clock_steady();
 	replace(&job->path, NULL);
-	if (json_integer(job->file, "size") > download->limit)
+	if (json_integer(job->download.file, "size") > download->limit)
 		download_end(download, DOWNLOAD_TOO_LARGE, NULL);
 	else if (!room_on_disk() && access_authorize(download->record).role != ROLE_OWNER)
 		download_end(download, DOWNLOAD_FAILED, "the disk is nearly full");
@@ -199,8 +198,7 @@ void downloads_start(cJSON *record, callback *file_done)
 {
 	json_each (file, json_get(record, "fetch")) {
 		struct job *job = xcalloc(sizeof *job);
-		*job = (struct job){
-		    .download = {record, file, -1, .limit = size_limit}, .file = file, .done = file_done};
+		*job = (struct job){.download = {record, file, -1, .limit = size_limit}, .done = file_done};
 		TAILQ_INSERT_TAIL(&waiting, job, link);
 		timer_start(&starting, 0, start_waiting, NULL);
 	}

@@ -6,7 +6,7 @@
 /* One try at one file. It and all that it points to are valid until download_end. */
 struct download {
 	const cJSON *record;
-	const cJSON *file;      /* its entry in the record's `fetch` */
+	cJSON *file;            /* its entry in the record's `fetch` */
 	int fd;                 /* an empty file, to write to */
 	long long limit;        /* in bytes */
 	struct http_call *call; /* the call in progress, if any, so that /abort can cancel it */

@@ -74,10 +74,9 @@ static void add_files(struct builder *builder, const cJSON *part)
 	}
 }
 
-static cJSON *notice_about(const cJSON *first, const char *text)
+static cJSON *notice_about(const cJSON *first, const char *id, const char *text)
 {
 	cJSON *notice = json_copy(first);
-	autofree char *id = format("%s-notice", record_id(first));
 	join_strip_fields(notice);
 	json_set(notice, "files", NULL);
 	json_set(notice, "quote", NULL);
@@ -96,9 +95,7 @@ cJSON *join_delay_notice(const cJSON *part, const cJSON *file, const char *reaso
 	tell_sender(&builder, sentence);
 	autofree char *text = buf_take(&builder.notice);
 	autofree char *id = format("%s-delay", json_text(part, "bundle"));
-	cJSON *notice = notice_about(part, text);
-	json_set_string(notice, "id", id);
-	return notice;
+	return notice_about(part, id, text);
 }
 
 static cJSON *record_of(const cJSON *first, struct builder *builder)
@@ -141,7 +138,9 @@ struct joined join(const cJSON *parts)
 	}
 	bool all_lost =
 	    aborted || (builder.notice.length && !builder.words.length && !builder.files->child);
-	struct joined joined = {builder.notice.length ? notice_about(first, builder.notice.data) : NULL,
+	autofree char *id = format("%s-notice", record_id(first));
+	struct joined joined = {builder.notice.length ? notice_about(first, id, builder.notice.data)
+	                                              : NULL,
 	                        all_lost ? NULL : record_of(first, &builder)};
 	buf_free(&builder.words);
 	buf_free(&builder.remarks);

@@ -1,19 +1,18 @@
 #include "channels/discord/api.h"
 
 #include "base/text/text.h"
+#include "channel/cooldown.h"
 #include "store/settings/settings.h"
 
 #define EPOCH 1420070400000LL
 #define TIME_SHIFT 22
-#define EVERY_BUCKET "all"
+#define EVERY_BUCKET "all of Discord"
 
 struct call {
 	char *bucket;
 	discord_done *done;
 	void *context;
 };
-
-static cJSON *blocked_until; /* by bucket: when calls are allowed again */
 
 const char *discord_token(void)
 {
@@ -45,29 +44,11 @@ static char *bucket_of(const char *line)
 	return xstrndup(line, length);
 }
 
-static long long wait_for(const char *bucket)
-{
-	long long now = clock_steady(), wait = 0;
-	for (cJSON *entry = json_first(blocked_until), *next; entry; entry = next) {
-		long long left = (long long)entry->valuedouble - now;
-		next = entry->next;
-		if (left <= 0)
-			json_set(blocked_until, entry->string, NULL);
-		else if (left > wait &&
-		         (text_equal(entry->string, bucket) || text_equal(entry->string, EVERY_BUCKET)))
-			wait = left;
-	}
-	return wait;
-}
-
 /* Blocks the bucket for so long, and returns that time in milliseconds. */
 static long long block(const char *bucket, double seconds)
 {
-	long long wait = seconds > 0 && seconds * SECOND < DAY ? (long long)(seconds * SECOND) + 1 : 0;
-	if (!blocked_until)
-		blocked_until = cJSON_CreateObject();
-	json_set_number(blocked_until, bucket, (double)(clock_steady() + wait));
-	return wait;
+	bool sane = seconds > 0 && seconds * SECOND < DAY;
+	return sane ? cooldown_start(bucket, (long long)(seconds * SECOND)) : 0;
 }
 
 static void on_response(void *context, const struct http_response *response)
@@ -99,7 +80,9 @@ static void on_response(void *context, const struct http_response *response)
 void discord_call(const char *line, struct http_request request, discord_done *done, void *context)
 {
 	autofree char *bucket = bucket_of(line);
-	long long wait = text_starts(line, "POST /interactions/") ? 0 : wait_for(bucket); /* exempt */
+	long long own = cooldown_left(bucket), global = cooldown_left(EVERY_BUCKET);
+	bool exempt = text_starts(line, "POST /interactions/");
+	long long wait = exempt ? 0 : own > global ? own : global;
 	if (wait || !discord_token()) {
 		struct call_result result = {.kind = wait ? RESULT_RATE_LIMITED : RESULT_UNREACHABLE,
 		                             .reason =

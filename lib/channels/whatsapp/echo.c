@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "channel/content.h"
 #include "channels/whatsapp/account.h"
 #include "channels/whatsapp/bridge.h"
 #include "store/queue/failed.h"
@@ -17,6 +18,9 @@
 #define MARK "❖"        /* not on phones' emoji keyboards */
 #define EXCHANGES 20
 #define ANSWERED WHATSAPP_STATE "/answered" /* exists from a send until the next message */
+#define CAP_NOTICE                                                                                 \
+	"This chat has had more than 20 exchanges in a minute, so I may be answering myself. I have "  \
+	"set the last message aside: wait a minute, and send /retry if it was yours."
 
 /* The checksum shows that an id is claw's, so no list of sent ids has to be stored. */
 char *echo_new_id(const char *nonce)
@@ -51,14 +55,15 @@ bool echo_is_marked(const char *text)
 }
 
 /* Only a message that follows an answer counts, so a backlog or a burst is never capped. */
-enum echo echo_count(const cJSON *record)
+bool echo_admit(cJSON *record)
 {
 	static struct limit exchanges = {.each = EXCHANGES, .in_all = EXCHANGES, .window = MINUTE};
 	autofree char *path = home_path(ANSWERED);
 	enum limit_state room = unlink(path) == 0 ? limit_count(&exchanges, "") : LIMIT_WITHIN;
 	if (room == LIMIT_WITHIN ||
 	    !failed_keep(record, "incoming", "it may be an echo of claw's own answer"))
-		return ECHO_UNLIKELY;
+		return true;
 	log_warn("%s: set aside: claw may be answering itself", record_id(record));
-	return room == LIMIT_REACHED ? ECHO_FIRST_CAPPED : ECHO_CAPPED;
+	content_set_notice(record, CAP_NOTICE);
+	return room == LIMIT_REACHED;
 }

@@ -14,15 +14,7 @@ char *echo_mark(const char *text, const char *chat); /* only where it is needed;
 bool echo_is_marked(const char *text);
 
 /*
- * Counts a message that might be an echo. Past the cap, it goes to queue/failed and must not run.
+ * Counts a message that might be an echo. Past the cap it goes to queue/failed: the first time, the
+ * record then becomes a notice that says so; after that, this returns false.
  */
-enum echo {
-	ECHO_UNLIKELY,
-	ECHO_FIRST_CAPPED,
-	ECHO_CAPPED,
-};
-enum echo echo_count(const cJSON *record);
-
-#define ECHO_NOTICE                                                                                \
-	"This chat has had more than 20 exchanges in a minute, so I may be answering myself. I have "  \
-	"set the last message aside: wait a minute, and send /retry if it was yours."
+bool echo_admit(cJSON *record);

@@ -38,10 +38,12 @@ struct chat {
 };
 
 static LIST_HEAD(, chat) chats;
-static cJSON *parents; /* by channel: a thread's parent, or null; messages do not say */
-static callback *on_emptied;
+static cJSON *parents;         /* by channel: a thread's parent, or null; messages do not say */
+static cJSON *awaited_servers; /* listed in READY, but their GUILD_CREATE has not come yet */
+static long long newest;       /* the time of the last message, until the cursor records it */
 
 static void advance(void *context);
+static void catch_up_channel(const cJSON *channel, const char *server);
 
 static void next_step(struct chat *chat)
 {
@@ -146,6 +148,8 @@ static void on_direct_opened(void *context, struct call_result *result, const cJ
 static void note_parent(const char *id, const cJSON *channel)
 {
 	const char *parent = discord_thread_parent(channel);
+	if (!parents)
+		parents = cJSON_CreateObject();
 	json_set(parents, id, parent ? cJSON_CreateString(parent) : cJSON_CreateNull());
 }
 
@@ -164,7 +168,7 @@ static void on_archive(void *context, struct call_result *result, const cJSON *a
 	if (will_retry(chat, result))
 		return;
 	json_each (thread, json_get(archive, "threads"))
-		backlog_catch_up_channel(thread, chat->server);
+		catch_up_channel(thread, chat->server);
 	chat->archives_left--;
 	next_step(chat);
 }
@@ -188,8 +192,7 @@ static void finish(struct chat *chat)
 	free(chat->server);
 	free(chat->bot);
 	free(chat);
-	if (LIST_EMPTY(&chats))
-		on_emptied(NULL);
+	backlog_checkpoint();
 }
 
 /* Takes the chat's next step. Each step schedules this again when it ends. */
@@ -243,6 +246,7 @@ void backlog_add(const cJSON *message)
 {
 	const char *server = json_string(message, "guild_id");
 	const char *channel = json_string(message, "channel_id");
+	newest = snowflake_time(json_string(message, "id"));
 	if (!discord_is_for_us(message, server, self_in(server, json_text(gateway_session(), "botId"))))
 		return;
 	struct chat *chat =
@@ -267,7 +271,7 @@ static bool is_allowed(const char *channel)
 	       identity_listed(DISCORD, "open_groups", &ids);
 }
 
-void backlog_catch_up_channel(const cJSON *channel, const char *server)
+static void catch_up_channel(const cJSON *channel, const char *server)
 {
 	const char *id = json_text(channel, "id");
 	bool behind = snowflake(json_string(channel, "last_message_id")) > cursor_of(id);
@@ -281,13 +285,30 @@ void backlog_catch_up_channel(const cJSON *channel, const char *server)
 		chat->archives_left = COUNT(archives);
 }
 
-bool backlog_is_empty(void)
+void backlog_expect_servers(const cJSON *servers)
 {
-	return LIST_EMPTY(&chats);
+	cJSON_Delete(awaited_servers);
+	awaited_servers = cJSON_CreateObject();
+	json_each (server, servers)
+		json_set(awaited_servers, json_text(server, "id"), cJSON_CreateTrue());
 }
 
-void backlog_open(callback *emptied)
+void backlog_catch_up_server(const cJSON *server)
 {
-	on_emptied = emptied;
-	parents = cJSON_CreateObject();
+	const char *id = json_text(server, "id");
+	if (!json_get(awaited_servers, id)) /* the bot has just joined it */
+		return;
+	json_each (channel, json_get(server, "channels"))
+		catch_up_channel(channel, id);
+	json_each (thread, json_get(server, "threads"))
+		catch_up_channel(thread, id);
+	json_set(awaited_servers, id, NULL);
+}
+
+void backlog_checkpoint(void)
+{
+	if (!gateway_session() || !LIST_EMPTY(&chats) || json_first(awaited_servers))
+		return;
+	cursor_checkpoint(gateway_session(), newest);
+	newest = 0;
 }

@@ -4,14 +4,14 @@
  */
 #pragma once
 
-#include "base/process/loop.h"
 #include "base/text/json.h"
-
-void backlog_open(callback *emptied);
-bool backlog_is_empty(void);
 
 void backlog_add(const cJSON *message); /* a live one, from the gateway */
 
-/* These fetch the messages after the chat's cursor. */
+/* These fetch what a chat, or each chat of a server, has after its cursor. */
 void backlog_catch_up_direct(const char *user);
-void backlog_catch_up_channel(const cJSON *channel, const char *server);
+void backlog_catch_up_server(const cJSON *server);
+void backlog_expect_servers(const cJSON *servers); /* only these have missed messages */
+
+/* If nothing is pending, notes in the cursor that the session may be resumed from here. */
+void backlog_checkpoint(void);

@@ -1,7 +1,6 @@
 #include "cursor.h"
 
 #include "base/log.h"
-#include "base/text/text.h"
 #include "channel/state.h"
 #include "channels/discord/api.h"
 

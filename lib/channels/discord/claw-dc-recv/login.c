@@ -1,6 +1,5 @@
 #include "login.h"
 
-#include "base/log.h"
 #include "channel/bot.h"
 #include "channel/health.h"
 #include "channel/state.h"

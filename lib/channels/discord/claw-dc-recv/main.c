@@ -19,18 +19,6 @@ static const char usage[] = "usage: claw-dc-recv [-q | --no-keep]\n"
                             "  -q, --queue  write to queue/incoming, not to stdout\n"
                             "  --no-keep    keep no copy on disk\n";
 
-static cJSON *awaited_servers; /* listed in READY, but their GUILD_CREATE has not come yet */
-static long long newest;       /* the time of the last message, until the cursor records it */
-
-/* Once nothing is pending, a later receiver may resume the session from this point. */
-static void checkpoint(void *context)
-{
-	if (!gateway_session() || !backlog_is_empty() || json_first(awaited_servers))
-		return;
-	cursor_checkpoint(gateway_session(), newest);
-	newest = 0;
-}
-
 static void catch_up_direct_chats(void)
 {
 	json_each (user, setting("channels.discord.owners"))
@@ -48,11 +36,7 @@ static void on_ready(const cJSON *ready)
 	              json_text(ready, "application.id"));
 	state_write(DISCORD, "account.json", account, FILE_FLEETING);
 	log_info("connected as %s", json_text(account, "username"));
-
-	cJSON_Delete(awaited_servers);
-	awaited_servers = cJSON_CreateObject();
-	json_each (server, json_get(ready, "guilds"))
-		json_set(awaited_servers, json_text(server, "id"), cJSON_CreateTrue());
+	backlog_expect_servers(json_get(ready, "guilds"));
 }
 
 static void on_server(const cJSON *server)
@@ -61,13 +45,7 @@ static void on_server(const cJSON *server)
 	json_each (role, json_get(server, "roles"))
 		if (json_is(role, "tags.bot_id", json_text(gateway_session(), "botId")))
 			cursor_note_role(id, json_text(role, "id"));
-	if (!json_get(awaited_servers, id)) /* the bot has just joined, so it has missed nothing */
-		return;
-	json_each (channel, json_get(server, "channels"))
-		backlog_catch_up_channel(channel, id);
-	json_each (thread, json_get(server, "threads"))
-		backlog_catch_up_channel(thread, id);
-	json_set(awaited_servers, id, NULL);
+	backlog_catch_up_server(server);
 }
 
 static void on_event(const char *name, const cJSON *data)
@@ -81,15 +59,13 @@ static void on_event(const char *name, const cJSON *data)
 		catch_up_direct_chats();
 		interactions_register(json_text(gateway_session(), "applicationId"));
 	}
-	if (text_in(name, "GUILD_CREATE GUILD_DELETE")) {
+	if (text_in(name, "GUILD_CREATE GUILD_DELETE"))
 		on_server(data);
-	} else if (text_equal(name, "INTERACTION_CREATE")) {
+	else if (text_equal(name, "INTERACTION_CREATE"))
 		interaction_offer(data);
-	} else if (text_equal(name, "MESSAGE_CREATE")) {
-		newest = snowflake_time(json_string(data, "id"));
+	else if (text_equal(name, "MESSAGE_CREATE"))
 		backlog_add(data);
-	}
-	checkpoint(NULL);
+	backlog_checkpoint();
 }
 
 int main(int argc, char **argv)
@@ -99,7 +75,6 @@ int main(int argc, char **argv)
 	stage_start(DISCORD, stage_exit);
 	intake_open(DISCORD, discord_download, INTAKE_FILE_LIMIT);
 	cursor_open();
-	backlog_open(checkpoint);
 	gateway_start(cursor_get("session"), on_event);
 	int status = loop_run();
 	cursor_save();

@@ -8,6 +8,7 @@
 #include <netdb.h>
 
 #define CLIENTS_MAX 128U
+#define BODY_MAX ((size_t)1 << 20)
 #define REQUEST_TIME (10 * SECOND)
 
 /* Each has a deadline, since the library's timeout restarts at every byte of a slow request. */
@@ -53,7 +54,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 static int check_request(struct MHD_Connection *connection, const char *method, const char *path)
 {
 	const char *length = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
-	if (length && strtoull(length, NULL, 10) > SERVER_BODY_MAX)
+	if (length && strtoull(length, NULL, 10) > BODY_MAX)
 		return 413;
 	return server->check(method, path,
 	                     MHD_lookup_connection_value(connection, MHD_HEADER_KIND, server->header));
@@ -69,7 +70,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 	if (*length) {
 		buf_add(&client->body, bytes, *length);
 		*length = 0;
-		return client->body.length > SERVER_BODY_MAX ? MHD_NO : MHD_YES;
+		return client->body.length > BODY_MAX ? MHD_NO : MHD_YES;
 	}
 	int status = *begun ? server->on_body(&client->body) : check_request(connection, method, path);
 	*begun = client;

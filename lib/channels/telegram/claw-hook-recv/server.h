@@ -3,8 +3,6 @@
 
 #include "base/text/buf.h"
 
-#define SERVER_BODY_MAX ((size_t)1 << 20)
-
 /* Each returns an HTTP status, which is sent with no body. */
 struct server {
 	const char *header; /* the header whose value `check` is given, or NULL if it is missing */
