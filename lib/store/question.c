@@ -18,7 +18,7 @@ struct question {
 	char *id;
 	int lock;
 	bool answered;
-	struct asking asking;
+	struct asking plan;
 	LIST_ENTRY(question) link;
 };
 
@@ -37,7 +37,7 @@ static void collect_answers(void *context, const char *name, bool finished)
 		autojson cJSON *answer = question->answered ? NULL : file_json(path);
 		if (answer) {
 			question->answered = true;
-			question->asking.answered(question->asking.context, answer);
+			question->plan.answered(question->plan.context, answer);
 			collect_answers(context, name, finished); /* the list may have changed */
 			return;
 		}
@@ -46,10 +46,10 @@ static void collect_answers(void *context, const char *name, bool finished)
 
 static cJSON *message_for(const struct question *question)
 {
-	cJSON *message = record_reply(question->asking.route, question->asking.text);
+	cJSON *message = record_reply(question->plan.route, question->plan.text);
 	cJSON *buttons = cJSON_CreateArray();
 	int number = 0;
-	json_each (choice, question->asking.choices) {
+	json_each (choice, question->plan.choices) {
 		autofree char *data = format("/answer %s %d", question->id, ++number);
 		cJSON_AddItemToArray(
 		    buttons, json_make("{label: %s, data: %s}", cJSON_GetStringValue(choice), data));
@@ -59,7 +59,7 @@ static cJSON *message_for(const struct question *question)
 	return message;
 }
 
-struct question *question_open(const struct asking *asking, cJSON **message)
+struct question *question_open(const struct asking *plan, cJSON **message)
 {
 	static bool watching;
 	autofree char *directory = home_path("state/questions");
@@ -68,15 +68,15 @@ struct question *question_open(const struct asking *asking, cJSON **message)
 	watching = true;
 
 	struct question *question = xcalloc(sizeof *question);
-	*question = (struct question){.id = record_new_id(), .asking = *asking};
+	*question = (struct question){.id = record_new_id(), .plan = *plan};
 	LIST_INSERT_HEAD(&open_questions, question, link);
 	autofree char *path = question_file(question->id, "json");
 	autojson cJSON *open =
 	    json_make("{channel: %s, chatId: %s, threadId: %s, at: %lld, choices: %p, permission: %p, "
 	              "takesText: %p}",
-	              record_channel(asking->route), json_string(asking->route, "chatId"),
-	              json_string(asking->route, "threadId"), clock_now(), json_copy(asking->choices),
-	              cJSON_CreateBool(asking->permission), cJSON_CreateBool(asking->takes_text));
+	              record_channel(plan->route), json_string(plan->route, "chatId"),
+	              json_string(plan->route, "threadId"), clock_now(), json_copy(plan->choices),
+	              cJSON_CreateBool(plan->permission), cJSON_CreateBool(plan->takes_text));
 	autofree char *text = json_print(open);
 	question->lock = lock_open(path);
 	if (question->lock < 0 || !lock_try(question->lock) ||

@@ -21,7 +21,7 @@ struct asking {
 };
 
 /* Sets *message to the record that asks it, for the caller to send and free. Or NULL and errno. */
-struct question *question_open(const struct asking *asking, cJSON **message);
+struct question *question_open(const struct asking *plan, cJSON **message);
 void question_close(struct question *question);
 
 /* Each returns the text that confirms an answer, or NULL if it answered nothing. Caller frees. */
