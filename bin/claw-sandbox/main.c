@@ -89,8 +89,6 @@ static int run(struct sandbox *sandbox)
 {
 	static struct view view;
 	static struct launch launch;
-	if (chdir(sandbox->directory))
-		die(EX_TEMPFAIL, "cannot enter %s: %s", sandbox->directory, strerror(errno));
 	pass_only_streams();
 	autofree char *error = build_view(sandbox, &view);
 	if (!text_in(sandbox->runtime, "none bwrap"))

@@ -122,6 +122,8 @@ void sandbox_prepare(struct sandbox *sandbox)
 		die(EX_TEMPFAIL, "cannot make the workspace %s: %s", sandbox->workspace, strerror(errno));
 	if (!beneath_exists(sandbox->home, ".profile"))
 		beneath_write(sandbox->home, ".profile", profile);
+	if (chdir(sandbox->directory))
+		die(EX_TEMPFAIL, "cannot enter %s: %s", sandbox->directory, strerror(errno));
 	choose_variables(sandbox);
 }
 

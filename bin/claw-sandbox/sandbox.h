@@ -16,7 +16,7 @@ struct sandbox {
 	cJSON *variables; /* the command's whole environment, by name */
 };
 
-/* Chooses the runtime and makes the workspace's directories, or exits with the reason. */
+/* Chooses the runtime and the variables, and makes and enters the workspace. Exits if it cannot. */
 void sandbox_prepare(struct sandbox *sandbox);
 
 /* Sets the command's PATH, with the directory of the sandbox's own `claw` in front. */
