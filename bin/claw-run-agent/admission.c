@@ -6,7 +6,6 @@
 #include "store/settings/settings.h"
 #include "task/run_history.h"
 #include "task/run_record.h"
-#include "task/unattended.h"
 #include "task/usage.h"
 #include "workspace/workspace.h"
 
@@ -70,11 +69,11 @@ static cJSON *edited_task_notice(const char *name)
 	free(task_read(&task, name));
 	if (!task.fields)
 		return NULL;
-	run_look_again();
-	bool due_again = task.at && task_next(&task, (time_t)runs_recall(name, "fired")) != NEVER;
+	run_pending_reset();
+	bool due_again = task.at && task_next(&task, (time_t)run_history_get(name, "fired")) != NEVER;
 	if (due_again || run_is_pending(&task))
 		return NULL;
-	runs_log(&task, "skipped", "it was changed while this run waited");
+	run_history_log(&task, "skipped", "it was changed while this run waited");
 	autofree char *text = format("A run of the task `%s` was dropped, as the task changed while it "
 	                             "waited. To run it now, send `/tasks run %s`.",
 	                             name, name);
@@ -101,21 +100,21 @@ static bool check_task(struct item *item, const struct task *task)
 {
 	autofree char *reason = run_pause_reason(task);
 	if (reason) {
-		autofree char *paused = runs_pause(task, reason);
+		autofree char *paused = task_pause(task, reason);
 		return drop(item, owner_notice(paused));
 	}
 	if (!json_true(task->fields, "paused") || is_manual_run(item->record))
 		return true;
-	runs_log(task, "skipped", "it was paused while this run waited");
+	run_history_log(task, "skipped", "it was paused while this run waited");
 	if (task->at) /* a one-off task is due again when the pause ends */
-		runs_rewind(task->name, 0);
+		run_history_rewind(task->name, 0);
 	return drop(item, NULL);
 }
 
 static bool check_daily_cap(struct item *item, const struct task *task, const char *workspace)
 {
 	const cJSON *record = item->record;
-	if (spending_admit(record, workspace))
+	if (usage_take_turn(record, workspace))
 		return true;
 	if (!usage_defer(record)) { /* to pass the cap is better than to lose the work */
 		log_warn("%s: cannot hold it back: %s", record_id(record), strerror(errno));
@@ -124,7 +123,7 @@ static bool check_daily_cap(struct item *item, const struct task *task, const ch
 	autofree char *notice = json_true(record, "deferred") ? NULL : usage_cap_notice();
 	log_info("%s: held back by monitoring.daily_turns", record_id(record));
 	if (task->fields)
-		runs_log(task, "deferred", "the day's unattended turns are spent");
+		run_history_log(task, "deferred", "the day's unattended turns are spent");
 	return drop(item, owner_notice(notice));
 }
 

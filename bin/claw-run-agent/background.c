@@ -17,8 +17,8 @@
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
 #include "store/stage/stage.h"
-#include "task/unattended.h"
-#include "unattended_result.h"
+#include "task/run_record.h"
+#include "unattended.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>

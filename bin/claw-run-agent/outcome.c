@@ -8,9 +8,9 @@
 #include "store/record/attachment.h"
 #include "store/stage/inbox.h"
 #include "store/stage/outbox.h"
-#include "task/unattended.h"
+#include "task/run_record.h"
 #include "task/usage.h"
-#include "unattended_result.h"
+#include "unattended.h"
 
 #define QUOTED_UNITS 500
 
@@ -161,7 +161,7 @@ void outcome_also_settles(cJSON *record, const char *id)
 
 cJSON *count_turn(const cJSON *record, const char *error, const char *text, const cJSON *usage)
 {
-	spending_log(record, usage);
+	usage_add_turn(record, usage);
 	return is_unattended(record) ? unattended_log_result(record, error, text) : NULL;
 }
 

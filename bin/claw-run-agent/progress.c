@@ -2,8 +2,8 @@
 
 #include "base/text/text.h"
 #include "store/stage/outbox.h"
-#include "task/unattended.h"
-#include "unattended_result.h"
+#include "task/run_record.h"
+#include "unattended.h"
 
 #define FIRST_DELAY 100 /* a faster turn needs nothing but its answer */
 #define INTERVAL_MIN 200

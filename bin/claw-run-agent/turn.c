@@ -10,8 +10,8 @@
 #include "prompt.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
-#include "task/unattended.h"
-#include "unattended_result.h"
+#include "task/run_record.h"
+#include "unattended.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
@@ -278,8 +278,7 @@ bool turn_is_stopping(const struct turn *turn)
 	return turn->stop;
 }
 
-/* Each of the three ways to finish calls this, then commits the outcome, and then frees the turn.
- */
+/* Each finish_ function calls this, then commits the outcome, and then frees the turn. */
 static void clean_up(struct turn *turn)
 {
 	autofree char *path = workspace_state(turn->grant.workspace, "turn.json");

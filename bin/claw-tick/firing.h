@@ -1,20 +1,20 @@
-/* From a due task to a committed record: lock, gate, commit, and only then note that it fired. */
+/* To fire a task: lock it, run its gate, commit its run, and only then record that it fired. */
 #pragma once
 
 #include "task/task.h"
 
-#define AFTER_A_GATE (NEVER + 1) /* look again when one has ended */
+#define AT_ONCE 0
+#define AFTER_A_GATE (NEVER + 1) /* check again when any gate has ended */
 
-/* `ended` says when to look at that task again. Runs due before `watching_since` are late. */
-void firing_open(void (*ended)(const char *name, time_t again), time_t watching_since);
+/*
+ * `on_end` is called after each firing, with when to check that task again. A run that was due
+ * before `watching_since` is marked as late.
+ */
+void firing_open(void (*on_end)(const char *name, time_t again), time_t watching_since);
 
-/* Fires the task if it is due. When to look at it again: NEVER, too, while it is being fired. */
-time_t firing_consider(const char *name);
+/* Fires the task if it is due. Returns when to check it again, which is NEVER if it was fired. */
+time_t firing_check(const char *name);
 
-/* Fires it now, whatever its time. NULL, or why not; caller frees. */
-char *firing_force(const char *name);
-
-/* Fires the heartbeat now, unless it is paused, outside its hours or has nothing to do. */
-void firing_beat(void);
-
-size_t firings_under_way(void);
+char *firing_force(const char *name); /* whatever its time; NULL, or an error to free */
+void firing_heartbeat(void); /* unless it is paused, outside its hours or has nothing to do */
+size_t firings_running(void);

@@ -7,12 +7,12 @@
 #include "workspace/workspace.h"
 
 #define GATES_AT_ONCE 8
-#define PATIENCE_MINUTES 5
+#define TIMEOUT_MINUTES 5
 #define CANNOT_EXECUTE 126 /* the shell's statuses from here up are not the command's own */
 
 static struct gate {
 	struct child *child;
-	gate_fn *decided;
+	gate_fn *done;
 	void *context;
 	bool sandboxed;
 } gates[GATES_AT_ONCE];
@@ -32,7 +32,7 @@ static struct gate *free_slot(void)
 	return NULL;
 }
 
-/* Guests get half of the places, as they do of the day's turns. */
+/* Shared workspaces get only half of the slots, so that guests cannot hold up the owner's tasks. */
 bool gate_has_room(const char *workspace)
 {
 	size_t busy = 0;
@@ -41,21 +41,21 @@ bool gate_has_room(const char *workspace)
 	return busy < GATES_AT_ONCE / (workspace_is_shared(workspace) ? 2 : 1);
 }
 
-static void exited(void *context, struct child *child)
+static void on_exited(void *context, struct child *child)
 {
 	struct gate *gate = context;
 	gate->child = NULL;
-	bool broken = child->timed_out || child->overflowed || child->status >= CANNOT_EXECUTE ||
+	bool failed = child->timed_out || child->overflowed || child->status >= CANNOT_EXECUTE ||
 	              (gate->sandboxed && (child->status == EX_CONFIG || child->status == EX_TEMPFAIL));
 	autofree char *text =
-	    child->timed_out ? format("it was stopped after %d minutes", PATIENCE_MINUTES)
-	    : broken         ? child_complaint(child)
+	    child->timed_out ? format("it was stopped after %d minutes", TIMEOUT_MINUTES)
+	    : failed         ? child_complaint(child)
 	             : text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
-	enum gate_verdict verdict = broken ? GATE_BROKEN : child->status ? GATE_SHUT : GATE_OPEN;
-	gate->decided(gate->context, stopping && verdict != GATE_OPEN ? GATE_STOPPED : verdict, text);
+	enum gate_result result = failed ? GATE_FAILED : child->status ? GATE_DECLINED : GATE_PASSED;
+	gate->done(gate->context, stopping && result != GATE_PASSED ? GATE_STOPPED : result, text);
 }
 
-void gate_start(const struct task *task, gate_fn *decided, void *context)
+void gate_start(const struct task *task, gate_fn *done, void *context)
 {
 	const char *confined = json_string(task->fields, "sandbox_gate");
 	autostrings struct strings argv = {0};
@@ -64,21 +64,21 @@ void gate_start(const struct task *task, gate_fn *decided, void *context)
 		strings_add(&argv, "-w", task->workspace);
 	}
 	strings_add(&argv, "/bin/sh", "-c", confined ? confined : json_text(task->fields, "gate"));
-	autofree char *home =
-	    path_expand("~/"); /* as under cron; never a place that the agent writes */
+	/* It starts in the home directory, as under cron, and never where the agent can write. */
+	autofree char *home = path_expand("~/");
 
 	struct gate *gate = free_slot();
-	*gate = (struct gate){.decided = decided, .context = context, .sandboxed = confined};
+	*gate = (struct gate){.done = done, .context = context, .sandboxed = confined};
 	gate->child = child_start(&(struct child_plan){.argv = argv.items,
 	                                               .directory = file_exists(home) ? home : "/",
-	                                               .exited = exited,
+	                                               .exited = on_exited,
 	                                               .context = gate});
 	if (!gate->child) {
-		decided(context, GATE_BROKEN, strerror(errno));
+		done(context, GATE_FAILED, strerror(errno));
 		return;
 	}
 	writer_close(&gate->child->input);
-	child_end_after(gate->child, PATIENCE_MINUTES * MINUTE);
+	child_end_after(gate->child, TIMEOUT_MINUTES * MINUTE);
 }
 
 void gates_stop(void)

@@ -5,7 +5,7 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
-#define DAYS_REMEMBERED 4096
+#define CACHED_DAYS 4096
 
 time_t calendar_now(void)
 {
@@ -19,25 +19,25 @@ static long offset_here(time_t instant)
 	return fields.tm_gmtoff;
 }
 
-/* libc knows one zone at a time, and reads a file to change it. So remember the steady days. */
+/* libc knows one zone at a time, and reads a file to switch. So cache days with just one offset. */
 static long offset_in(const char *zone, time_t instant)
 {
 	static struct {
 		uint64_t key;
 		long offset;
-	} steady[DAYS_REMEMBERED];
+	} cache[CACHED_DAYS];
 	if (!zone || text_equal(zone, getenv("TZ")))
 		return offset_here(instant);
 	time_t day = calendar_midnight(instant);
 	uint64_t key = text_hash(zone) + (uint64_t)(day / DAY_S);
-	size_t slot = key % DAYS_REMEMBERED;
-	if (steady[slot].key == key)
-		return steady[slot].offset;
+	size_t slot = key % CACHED_DAYS;
+	if (cache[slot].key == key)
+		return cache[slot].offset;
 	zone_use(zone);
 	long offset = offset_here(instant);
 	if (offset_here(day) == offset && offset_here(day + DAY_S) == offset) {
-		steady[slot].key = key;
-		steady[slot].offset = offset;
+		cache[slot].key = key;
+		cache[slot].offset = offset;
 	}
 	zone_use(setting_text("timezone"));
 	return offset;
@@ -76,7 +76,7 @@ time_t calendar_midnight(time_t wall)
 	return wall - (wall % DAY_S + DAY_S) % DAY_S;
 }
 
-static int position(const char *word, const char *names)
+static int index_of_name(const char *word, const char *names)
 {
 	for (int i = 0; *names && strlen(word) >= 3; i++, names = strchr(names, ' ') + 1)
 		if (strlen(word) <= strcspn(names, " ") && text_starts(names, word))
@@ -86,21 +86,22 @@ static int position(const char *word, const char *names)
 
 int calendar_month(const char *word)
 {
-	return position(word, "january february march april may june july august september october "
-	                      "november december ");
+	return index_of_name(word,
+	                     "january february march april may june july august september october "
+	                     "november december ");
 }
 
 int calendar_weekday(const char *word)
 {
-	return position(word, "sunday monday tuesday wednesday thursday friday saturday ");
+	return index_of_name(word, "sunday monday tuesday wednesday thursday friday saturday ");
 }
 
-static char *with_offset(const char *zone, time_t instant, bool spoken)
+static char *with_offset(const char *zone, time_t instant, bool readable)
 {
 	char text[64] = "";
 	long offset = offset_in(zone, instant), minutes = labs(offset) / 60;
 	struct tm fields = calendar_fields(instant + offset);
-	strftime(text, sizeof text, spoken ? "%a %d %b %Y %H:%M " : "%Y-%m-%dT%H:%M:%S", &fields);
+	strftime(text, sizeof text, readable ? "%a %d %b %Y %H:%M " : "%Y-%m-%dT%H:%M:%S", &fields);
 	return format("%s%c%02ld:%02ld", text, offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
@@ -109,7 +110,7 @@ char *calendar_iso(const char *zone, time_t instant)
 	return with_offset(zone, instant, false);
 }
 
-char *calendar_spoken(const char *zone, time_t instant)
+char *calendar_readable(const char *zone, time_t instant)
 {
 	return with_offset(zone, instant, true);
 }

@@ -8,8 +8,8 @@
 
 static const struct field {
 	const char *name;
-	int least, most;
-	int (*named)(const char *word); /* counts from `least` */
+	int min, max;
+	int (*named)(const char *word); /* counts from `min` */
 } fields[FIELDS] = {
     {"minute", 0, 59, NULL},
     {"hour", 0, 23, NULL},
@@ -18,7 +18,7 @@ static const struct field {
     {"day of the week", 0, SUNDAY_AGAIN, calendar_weekday},
 };
 
-static const char *const nicknames[][2] = {
+static const char *const shorthands[][2] = {
     {"@hourly", "0 * * * *"},  {"@daily @midnight", "0 0 * * *"},  {"@weekly", "0 0 * * 0"},
     {"@monthly", "0 0 1 * *"}, {"@yearly @annually", "0 0 1 1 *"},
 };
@@ -37,8 +37,8 @@ static int number(const char *word)
 static int value_of(const struct field *field, const char *word)
 {
 	int named = field->named ? field->named(word) : -1;
-	int value = named < 0 ? number(word) : named + field->least;
-	return value >= field->least && value <= field->most ? value : -1;
+	int value = named < 0 ? number(word) : named + field->min;
+	return value >= field->min && value <= field->max ? value : -1;
 }
 
 /* Ends `text` at the separator, and returns what followed it, or NULL. */
@@ -60,11 +60,11 @@ static bool add_range(const struct field *field, char *first, uint64_t *set)
 	const char *stride = cut(first, '/'), *last = cut(first, '-');
 	bool any = is_any(first) && !last;
 	int step = stride ? number(stride) : 1;
-	int from = any ? field->least : value_of(field, first);
-	int to = last ? value_of(field, last) : any || stride ? field->most : from;
-	if (field->most == SUNDAY_AGAIN && from > 0 && to == 0) /* fri-sun */
+	int from = any ? field->min : value_of(field, first);
+	int to = last ? value_of(field, last) : any || stride ? field->max : from;
+	if (field->max == SUNDAY_AGAIN && from > 0 && to == 0) /* fri-sun */
 		to = SUNDAY_AGAIN;
-	if (from < 0 || to < from || step < 1 || step > field->most + 1)
+	if (from < 0 || to < from || step < 1 || step > field->max + 1)
 		return false;
 	for (int value = from; value <= to; value += step)
 		*set |= (uint64_t)1 << value;
@@ -78,7 +78,7 @@ static char *parse_field(const struct field *field, const char *word, uint64_t *
 		rest = cut(item, ',');
 		if (!add_range(field, item, set))
 			return format("'%.*s' is no %s: values, rising ranges and steps lie within %d-%d",
-			              EXCERPT(word), field->name, field->least, field->most);
+			              EXCERPT(word), field->name, field->min, field->max);
 	}
 	return NULL;
 }
@@ -95,12 +95,12 @@ static bool has_a_date(const struct cron *cron)
 char *cron_parse(const char *text, struct cron *cron)
 {
 	autofree char *lower = text_trim(text_lower(xstrdup(text)));
-	const char *spelt = lower;
-	for (size_t i = 0; i < COUNT(nicknames); i++)
-		if (text_in(lower, nicknames[i][0]))
-			spelt = nicknames[i][1];
+	const char *expression = lower;
+	for (size_t i = 0; i < COUNT(shorthands); i++)
+		if (text_in(lower, shorthands[i][0]))
+			expression = shorthands[i][1];
 	autostrings struct strings words = {0};
-	strings_split(&words, spelt, TEXT_SPACE);
+	strings_split(&words, expression, TEXT_SPACE);
 	if (words.count != FIELDS)
 		return format("'%.*s' is not five fields (minute hour day month weekday), nor @hourly, "
 		              "@daily, @weekly, @monthly or @yearly",
@@ -109,9 +109,9 @@ char *cron_parse(const char *text, struct cron *cron)
 	*cron = (struct cron){.either_day = !is_any(words.items[2]) && !is_any(words.items[4])};
 	uint64_t *sets[] = {&cron->minutes, &cron->hours, &cron->days, &cron->months, &cron->weekdays};
 	for (int i = 0; i < FIELDS; i++) {
-		char *mistake = parse_field(&fields[i], words.items[i], sets[i]);
-		if (mistake)
-			return mistake;
+		char *error = parse_field(&fields[i], words.items[i], sets[i]);
+		if (error)
+			return error;
 	}
 	cron->weekdays |= has(cron->weekdays, SUNDAY_AGAIN);
 	return has_a_date(cron) ? NULL
@@ -124,8 +124,8 @@ static bool day_matches(const struct cron *cron, const struct tm *at)
 	return cron->either_day ? day || weekday : day && weekday;
 }
 
-/* How far on the next match may lie, at the least; 0 if this is one. */
-static time_t leap(const struct cron *cron, time_t wall)
+/* 0 if `wall` matches, or else a span in which nothing can match. */
+static time_t time_to_skip(const struct cron *cron, time_t wall)
 {
 	struct tm at = calendar_fields(wall);
 	time_t to_tomorrow = calendar_midnight(wall) + DAY_S - wall;
@@ -142,12 +142,14 @@ bool cron_is_hourly(const struct cron *cron)
 	return cron->hours == (1 << 24) - 1;
 }
 
-/* Steps through real time, so a repeated hour counts twice, and stops an hour short of a far time.
+/*
+ * Steps through instants and not wall times, so it runs in both halves of an hour that DST repeats.
+ * A long step stops an hour short, as the clocks may go forward on the way.
  */
 static time_t next_hourly(const struct cron *cron, const char *zone, time_t after)
 {
 	for (time_t instant = after / 60 * 60 + 60; instant < NEVER;) {
-		time_t gap = leap(cron, calendar_wall(zone, instant) / 60 * 60);
+		time_t gap = time_to_skip(cron, calendar_wall(zone, instant) / 60 * 60);
 		if (!gap)
 			return instant;
 		instant += gap > HOUR_S ? gap - HOUR_S : gap;
@@ -160,9 +162,9 @@ time_t cron_next(const struct cron *cron, const char *zone, time_t after)
 	if (cron_is_hourly(cron))
 		return next_hourly(cron, zone, after);
 	for (time_t wall = calendar_wall(zone, after) / 60 * 60 + 60; wall < NEVER;) {
-		time_t gap = leap(cron, wall);
+		time_t gap = time_to_skip(cron, wall);
 		time_t instant = gap ? after : calendar_instant(zone, wall);
-		if (instant > after) /* not so for the second of a repeated time */
+		if (instant > after) /* false in the second half of a repeated hour */
 			return instant;
 		wall += gap ? gap : 60;
 	}

@@ -11,6 +11,6 @@ struct cron {
 	bool either_day; /* both day fields are restricted, so a match of one is enough */
 };
 
-char *cron_parse(const char *text, struct cron *cron); /* NULL, or the mistake; caller frees */
-bool cron_is_hourly(const struct cron *cron);          /* it names every hour, so no time of day */
+char *cron_parse(const char *text, struct cron *cron); /* NULL, or the error; caller frees */
+bool cron_is_hourly(const struct cron *cron);          /* its hour field matches every hour */
 time_t cron_next(const struct cron *cron, const char *zone, time_t after);

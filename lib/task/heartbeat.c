@@ -51,25 +51,25 @@ static char *active_hours(time_t *opens, time_t *closes)
 	return when_hours(text && !text_blank(text) ? text : "0-24", opens, closes);
 }
 
-char *heartbeat_mistake(void)
+char *heartbeat_settings_error(void)
 {
 	time_t opens, closes;
-	autofree char *mistake = active_hours(&opens, &closes);
-	return mistake ? format("monitoring.active_hours: %s", mistake) : NULL;
+	autofree char *error = active_hours(&opens, &closes);
+	return error ? format("monitoring.active_hours: %s", error) : NULL;
 }
 
-/* `instant`, or else when the active hours next begin. */
+/* `instant` if it is within the active hours, or else when they next begin. */
 static time_t first_active(time_t instant)
 {
 	time_t opens, closes, wall = calendar_wall(NULL, instant);
-	autofree char *mistake = active_hours(&opens, &closes);
-	if (mistake)
+	autofree char *error = active_hours(&opens, &closes);
+	if (error)
 		return NEVER;
 	time_t open_for = (wall - opens) % DAY_S, length = (closes - opens + DAY_S) % DAY_S;
 	if (!length || open_for < length)
 		return instant;
 	time_t opening = calendar_instant(NULL, wall - open_for + DAY_S);
-	return opening > instant ? opening : instant; /* they began in an hour that is repeated */
+	return opening > instant ? opening : instant; /* earlier only when DST repeats an hour */
 }
 
 bool heartbeat_is_active(time_t instant)

@@ -1,4 +1,4 @@
-/* When the built-in task beats, and what it says. */
+/* The heartbeat is a built-in task. The settings give its times, and a file gives its prompt. */
 #pragma once
 
 #include "task/calendar.h"
@@ -7,9 +7,9 @@
 
 #define HEARTBEAT_FILE "heartbeat.md"
 
-/* The text of main's file, or NULL if it asks for nothing. Caller frees. */
+/* The file's text from the main workspace, or NULL if it asks for nothing. Caller frees. */
 char *heartbeat_prompt(time_t *written);
 
-char *heartbeat_mistake(void); /* in its settings, or NULL; caller frees */
-bool heartbeat_is_active(time_t instant);
-time_t heartbeat_next(time_t after); /* NEVER if it is off */
+char *heartbeat_settings_error(void);     /* or NULL; caller frees */
+bool heartbeat_is_active(time_t instant); /* within monitoring.active_hours */
+time_t heartbeat_next(time_t after);      /* NEVER if it is off */

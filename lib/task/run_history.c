@@ -14,9 +14,9 @@
 #include <unistd.h>
 
 #define FAILURES_TO_PAUSE 3
-#define CLOCK_CORRECTION_S 60
-#define CLOCK_WAS_WRONG_S (3 * HOUR_S)
-#define NOT_PAUSED 1 /* a complaint; the others are hashes */
+#define SETBACK_IGNORED_S 60
+#define SETBACK_IGNORED_DAILY_S (3 * HOUR_S) /* so that a run at a time of day is not repeated */
+#define NOT_PAUSED 1                         /* as a `complaint`: the task could not be paused */
 #define DETAIL_UNITS 200
 #define OWN_LOG_MAX (32 << 10)
 #define JOINT_LOG_MAX (512 << 10)
@@ -27,26 +27,25 @@ static char *state_path(const char *name, const char *file)
 	return home_path("state/tasks/%s/%s", component, file);
 }
 
-long long runs_recall(const char *name, const char *fact)
+long long run_history_get(const char *name, const char *key)
 {
-	autofree char *path = state_path(name, fact);
+	autofree char *path = state_path(name, key);
 	autofree char *text = file_text(path);
 	return text ? strtoll(text, NULL, 10) : 0;
 }
 
-bool runs_note(const char *name, const char *fact, long long value)
+bool run_history_set(const char *name, const char *key, long long value)
 {
-	autofree char *path = state_path(name, fact);
+	autofree char *path = state_path(name, key);
 	autofree char *text = format("%lld\n", value);
-	/* If the power takes `fired`, the run is queued again under its id, and known as a duplicate.
-	 */
+	/* If a power loss undoes `fired`, the run is queued again and dropped as a duplicate. */
 	return value ? file_replace(path, text, FILE_FLEETING) : unlink(path) == 0 || errno == ENOENT;
 }
 
-void runs_rewind(const char *name, time_t fired)
+void run_history_rewind(const char *name, time_t fired)
 {
-	runs_note(name, "rewinds", runs_recall(name, "rewinds") + 1);
-	runs_note(name, "fired", fired);
+	run_history_set(name, "rewinds", run_history_get(name, "rewinds") + 1);
+	run_history_set(name, "fired", fired);
 }
 
 static void restart_interval(struct task *task, time_t now)
@@ -59,45 +58,45 @@ static void restart_interval(struct task *task, time_t now)
 		log_warn("cannot save the task %s: %s", task->name, strerror(errno));
 }
 
-static void follow_clock(struct task *task)
+static void check_clock(struct task *task)
 {
-	/* A `since` that was not ahead when it was written is a time that the clock has shown. */
-	time_t shown = (time_t)runs_recall(task->name, "fired"), now = calendar_now();
+	/* The clock has shown `fired`, and `since` too unless that was set in the future. */
+	time_t shown = (time_t)run_history_get(task->name, "fired"), now = calendar_now();
 	if (task->since > shown && task->since <= task->written + 1)
 		shown = task->since;
 	bool by_time_of_day = json_get(task->fields, "cron") && !cron_is_hourly(&task->cron);
-	if (shown - now <= (by_time_of_day ? CLOCK_WAS_WRONG_S : CLOCK_CORRECTION_S))
+	if (shown - now <= (by_time_of_day ? SETBACK_IGNORED_DAILY_S : SETBACK_IGNORED_S))
 		return;
 	log_info("task %s: the clock was set back, so it goes on from now", task->name);
 	if (task->since <= shown && (task->every || task->since > now))
 		restart_interval(task, now);
-	runs_rewind(task->name, now);
+	run_history_rewind(task->name, now);
 }
 
-/* With its old `since`, a new schedule would seem to have missed the times that it just passed. */
-static void follow_schedule(const struct task *task)
+/* Without this, a schedule that is edited by hand would seem to have missed runs since `since`. */
+static void check_schedule(const struct task *task)
 {
 	autofree char *times = format("%s %lld %s", json_text(task->fields, "cron"),
 	                              (long long)task->every, json_text(task->fields, "tz"));
 	long long hash = (long long)(text_hash(times) >> 1),
-	          known = runs_recall(task->name, "schedule");
+	          known = run_history_get(task->name, "schedule");
 	if (hash == known)
 		return;
-	if (known && task->written > runs_recall(task->name, "fired"))
-		runs_note(task->name, "fired", task->written);
-	runs_note(task->name, "schedule", hash);
+	if (known && task->written > run_history_get(task->name, "fired"))
+		run_history_set(task->name, "fired", task->written);
+	run_history_set(task->name, "schedule", hash);
 }
 
-void runs_follow_changes(struct task *task)
+void run_history_reconcile(struct task *task)
 {
 	if (task->at)
 		return;
 	if (json_get(task->fields, "since"))
-		follow_schedule(task);
-	follow_clock(task);
+		check_schedule(task);
+	check_clock(task);
 }
 
-int runs_lock(const char *name)
+int run_history_lock(const char *name)
 {
 	autofree char *path = state_path(name, "lock");
 	int lock = lock_open(path);
@@ -108,21 +107,21 @@ int runs_lock(const char *name)
 	return -1;
 }
 
-void runs_forget(const char *name)
+void run_history_remove(const char *name)
 {
 	autofree char *directory = state_path(name, "");
 	tree_remove(directory);
 }
 
-bool runs_remove_task(const char *name)
+bool task_remove(const char *name)
 {
-	if (!task_remove(name))
+	if (!task_remove_file(name))
 		return false;
-	runs_forget(name);
+	run_history_remove(name);
 	return true;
 }
 
-void runs_sweep(void)
+void run_history_sweep(void)
 {
 	autofree char *directory = home_path("state/tasks");
 	autostrings struct strings names = {0};
@@ -157,7 +156,7 @@ static void append(const char *name, const char *line, off_t limit)
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 
-void runs_log(const struct task *task, const char *outcome, const char *detail)
+void run_history_log(const struct task *task, const char *outcome, const char *detail)
 {
 	autofree char *masked = secret_mask(xstrdup(detail ? detail : ""));
 	autofree char *brief = text_clip(masked, DETAIL_UNITS);
@@ -187,7 +186,7 @@ static void read_entries(cJSON *entries, const char *path, const char *name)
 	}
 }
 
-cJSON *runs_read_log(const char *name)
+cJSON *run_history_read_log(const char *name)
 {
 	autofree char *path = log_path(name && task_exists(name) ? name : NULL);
 	autofree char *older = format("%s.1", path);
@@ -197,7 +196,7 @@ cJSON *runs_read_log(const char *name)
 	return entries;
 }
 
-char *runs_pause(const struct task *task, const char *reason)
+char *task_pause(const struct task *task, const char *reason)
 {
 	autoclose int lock = tasks_lock();
 	autotask struct task current = {0};
@@ -207,27 +206,27 @@ char *runs_pause(const struct task *task, const char *reason)
 	json_set(current.fields, "paused", cJSON_CreateTrue());
 	if (!task_save(&current)) {
 		const char *error = strerror(errno);
-		if (runs_recall(task->name, "complaint") == NOT_PAUSED)
+		if (run_history_get(task->name, "complaint") == NOT_PAUSED)
 			return NULL;
-		runs_note(task->name, "complaint", NOT_PAUSED);
+		run_history_set(task->name, "complaint", NOT_PAUSED);
 		return format("The task `%s` should be paused, as %s, but its file cannot be written: %s.",
 		              task->name, reason, error);
 	}
-	runs_log(task, "paused", reason);
+	run_history_log(task, "paused", reason);
 	return format("The task `%s` is paused: %s. To start it again, send `/tasks resume %s`.",
 	              task->name, reason, task->name);
 }
 
-char *runs_failed(const struct task *task, const char *tally, const char *why)
+char *task_count_failure(const struct task *task, const char *counter, const char *why)
 {
-	runs_log(task, "failed", why);
-	long long failures = runs_recall(task->name, tally) + 1;
-	runs_note(task->name, tally, failures);
+	run_history_log(task, "failed", why);
+	long long failures = run_history_get(task->name, counter) + 1;
+	run_history_set(task->name, counter, failures);
 	autofree char *reason = format("it has failed %lld times in a row", failures);
-	return failures < FAILURES_TO_PAUSE || task->at ? NULL : runs_pause(task, reason);
+	return failures < FAILURES_TO_PAUSE || task->at ? NULL : task_pause(task, reason);
 }
 
-void runs_finish(const struct task *task)
+void task_finish(const struct task *task)
 {
 	if (!task->at)
 		return;
@@ -235,6 +234,6 @@ void runs_finish(const struct task *task)
 	autotask struct task current = {0};
 	free(task_read(&current, task->name));
 	/* Its own turn may have moved it to a later time. */
-	if (current.fields && current.at == task->at && !runs_remove_task(task->name))
+	if (current.fields && current.at == task->at && !task_remove(task->name))
 		log_warn("cannot remove the finished task %s: %s", task->name, strerror(errno));
 }

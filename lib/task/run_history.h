@@ -1,37 +1,40 @@
 /*
- * What is known of a task's runs, in state/tasks/NAME: `fired`, the time through which it has been
- * dealt with; `rewinds`, how often that was moved back; `schedule`, a hash of its times;
- * `complaint`, what was last reported; two tallies of failures in a row; and its log.
+ * state/tasks/NAME holds a task's log, and these numbers, each in a file:
+ *
+ *   fired      the time up to which its runs have been queued or skipped
+ *   rewinds    how often `fired` was moved back
+ *   schedule   a hash of its times
+ *   complaint  a hash of the error that was last reported
  */
 #pragma once
 
 #include "task/task.h"
 
-#define FAILED_TURNS "failures"
+#define FAILED_TURNS "failures" /* these two count failures in a row */
 #define FAILED_GATES "gate-failures"
 
-long long runs_recall(const char *name, const char *fact);           /* or 0 */
-bool runs_note(const char *name, const char *fact, long long value); /* false, with errno */
+long long run_history_get(const char *name, const char *key);             /* or 0 */
+bool run_history_set(const char *name, const char *key, long long value); /* false, with errno */
 
 /* Moves `fired` back. The times after it may run again, under new ids. */
-void runs_rewind(const char *name, time_t fired);
+void run_history_rewind(const char *name, time_t fired);
 
-/* If the task's clock was set back, or its times were edited by hand, it goes on from there. */
-void runs_follow_changes(struct task *task);
+/* Corrects `fired` if the clock was set back, or if the task's times were edited by hand. */
+void run_history_reconcile(struct task *task);
 
-int runs_lock(const char *name); /* -1 if another is firing it; caller closes */
-void runs_forget(const char *name);
-bool runs_remove_task(const char *name); /* and forgets it; false, with errno */
-void runs_sweep(void);                   /* forgets the tasks whose files were removed by hand */
+int run_history_lock(const char *name); /* -1 if another process is firing it; caller closes */
+void run_history_remove(const char *name);
+void run_history_sweep(void); /* removes that of tasks whose files were deleted by hand */
 
 /* `outcome` is one word. `detail` may be NULL. Whoever runs in the task's workspace may read it. */
-void runs_log(const struct task *task, const char *outcome, const char *detail);
+void run_history_log(const struct task *task, const char *outcome, const char *detail);
 
 /* Its entries, oldest first; with no name, those of every task. Caller frees. */
-cJSON *runs_read_log(const char *name);
+cJSON *run_history_read_log(const char *name);
 
-/* If they pause the task, these return what to say of it. Caller frees. */
-char *runs_pause(const struct task *task, const char *reason);
-char *runs_failed(const struct task *task, const char *tally, const char *why);
+/* Three failures in a row pause a task. Each returns a notice of a pause, or NULL; caller frees. */
+char *task_pause(const struct task *task, const char *reason);
+char *task_count_failure(const struct task *task, const char *counter, const char *why);
 
-void runs_finish(const struct task *task); /* removes a one-off task that has had its run */
+bool task_remove(const char *name);        /* with its history; false, with errno */
+void task_finish(const struct task *task); /* removes a one-off task that has had its run */

@@ -10,8 +10,8 @@
 
 #define GATE_UNITS 64000
 
-static struct strings pending_marks;
-static bool surveyed;
+static struct strings pending; /* the fingerprints of the tasks that have a run on disk */
+static bool scanned;
 
 static cJSON *own_route(const struct task *task)
 {
@@ -62,12 +62,12 @@ char *run_pause_reason(const struct task *task)
 
 char *run_id(const struct task *task, time_t due)
 {
-	long long rewinds = runs_recall(task->name, "rewinds");
+	long long rewinds = run_history_get(task->name, "rewinds");
 	return rewinds ? format(RUN_ID "%s-%lld.%lld", task->name, (long long)due, rewinds)
 	               : format(RUN_ID "%s-%lld", task->name, (long long)due);
 }
 
-static void introduce(struct buf *text, const struct task *task, const char *due, bool late)
+static void add_heading(struct buf *text, const struct task *task, const char *due, bool late)
 {
 	if (task_is_heartbeat(task))
 		buf_puts(text, "[Heartbeat. Do what follows. If nothing needs the owner's attention, "
@@ -79,13 +79,13 @@ static void introduce(struct buf *text, const struct task *task, const char *due
 	buf_puts(text, ".]");
 }
 
-cJSON *run_record(const struct task *task, struct occasion occasion, const char *prompt,
+cJSON *run_record(const struct task *task, struct run_time when, const char *prompt,
                   const char *gate_output)
 {
-	time_t wanted = occasion.late_from ? occasion.late_from : occasion.due;
+	time_t wanted = when.late_from ? when.late_from : when.due;
 	autofree char *due = wanted ? calendar_iso(task->zone, wanted) : NULL;
 	autobuf struct buf text = {0};
-	introduce(&text, task, due, occasion.late_from);
+	add_heading(&text, task, due, when.late_from);
 	if (gate_output && !text_blank(gate_output)) {
 		autofree char *start = text_clip(gate_output, GATE_UNITS);
 		autofree char *block = text_code_block(start);
@@ -96,20 +96,44 @@ cJSON *run_record(const struct task *task, struct occasion occasion, const char 
 	buf_paragraph(&text, prompt);
 
 	cJSON *record = run_route(task);
-	autofree char *mark = task_mark(task);
-	autofree char *id = occasion.due ? run_id(task, occasion.due) : record_new_id();
+	autofree char *fingerprint = task_fingerprint(task);
+	autofree char *id = when.due ? run_id(task, when.due) : record_new_id();
 	json_set_string(record, "id", id);
 	json_set_string(record, "message", text.data);
 	json_set_string(record, "kind", "prompt");
 	json_set_string(record, "source", task_is_heartbeat(task) ? "heartbeat" : "task");
 	json_set_string(record, "task", task->name);
-	json_set_string(record, "taskMark", mark);
+	json_set_string(record, "taskMark", fingerprint);
 	json_set_string(record, "due", due);
-	json_set(record, "late", occasion.late_from ? cJSON_CreateTrue() : NULL);
+	json_set(record, "late", when.late_from ? cJSON_CreateTrue() : NULL);
 	return record;
 }
 
-static void note_pending(void *context, const struct place *place)
+bool is_unattended(const cJSON *record)
+{
+	return text_in(json_text(record, "source"), "inject task heartbeat");
+}
+
+bool unattended_read_task(struct task *task, const cJSON *record)
+{
+	bool heartbeat = json_is(record, "source", "heartbeat");
+	if (!heartbeat && !json_is(record, "source", "task"))
+		return true;
+	autofree char *error = task_read(task, heartbeat ? TASK_HEARTBEAT : json_text(record, "task"));
+	autofree char *fingerprint = task->fields ? task_fingerprint(task) : NULL;
+	if (!heartbeat && !json_is(record, "taskMark", fingerprint))
+		task_free(task);
+	return !error;
+}
+
+char *unattended_workspace(const cJSON *record)
+{
+	autotask struct task task = {0};
+	unattended_read_task(&task, record);
+	return xstrdup(task.fields ? task.workspace : WORKSPACE_MAIN);
+}
+
+static void add_pending(void *context, const struct place *place)
 {
 	if (!text_in(place->state, "waiting running offered deferred") ||
 	    text_starts(place->queue, "outgoing/"))
@@ -120,21 +144,21 @@ static void note_pending(void *context, const struct place *place)
 		autofree char *path = format("%s/%s", place->directory, place->names.items[i]);
 		autojson cJSON *record = file_json(path);
 		if (json_is(record, "kind", "prompt") && json_string(record, "taskMark"))
-			strings_add(&pending_marks, json_string(record, "taskMark"));
+			strings_add(&pending, json_string(record, "taskMark"));
 	}
 }
 
 bool run_is_pending(const struct task *task)
 {
-	if (!surveyed)
-		survey(note_pending, NULL);
-	surveyed = true;
-	autofree char *mark = task_mark(task);
-	return strings_have(&pending_marks, mark);
+	if (!scanned)
+		survey(add_pending, NULL);
+	scanned = true;
+	autofree char *fingerprint = task_fingerprint(task);
+	return strings_have(&pending, fingerprint);
 }
 
-void run_look_again(void)
+void run_pending_reset(void)
 {
-	strings_free(&pending_marks);
-	surveyed = false;
+	strings_free(&pending);
+	scanned = false;
 }

@@ -5,23 +5,23 @@
 #include <ctype.h>
 
 #define MARKUP "*_`~\"'[]()<>"
-#define DRESS MARKUP ".!:" TEXT_SPACE
+#define DECORATION MARKUP ".!:" TEXT_SPACE
 
 static const char *const tokens[] = {"HEARTBEAT_OK", "NO_REPLY", "HEARTBEAT\\_OK", "NO\\_REPLY"};
 
 bool silence_is(const char *text)
 {
-	text += strspn(text, DRESS);
+	text += strspn(text, DECORATION);
 	for (size_t i = 0; i < COUNT(tokens); i++) {
 		size_t length = strlen(tokens[i]);
 		if (strncasecmp(text, tokens[i], length) == 0 &&
-		    !text[length + strspn(text + length, DRESS)])
+		    !text[length + strspn(text + length, DECORATION)])
 			return true;
 	}
 	return false;
 }
 
-/* Where a word that begins at `at` starts once its markup is counted, or NULL in mid-word. */
+/* The start of the markup before `at`, or NULL if `at` is in the middle of a word. */
 static char *word_start(const char *text, char *at)
 {
 	while (at > text && strchr(MARKUP, at[-1]))
@@ -29,20 +29,20 @@ static char *word_start(const char *text, char *at)
 	return at > text && isalnum((unsigned char)at[-1]) ? NULL : at;
 }
 
-/* One in mid-sentence stays: the agent is talking about it. */
+/* A token in mid-sentence stays: the agent is talking about it. */
 static void strip_token(char *text, const char *token)
 {
 	char *kept = text;
 	const char *rest = text;
 	for (char *at = text; (at = strstr(at, token)); at += strlen(token)) {
 		const char *start = word_start(rest, at), *end = at + strlen(token);
-		size_t dress = strspn(end, MARKUP ".!: \t\r");
-		bool ends_line = !end[dress] || end[dress] == '\n';
-		if (!start || !(ends_line || (start == text && dress)))
+		size_t decoration = strspn(end, MARKUP ".!: \t\r");
+		bool ends_line = !end[decoration] || end[decoration] == '\n';
+		if (!start || !(ends_line || (start == text && decoration)))
 			continue;
 		memmove(kept, rest, (size_t)(start - rest));
 		kept += start - rest;
-		rest = end + dress;
+		rest = end + decoration;
 	}
 	memmove(kept, rest, strlen(rest) + 1);
 }
@@ -66,7 +66,7 @@ char *silence_withhold(char *text)
 			}
 		}
 	}
-	if (!text[strspn(text, DRESS)])
+	if (!text[strspn(text, DECORATION)])
 		*text = '\0';
 	return text;
 }

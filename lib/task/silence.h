@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-bool silence_is(const char *text); /* a token alone, however it is dressed */
+bool silence_is(const char *text); /* nothing but a token, with any markup or punctuation */
 
-/* In place. They return `text`. */
-char *silence_strip(char *text);    /* a token at either end, or on a line of its own */
-char *silence_withhold(char *text); /* that, and an end that may yet become one */
+/* These remove tokens in place, and return `text`. */
+char *silence_strip(char *text);    /* those that start the text or end a line */
+char *silence_withhold(char *text); /* for a preview: also an unfinished one at the end */

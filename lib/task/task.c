@@ -15,6 +15,7 @@
 #include "task/heartbeat.h"
 #include "task/when.h"
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #define SUFFIX ".json"
@@ -76,20 +77,20 @@ static char *copy_text(cJSON *fields, const char *key, const cJSON *value)
 	return NULL;
 }
 
-/* A route is a record with nothing to say. */
+/* A route is checked as a record with an empty message. */
 static char *copy_route(cJSON *fields, const cJSON *value)
 {
-	char *mistake = NULL;
+	char *error = NULL;
 	autojson cJSON *given = json_copy(value);
 	if (cJSON_IsObject(given))
 		json_set_string(given, "message", "");
 	autofree char *line = json_print(given);
-	cJSON *route = record_parse(line, strlen(line), &mistake);
+	cJSON *route = record_parse(line, strlen(line), &error);
 	json_set(route, "message", NULL);
 	json_set(fields, "route", route);
-	if (mistake)
-		replace(&mistake, format("\"route\": %s", mistake));
-	return mistake;
+	if (error)
+		replace(&error, format("\"route\": %s", error));
+	return error;
 }
 
 static char *copy_member(cJSON *fields, const cJSON *member)
@@ -108,7 +109,7 @@ static char *copy_member(cJSON *fields, const cJSON *member)
 
 static char *read_zone(struct task *task)
 {
-	static cJSON *known; /* finding one lists directories */
+	static cJSON *known; /* a cache, as zone_find lists directories */
 	const char *given = json_string(task->fields, "tz");
 	if (!given)
 		return NULL;
@@ -129,9 +130,9 @@ static char *read_times(struct task *task)
 	const char *since = json_string(task->fields, "since"), *at = json_string(task->fields, "at");
 	const char *cron = json_string(task->fields, "cron");
 	const char *every = json_string(task->fields, "every");
-	char *mistake = since ? when_moment(since, task->zone, task->since, &task->since) : NULL;
-	if (mistake)
-		return mistake;
+	char *error = since ? when_moment(since, task->zone, task->since, &task->since) : NULL;
+	if (error)
+		return error;
 	int count = !!at + !!cron + !!every;
 	if (task_is_heartbeat(task))
 		return count || task->zone ? xstrdup("the heartbeat's times are the settings "
@@ -144,7 +145,7 @@ static char *read_times(struct task *task)
 	return cron ? cron_parse(cron, &task->cron) : when_duration(every, &task->every);
 }
 
-static char *read_work(struct task *task)
+static char *check_fields(struct task *task)
 {
 	char *workspace = cJSON_GetStringValue(json_get(task->fields, "workspace"));
 	task->workspace =
@@ -165,17 +166,17 @@ char *task_make(struct task *task, const char *name, const cJSON *given, time_t 
 {
 	*task = (struct task){
 	    .name = xstrdup(name), .fields = cJSON_CreateObject(), .since = now, .written = now};
-	char *mistake = NULL;
+	char *error = NULL;
 	if (!text_is_name(name))
 		return xstrdup("a task's name is up to 100 letters, digits, dots, - and _");
 	if (!cJSON_IsObject(given))
 		return xstrdup("not a JSON object");
 	json_each (member, given)
-		if (!cJSON_IsNull(member) && (mistake = copy_member(task->fields, member)))
-			return mistake;
-	if ((mistake = read_zone(task)) || (mistake = read_times(task)))
-		return mistake;
-	return read_work(task);
+		if (!cJSON_IsNull(member) && (error = copy_member(task->fields, member)))
+			return error;
+	if ((error = read_zone(task)) || (error = read_times(task)))
+		return error;
+	return check_fields(task);
 }
 
 static char *task_path(const char *name)
@@ -189,7 +190,7 @@ bool task_exists(const char *name)
 	return text_equal(name, TASK_HEARTBEAT) || file_exists(path);
 }
 
-static char *read_absent(struct task *task, const char *name)
+static char *read_missing(struct task *task, const char *name)
 {
 	autofree char *misnamed = home_path("tasks/%s", name);
 	autojson cJSON *nothing = cJSON_CreateObject();
@@ -208,18 +209,18 @@ char *task_read(struct task *task, const char *name)
 	if (!*name || *name == '.' || strchr(name, '/'))
 		return NULL;
 	if (stat(path, &status) || !file_read(path, &text, FILE_MAX))
-		return errno == ENOENT ? read_absent(task, name) : xstrdup(strerror(errno));
+		return errno == ENOENT ? read_missing(task, name) : xstrdup(strerror(errno));
 	int line = 0;
 	autojson cJSON *given = json_parse(buf_text(&text), text.length, &line);
 	if (!given)
 		return format("not valid JSON, at line %d", line);
 	task_free(task);
-	char *mistake = task_make(task, name, given, (time_t)(platform_modified(&status) / 1000000));
-	if (mistake) {
+	char *error = task_make(task, name, given, (time_t)(platform_modified(&status) / 1000000));
+	if (error) {
 		cJSON_Delete(task->fields);
 		task->fields = NULL;
 	}
-	return mistake;
+	return error;
 }
 
 int tasks_lock(void)
@@ -228,8 +229,18 @@ int tasks_lock(void)
 	return lock_wait(path);
 }
 
-/* "5pm" must not mean another day once the file is newer. */
-static void pin(cJSON *fields, const char *key, const char *zone, time_t instant)
+bool tasks_are_ticking(void)
+{
+	autofree char *last = home_path(TICK_LAST);
+	autofree char *lock = home_path(TICK_LOCK);
+	autoclose int fd = lock_open(lock);
+	struct stat status;
+	return flock(fd, LOCK_EX | LOCK_NB) ||
+	       (stat(last, &status) == 0 && llabs(calendar_now() - status.st_mtime) < HOUR_S);
+}
+
+/* Times are saved in full, or "5pm" would mean another day when the file is next written. */
+static void set_time(cJSON *fields, const char *key, const char *zone, time_t instant)
 {
 	autofree char *text = calendar_iso(zone, instant);
 	json_set_string(fields, key, text);
@@ -237,9 +248,9 @@ static void pin(cJSON *fields, const char *key, const char *zone, time_t instant
 
 bool task_save(const struct task *task)
 {
-	pin(task->fields, "since", task->zone, task->since);
+	set_time(task->fields, "since", task->zone, task->since);
 	if (task->at)
-		pin(task->fields, "at", task->zone, task->at);
+		set_time(task->fields, "at", task->zone, task->at);
 	autofree char *body = cJSON_Print(task->fields);
 	autofree char *text = format("%s\n", body);
 	autofree char *path = task_path(task->name);
@@ -247,13 +258,13 @@ bool task_save(const struct task *task)
 	return file_replace(target ? target : path, text, FILE_SYNCED);
 }
 
-bool task_remove(const char *name)
+bool task_remove_file(const char *name)
 {
 	autofree char *path = task_path(name);
 	return unlink(path) == 0 && directory_sync_above(path);
 }
 
-char *task_mark(const struct task *task)
+char *task_fingerprint(const struct task *task)
 {
 	autofree char *identity = format("%s %s %lld %s", task->name, task->workspace,
 	                                 (long long)task->at, json_text(task->fields, "prompt"));
@@ -262,7 +273,7 @@ char *task_mark(const struct task *task)
 
 time_t task_next(const struct task *task, time_t after)
 {
-	if (task->at) { /* one that is resumed after its time is due at once */
+	if (task->at) { /* a one-off task that is resumed after its time is due at once */
 		time_t due = task->at > task->since ? task->at : task->since;
 		return due > after ? due : NEVER;
 	}

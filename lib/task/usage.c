@@ -10,7 +10,7 @@
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "task/unattended.h"
+#include "task/run_record.h"
 #include "workspace/workspace.h"
 
 #include <sys/param.h>
@@ -63,27 +63,27 @@ static void ledger_save(const struct ledger *ledger)
 		log_warn("cannot write %s: %s", ledger->path, strerror(errno));
 }
 
-static cJSON *group(cJSON *parent, const char *key)
+static cJSON *child_object(cJSON *parent, const char *key)
 {
 	if (!cJSON_IsObject(json_get(parent, key)))
 		json_set(parent, key, cJSON_CreateObject());
 	return json_get(parent, key);
 }
 
-void spending_log(const cJSON *record, const cJSON *usage)
+void usage_add_turn(const cJSON *record, const cJSON *usage)
 {
 	static const char *const measures[] = {"input", "output", "cost"};
 	const char *source =
 	    is_unattended(record) ? json_text(record, "source") : record_channel(record);
 	autoledger struct ledger ledger = ledger_open();
-	cJSON *totals = group(group(ledger.day, "sources"), source);
+	cJSON *totals = child_object(child_object(ledger.day, "sources"), source);
 	json_add_number(totals, "turns", 1);
 	for (size_t i = 0; i < COUNT(measures); i++)
 		json_add_number(totals, measures[i], MAX(json_number(usage, measures[i]), 0));
 	ledger_save(&ledger);
 }
 
-/* Guests get half of the day's turns, and so does a backlog: neither can crowd out a reminder. */
+/* Shared workspaces, and deferred work, may each use half of the cap: the rest is for new work. */
 static bool has_room(const cJSON *spent, bool shared, bool deferred)
 {
 	long long cap = setting_count("monitoring.daily_turns"), half = (cap + 1) / 2;
@@ -92,7 +92,7 @@ static bool has_room(const cJSON *spent, bool shared, bool deferred)
 	        (!deferred || json_integer(spent, "deferred") < half));
 }
 
-static bool spend(cJSON *spent, const cJSON *record, const char *workspace)
+static bool take_turn(cJSON *spent, const cJSON *record, const char *workspace)
 {
 	bool shared = workspace_is_shared(workspace), deferred = json_true(record, "deferred");
 	if (!has_room(spent, shared, deferred))
@@ -103,16 +103,16 @@ static bool spend(cJSON *spent, const cJSON *record, const char *workspace)
 	return true;
 }
 
-bool spending_admit(const cJSON *record, const char *workspace)
+bool usage_take_turn(const cJSON *record, const char *workspace)
 {
 	autoledger struct ledger ledger = ledger_open();
-	if (!spend(group(ledger.day, "unattended"), record, workspace))
+	if (!take_turn(child_object(ledger.day, "unattended"), record, workspace))
 		return false;
 	ledger_save(&ledger);
 	return true;
 }
 
-long long spending_spent(void)
+long long usage_unattended_today(void)
 {
 	autoledger struct ledger ledger = ledger_open();
 	return json_integer(ledger.day, "unattended.all");
@@ -122,7 +122,7 @@ bool usage_defer(const cJSON *record)
 {
 	autojson cJSON *later = json_copy(record);
 	autofree char *unique = record_new_id();
-	autofree char *id = format(DEFERRED_ID "%s", unique); /* the runner has seen the old one */
+	autofree char *id = format(DEFERRED_ID "%s", unique); /* the old one is marked as seen */
 	json_set_string(later, "id", id);
 	json_set(later, "deferred", cJSON_CreateTrue());
 	autofree char *line = record_line(later);
@@ -136,8 +136,8 @@ bool usage_defer(const cJSON *record)
 char *usage_cap_notice(void)
 {
 	autoledger struct ledger ledger = ledger_open();
-	cJSON *spent = group(ledger.day, "unattended");
-	/* That guests have had their half is no word of the cap itself. */
+	cJSON *spent = child_object(ledger.day, "unattended");
+	/* The owner is told once when the shared half is spent, and once more when all is. */
 	bool all_spent = !has_room(spent, false, false);
 	const char *told = all_spent ? "told" : "told_of_guests";
 	if (json_true(spent, told))
@@ -151,7 +151,7 @@ char *usage_cap_notice(void)
 	              setting_count("monitoring.daily_turns"));
 }
 
-size_t spending_deferred(void)
+size_t usage_deferred_count(void)
 {
 	autofree char *directory = queue_path("deferred");
 	autostrings struct strings names = {0};
@@ -159,18 +159,16 @@ size_t spending_deferred(void)
 	return names.count;
 }
 
-static cJSON *spent_today(void)
-{
-	autoledger struct ledger ledger = ledger_open();
-	return json_copy(group(ledger.day, "unattended"));
-}
-
-void spending_release(bool (*take)(const cJSON *record))
+void usage_release_deferred(bool (*commit)(const cJSON *record))
 {
 	autofree char *directory = queue_path("deferred");
 	autostrings struct strings names = {0};
 	directory_list(directory, &names);
-	autojson cJSON *spent = names.count ? spent_today() : NULL; /* the runner does the real count */
+	if (!names.count)
+		return;
+	autoledger struct ledger ledger = ledger_open();
+	close_indirect(&ledger.lock); /* it is not saved: the runner does the real count */
+	cJSON *spent = child_object(ledger.day, "unattended");
 	for (size_t i = 0; i < names.count && has_room(spent, false, true); i++) {
 		autofree char *path = format("%s/%s", directory, names.items[i]);
 		autofree char *error = NULL;
@@ -179,13 +177,13 @@ void spending_release(bool (*take)(const cJSON *record))
 		bool set_aside = error && failed_keep_file(path, "incoming", error);
 		autojson cJSON *alert = set_aside ? alert_set_aside(error) : NULL;
 		if (alert)
-			take(alert);
-		else if (workspace && spend(spent, record, workspace) && take(record))
+			commit(alert);
+		else if (workspace && take_turn(spent, record, workspace) && commit(record))
 			unlink(path);
 	}
 }
 
-cJSON *spending_rows(long long days)
+cJSON *usage_rows(long long days)
 {
 	autofree char *directory = home_path("state/usage");
 	autofree char *before = day_name(calendar_now() - (days < 10000 ? days : 10000) * DAY_S);

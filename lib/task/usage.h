@@ -6,22 +6,21 @@
 
 #include "store/record/record.h"
 
-#define DEFERRED_ID "deferred-"
-#define DEFERRED_INJECT "inject-" /* starts the name of its file */
+#define DEFERRED_ID "deferred-"   /* starts the id of a deferred record */
+#define DEFERRED_INJECT "inject-" /* starts the file name of a deferred prompt that has no task */
 
-void spending_log(const cJSON *record, const cJSON *usage);
+void usage_add_turn(const cJSON *record, const cJSON *usage);
 
-/* Counts the turn, or returns false if the day has none left for it. */
-bool spending_admit(const cJSON *record, const char *workspace);
-
-bool usage_defer(const cJSON *record); /* saves it in queue/deferred; false, with errno */
+/* Counts an unattended turn against the cap, or returns false if today has none left for it. */
+bool usage_take_turn(const cJSON *record, const char *workspace);
+long long usage_unattended_today(void);
 char *usage_cap_notice(void); /* for the owner, or NULL if they were told today; caller frees */
 
-/* Offers the held records that today has room for. Those that `take` commits are removed. */
-void spending_release(bool (*take)(const cJSON *record));
+bool usage_defer(const cJSON *record); /* saves it in queue/deferred; false, with errno */
+size_t usage_deferred_count(void);
 
-size_t spending_deferred(void);
-long long spending_spent(void); /* today */
+/* Gives `commit` the deferred records that today has room for, and removes those that it takes. */
+void usage_release_deferred(bool (*commit)(const cJSON *record));
 
 /* {date, source, turns, input, output, cost} for the last so many days. Caller frees. */
-cJSON *spending_rows(long long days);
+cJSON *usage_rows(long long days);

@@ -6,7 +6,7 @@
 #include <ctype.h>
 
 #define LONGEST (DAY_S * 366 * 100)
-#define UNSAID (-1)
+#define UNSET (-1)
 
 static const struct {
 	const char *names;
@@ -52,7 +52,7 @@ static int take_digits(const char **at, size_t fewest, size_t most)
 {
 	size_t count = strspn(*at, TEXT_DIGITS);
 	if (count < fewest)
-		return UNSAID;
+		return UNSET;
 	int value = 0;
 	for (size_t i = 0; i < count && i < most; i++)
 		value = value * 10 + *(*at)++ - '0';
@@ -63,7 +63,7 @@ static double take_amount(const char **at)
 {
 	double amount = take_digits(at, 1, 9), place = 1;
 	if (amount >= 0 && take_char(at, '.'))
-		for (int digit; (digit = take_digits(at, 1, 1)) != UNSAID;)
+		for (int digit; (digit = take_digits(at, 1, 1)) != UNSET;)
 			amount += digit * (place /= 10);
 	return amount < 0 && take_word(at, "a an") ? 1 : amount;
 }
@@ -79,16 +79,16 @@ static time_t duration_of(const char *at)
 		while (unit < COUNT(units) && !take_word(&at, units[unit].names))
 			unit++;
 		if (amount < 0 || unit == COUNT(units))
-			return UNSAID;
+			return UNSET;
 		total += amount * (double)units[unit].seconds;
 	} while (!text_blank(at) && !text_equal(at, " from now"));
-	return total >= 1 && total <= (double)LONGEST ? (time_t)(total + 0.5) : UNSAID;
+	return total >= 1 && total <= (double)LONGEST ? (time_t)(total + 0.5) : UNSET;
 }
 
 char *when_duration(const char *text, time_t *seconds)
 {
 	autofree char *lower = text_lower(xstrdup(text));
-	if ((*seconds = duration_of(lower)) != UNSAID)
+	if ((*seconds = duration_of(lower)) != UNSET)
 		return NULL;
 	return format("'%.*s' is not a duration, such as 90s, 15m, 1h30m or 2d", EXCERPT(text));
 }
@@ -103,10 +103,10 @@ static int take_half_day(const char **at)
 			return (int)i % 2 * 12;
 		}
 	}
-	return UNSAID;
+	return UNSET;
 }
 
-/* Seconds into the day. A lone hour is taken only if `lone_hour` or more: "at 5" may be either. */
+/* Seconds into the day. A bare hour must be `lone_hour` or more, as "at 5" may be am or pm. */
 static time_t take_clock(const char **cursor, int lone_hour)
 {
 	if (take_word(cursor, "noon midday"))
@@ -122,11 +122,11 @@ static time_t take_clock(const char **cursor, int lone_hour)
 		at += 1 + strspn(at + 1, TEXT_DIGITS);
 	int half = take_half_day(&at);
 	if (hour < 0 || minute < 0 || minute > 59 || second < 0 || second > 59 ||
-	    isdigit((unsigned char)*at) || (half == UNSAID ? lone && hour < lone_hour : hour > 12))
-		return UNSAID;
-	time_t clock = (half == UNSAID ? hour : hour % 12 + half) * HOUR_S + minute * 60 + second;
+	    isdigit((unsigned char)*at) || (half == UNSET ? lone && hour < lone_hour : hour > 12))
+		return UNSET;
+	time_t clock = (half == UNSET ? hour : hour % 12 + half) * HOUR_S + minute * 60 + second;
 	if (clock > DAY_S)
-		return UNSAID;
+		return UNSET;
 	*cursor = at;
 	return clock;
 }
@@ -140,31 +140,32 @@ char *when_hours(const char *text, time_t *opens, time_t *closes)
 	take_word(&at, "to");
 	skip_gaps(&at);
 	*closes = take_clock(&at, 0);
-	if (*opens == UNSAID || *closes == UNSAID || *at)
+	if (*opens == UNSET || *closes == UNSET || *at)
 		return format("'%.*s' is not a span of hours, such as 08:00-22:00", EXCERPT(text));
 	*opens %= DAY_S;
 	*closes %= DAY_S;
 	return NULL;
 }
 
-struct said {
+/* What the text has given so far. A number that it has not given is UNSET. */
+struct parts {
 	int year, month, day, weekday, days_ahead;
 	time_t clock, offset;
 	bool zoned, evening, not_today;
 };
 
-static bool take_iso_date(const char **cursor, struct said *said)
+static bool take_iso_date(const char **cursor, struct parts *parts)
 {
 	const char *at = *cursor;
 	int year = take_digits(&at, 4, 4);
-	int month = take_char(&at, '-') ? take_digits(&at, 1, 2) : UNSAID;
-	int day = take_char(&at, '-') ? take_digits(&at, 1, 2) : UNSAID;
-	if (year < 0 || month < 1 || day < 0 || said->month != UNSAID)
+	int month = take_char(&at, '-') ? take_digits(&at, 1, 2) : UNSET;
+	int day = take_char(&at, '-') ? take_digits(&at, 1, 2) : UNSET;
+	if (year < 0 || month < 1 || day < 0 || parts->month != UNSET)
 		return false;
 	take_char(&at, 't');
-	said->year = year;
-	said->month = month - 1;
-	said->day = day;
+	parts->year = year;
+	parts->month = month - 1;
+	parts->day = day;
 	*cursor = at;
 	return true;
 }
@@ -173,7 +174,7 @@ static int take_named(const char **at, int (*named)(const char *word))
 {
 	autofree char *word = peek_word(*at);
 	int value = named(word);
-	*at += value == UNSAID ? 0 : strlen(word);
+	*at += value == UNSET ? 0 : strlen(word);
 	return value;
 }
 
@@ -187,84 +188,84 @@ static int take_day(const char **at)
 }
 
 /* "5 jan" or "january 5th", and then perhaps a year. */
-static bool take_named_date(const char **cursor, struct said *said)
+static bool take_named_date(const char **cursor, struct parts *parts)
 {
 	const char *at = *cursor;
 	int day = take_day(&at), month = take_named(&at, calendar_month);
 	skip_gaps(&at);
-	if (day == UNSAID)
+	if (day == UNSET)
 		day = take_day(&at);
-	if (day == UNSAID || month == UNSAID || said->month != UNSAID || *at == ':')
+	if (day == UNSET || month == UNSET || parts->month != UNSET || *at == ':')
 		return false;
-	said->year = take_digits(&at, 4, 4);
-	said->month = month;
-	said->day = day;
+	parts->year = take_digits(&at, 4, 4);
+	parts->month = month;
+	parts->day = day;
 	*cursor = at;
 	return true;
 }
 
-static bool take_offset(const char **cursor, struct said *said)
+static bool take_offset(const char **cursor, struct parts *parts)
 {
-	if (said->zoned || said->clock == UNSAID)
+	if (parts->zoned || parts->clock == UNSET)
 		return false;
-	said->zoned = take_word(cursor, "z utc gmt");
+	parts->zoned = take_word(cursor, "z utc gmt");
 	const char *at = *cursor;
 	int sign = take_char(&at, '+') ? 1 : take_char(&at, '-') ? -1 : 0;
-	int hours = sign ? take_digits(&at, 1, 2) : UNSAID;
+	int hours = sign ? take_digits(&at, 1, 2) : UNSET;
 	time_t minutes =
 	    take_char(&at, ':') || isdigit((unsigned char)*at) ? take_digits(&at, 2, 2) : 0;
 	if (hours < 0 || hours > 14 || minutes < 0 || minutes > 59)
-		return said->zoned;
-	said->offset = sign * (hours * HOUR_S + minutes * 60);
+		return parts->zoned;
+	parts->offset = sign * (hours * HOUR_S + minutes * 60);
 	*cursor = at;
-	return said->zoned = true;
+	return parts->zoned = true;
 }
 
-static bool take_part(const char **at, struct said *said)
+static bool take_part(const char **at, struct parts *parts)
 {
-	if (take_iso_date(at, said) || take_named_date(at, said) || take_offset(at, said) ||
+	if (take_iso_date(at, parts) || take_named_date(at, parts) || take_offset(at, parts) ||
 	    take_word(at, "at on this"))
 		return true;
 	if (take_word(at, "next"))
-		return said->not_today = true;
-	if (said->weekday == UNSAID && (said->weekday = take_named(at, calendar_weekday)) != UNSAID)
+		return parts->not_today = true;
+	if (parts->weekday == UNSET && (parts->weekday = take_named(at, calendar_weekday)) != UNSET)
 		return true;
-	bool tonight = said->days_ahead == UNSAID && take_word(at, "tonight");
-	said->evening |= tonight;
-	if (said->days_ahead == UNSAID && (tonight || take_word(at, "today"))) {
-		said->days_ahead = 0;
-		return true;
-	}
-	if (said->days_ahead == UNSAID && take_word(at, "tomorrow")) {
-		said->days_ahead = 1;
+	bool tonight = parts->days_ahead == UNSET && take_word(at, "tonight");
+	parts->evening |= tonight;
+	if (parts->days_ahead == UNSET && (tonight || take_word(at, "today"))) {
+		parts->days_ahead = 0;
 		return true;
 	}
-	return said->clock == UNSAID &&
-	       (said->clock = take_clock(at, said->evening ? 1 : 13)) != UNSAID;
+	if (parts->days_ahead == UNSET && take_word(at, "tomorrow")) {
+		parts->days_ahead = 1;
+		return true;
+	}
+	return parts->clock == UNSET &&
+	       (parts->clock = take_clock(at, parts->evening ? 1 : 13)) != UNSET;
 }
 
-static bool day_fits(const struct said *said, time_t day)
+static bool day_fits(const struct parts *parts, time_t day)
 {
 	struct tm at = calendar_fields(day);
-	return (said->weekday == UNSAID || said->weekday == at.tm_wday) &&
-	       (said->month == UNSAID || (said->month == at.tm_mon && said->day == at.tm_mday));
+	return (parts->weekday == UNSET || parts->weekday == at.tm_wday) &&
+	       (parts->month == UNSET || (parts->month == at.tm_mon && parts->day == at.tm_mday));
 }
 
-/* The first day that fits, among those left open. With one day named, it may be in the past. */
-static time_t resolve(const struct said *said, const char *zone, time_t now)
+/* The first time after `now` that fits. If the text names one exact day, it may be in the past. */
+static time_t resolve(const struct parts *parts, const char *zone, time_t now)
 {
-	time_t day = calendar_midnight(said->zoned ? now + said->offset : calendar_wall(zone, now));
-	bool one_day = said->year != UNSAID || said->days_ahead != UNSAID;
-	if (said->year != UNSAID)
+	time_t day = calendar_midnight(parts->zoned ? now + parts->offset : calendar_wall(zone, now));
+	bool one_day = parts->year != UNSET || parts->days_ahead != UNSET;
+	if (parts->year != UNSET)
 		day = timegm(&(struct tm){
-		    .tm_year = said->year - 1900, .tm_mon = said->month, .tm_mday = said->day});
+		    .tm_year = parts->year - 1900, .tm_mon = parts->month, .tm_mday = parts->day});
 	else
-		day += (one_day ? said->days_ahead : said->not_today) * DAY_S;
+		day += (one_day ? parts->days_ahead : parts->not_today) * DAY_S;
 	for (int tries = one_day ? 1 : 8 * 366; tries--; day += DAY_S) {
-		if (!day_fits(said, day))
+		if (!day_fits(parts, day))
 			continue;
-		time_t wall = day + said->clock;
-		time_t instant = said->zoned ? wall - said->offset : calendar_instant(zone, wall);
+		time_t wall = day + parts->clock;
+		time_t instant = parts->zoned ? wall - parts->offset : calendar_instant(zone, wall);
 		if (one_day || instant > now)
 			return instant;
 	}
@@ -278,21 +279,21 @@ char *when_moment(const char *text, const char *zone, time_t now, time_t *instan
 	bool just_now = take_word(&at, "now in") && text_equal(lower, "now");
 	time_t wait = just_now ? 0 : duration_of(at + strspn(at, " +"));
 	*instant = now + wait;
-	if (wait != UNSAID)
+	if (wait != UNSET)
 		return NULL;
 
-	struct said said = {UNSAID, UNSAID, UNSAID, UNSAID, UNSAID, .clock = UNSAID};
-	for (at = lower; *at && take_part(&at, &said);)
+	struct parts parts = {UNSET, UNSET, UNSET, UNSET, UNSET, .clock = UNSET};
+	for (at = lower; *at && take_part(&at, &parts);)
 		skip_gaps(&at);
 	if (*at)
 		return format("'%.*s' is not a time, such as 17:00, 5pm, 'tomorrow 08:30', +45m or "
 		              "2027-03-28T09:00",
 		              EXCERPT(text));
-	if (said.clock == UNSAID)
+	if (parts.clock == UNSET)
 		return format("'%.*s' needs a time of day", EXCERPT(text));
-	if (said.evening && said.clock < 13 * HOUR_S) /* "tonight at 8", but "tonight at 1am" */
-		said.clock += said.clock < 4 * HOUR_S ? DAY_S : 12 * HOUR_S;
-	*instant = resolve(&said, zone, now);
+	if (parts.evening && parts.clock < 13 * HOUR_S) /* "tonight at 8", but "tonight at 1am" */
+		parts.clock += parts.clock < 4 * HOUR_S ? DAY_S : 12 * HOUR_S;
+	*instant = resolve(&parts, zone, now);
 	return *instant < 0 || *instant >= NEVER
 	           ? format("'%.*s': there is no such date", EXCERPT(text))
 	           : NULL;

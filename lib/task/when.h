@@ -1,4 +1,4 @@
-/* Times and durations as people and models type them. Each returns NULL, or the mistake to free. */
+/* Times and durations as people and models type them. Each returns NULL, or an error to free. */
 #pragma once
 
 #include "task/calendar.h"

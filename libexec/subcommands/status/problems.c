@@ -9,7 +9,7 @@
 #include "store/queue/scan.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "task/ticking.h"
+#include "task/task.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -33,7 +33,7 @@ static const char usage[] =
     "A PROMPT of - is read from stdin. An empty value removes an option.\n";
 
 enum {
-	FIELD = 0x100, /* and its place in `fields` */
+	FIELD = 0x100, /* plus the index in `fields` */
 	NAME = 0x200,
 	FROM,
 	JSON,
@@ -63,7 +63,7 @@ static const struct option options[] = {
     {0},
 };
 
-static cJSON *changes;
+static cJSON *changes; /* the fields that the options set */
 static struct strings operands;
 static const char *name, *from;
 static long count;
@@ -128,17 +128,17 @@ static void print_next(void)
 {
 	autotask struct task task = {0};
 	json_set_string(changes, "prompt", "none");
-	autofree char *mistake = task_make(&task, "next", changes, calendar_now());
+	autofree char *error = task_make(&task, "next", changes, calendar_now());
 	time_t after = task.since;
 	autofree char *midnight = format("%s 00:00", from ? from : "");
-	if (!mistake && from && (mistake = when_moment(midnight, task.zone, task.since, &after)))
-		replace(&mistake, when_moment(from, task.zone, task.since, &after));
-	if (!mistake && from) { /* relative times count from there too */
+	if (!error && from && (error = when_moment(midnight, task.zone, task.since, &after)))
+		replace(&error, when_moment(from, task.zone, task.since, &after));
+	if (!error && from) { /* relative times count from there too */
 		task_free(&task);
-		mistake = task_make(&task, "next", changes, after);
+		error = task_make(&task, "next", changes, after);
 	}
-	if (mistake)
-		die(EX_USAGE, "%s", mistake);
+	if (error)
+		die(EX_USAGE, "%s", error);
 	after = task.at ? task.at : task_next(&task, after);
 	for (long left = count ? count : 5; left-- && after < NEVER;) {
 		autofree char *iso = calendar_iso(task.zone, after);
@@ -147,7 +147,7 @@ static void print_next(void)
 	}
 }
 
-/* Takes `rows` over. */
+/* Prints the `last` rows, or all if that is 0, and frees them. */
 static void print_rows(cJSON *rows, char *(*as_text)(const cJSON *row), long last)
 {
 	long skipped = last ? cJSON_GetArraySize(rows) - last : 0;
@@ -174,10 +174,10 @@ static char *usage_row(const cJSON *row)
 	              json_integer(row, "output"), json_number(row, "cost"));
 }
 
-static void print_usage(void)
+static void print_usage_report(void)
 {
 	static const char *const measures[] = {"turns", "input", "output", "cost"};
-	cJSON *rows = spending_rows(count ? count : 30);
+	cJSON *rows = usage_rows(count ? count : 30);
 	if (json) {
 		print_rows(rows, json_print, 0);
 		return;
@@ -190,37 +190,27 @@ static void print_usage(void)
 	puts("date        source       turns        input     output  cost ($)");
 	print_rows(rows, usage_row, 0);
 	long long cap = setting_count("monitoring.daily_turns");
-	printf("\nUnattended turns today: %lld", spending_spent());
+	printf("\nUnattended turns today: %lld", usage_unattended_today());
 	if (cap)
 		printf(" of %lld", cap);
-	printf(". Held back: %zu.\n", spending_deferred());
+	printf(". Held back: %zu.\n", usage_deferred_count());
 }
 
 static void print_for_chat(void)
 {
-	autojson cJSON *views = tasks_list();
+	autojson cJSON *views = manage_list();
 	autojson cJSON *reply = view_for_chat(views);
 	autofree char *line = json_print(reply);
 	puts(line);
 }
 
-static void act_on(const char *verb, const char *task)
+static void run_verb(const char *verb, const char *first, bool confined)
 {
-	if (text_equal(verb, "show"))
-		tasks_show(task, json);
-	else if (text_in(verb, "pause resume"))
-		tasks_pause(task, text_equal(verb, "pause"), json);
-	else if (text_equal(verb, "run"))
-		tasks_run(task);
-	else
-		tasks_cancel(task);
-}
-
-static void act(const char *verb, const char *first, bool confined)
-{
-	bool on_one = text_in(verb, "show pause resume run cancel rm remove delete");
-	size_t most = text_in(verb, "add edit") ? SIZE_MAX : on_one || text_equal(verb, "log") ? 2 : 1;
-	if (!first && (on_one || text_equal(verb, "edit")))
+	bool takes_name = text_in(verb, "show pause resume run cancel rm remove delete");
+	size_t most = text_in(verb, "add edit")               ? SIZE_MAX
+	              : takes_name || text_equal(verb, "log") ? 2
+	                                                      : 1;
+	if (!first && (takes_name || text_equal(verb, "edit")))
 		program_misuse("%s needs the name of a task", verb);
 	if (operands.count > most)
 		program_misuse("unexpected argument '%s'", operands.items[most]);
@@ -228,24 +218,30 @@ static void act(const char *verb, const char *first, bool confined)
 	    (from && !text_equal(verb, "next")))
 		program_misuse("%s does not take that option", verb);
 
-	if (on_one) {
-		act_on(verb, first);
+	if (text_equal(verb, "show")) {
+		manage_show(first, json);
+	} else if (text_in(verb, "pause resume")) {
+		manage_pause(first, text_equal(verb, "pause"), json);
+	} else if (text_equal(verb, "run")) {
+		manage_run(first);
+	} else if (takes_name) {
+		manage_cancel(first);
 	} else if (text_equal(verb, "add")) {
 		read_prompt(1, true);
-		tasks_add(name, changes, json);
+		manage_add(name, changes, json);
 	} else if (text_equal(verb, "edit")) {
 		read_prompt(2, false);
-		tasks_edit(first, changes, json);
+		manage_edit(first, changes, json);
 	} else if (text_in(verb, "list ls")) {
-		print_rows(tasks_list(), view_row, 0);
+		print_rows(manage_list(), view_row, 0);
 	} else if (text_equal(verb, "log")) {
-		print_rows(tasks_log(first), log_row, count ? count : 50);
+		print_rows(manage_log(first), log_row, count ? count : 50);
 	} else if (text_equal(verb, "next")) {
 		print_next();
 	} else if (text_equal(verb, "chat")) {
 		print_for_chat();
 	} else if (text_equal(verb, "usage") && !confined) {
-		print_usage();
+		print_usage_report();
 	} else {
 		program_misuse("there is no verb '%s'", verb);
 	}
@@ -257,9 +253,9 @@ int main(int argc, char **argv)
 	program_serve(text_equal(argv[1], "usage") ? "claw usage" : "claw task");
 	read_arguments(argc, argv);
 	settings_open(NULL);
-	const char *confines = workspace_of_request();
-	tasks_confine(confines);
+	const char *confined_to = workspace_of_request();
+	manage_confine(confined_to);
 	autofree char *verb = text_lower(xstrdup(operands.count ? operands.items[0] : "list"));
-	act(verb, operands.count ? operands.items[1] : NULL, confines);
+	run_verb(verb, operands.count ? operands.items[1] : NULL, confined_to);
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }

@@ -6,7 +6,6 @@
 #include "base/process/zone.h"
 #include "base/text/text.h"
 #include "task/run_history.h"
-#include "task/ticking.h"
 #include "view.h"
 #include "workspace/workspace.h"
 
@@ -17,70 +16,72 @@
 #define CONFINED_EVERY_MIN_S 60
 #define JUST_PAST_S 60
 
-static const char *confines;
+static const char *confined_to; /* the workspace whose agent is asking, or NULL for the owner */
 
-void tasks_confine(const char *workspace)
+void manage_confine(const char *workspace)
 {
-	confines = workspace;
+	confined_to = workspace;
 }
 
 static bool is_visible(const struct task *task)
 {
-	return task->fields && (!confines || text_equal(task->workspace, confines));
+	return task->fields && (!confined_to || text_equal(task->workspace, confined_to));
 }
 
-/* Other workspaces' names end in a tag, so that none can take or probe for a name of another's. */
-static char *own_name(const char *given)
+/* Outside main, names end in the workspace's tag, so an agent cannot take or probe others'. */
+static char *tagged_name(const char *given)
 {
-	bool tagged = confines && !text_equal(confines, WORKSPACE_MAIN);
-	autofree char *tag = format(".%06x", tagged ? (unsigned)(text_hash(confines) & 0xffffff) : 0);
+	bool tagged = confined_to && !text_equal(confined_to, WORKSPACE_MAIN);
+	autofree char *tag =
+	    format(".%06x", tagged ? (unsigned)(text_hash(confined_to) & 0xffffff) : 0);
 	return text_lower(format("%s%s", given, tagged && !text_ends(given, tag) ? tag : ""));
 }
 
 static void find(struct task *task, const char *given)
 {
-	autofree char *own = own_name(given);
-	autofree char *mistake = task_read(task, given);
-	if (!is_visible(task) && (!mistake || confines)) {
+	autofree char *own = tagged_name(given);
+	autofree char *error = task_read(task, given);
+	if (!is_visible(task) && (!error || confined_to)) {
 		task_free(task);
-		replace(&mistake, task_read(task, own));
+		replace(&error, task_read(task, own));
 	}
-	if (mistake && !confines)
-		die(EX_DATAERR, "tasks/%s.json: %s", task->name, mistake);
+	if (error && !confined_to)
+		die(EX_DATAERR, "tasks/%s.json: %s", task->name, error);
 	if (!is_visible(task))
 		die(EX_NOINPUT, "there is no task '%s'; try 'claw task list'", given);
 }
 
 static void check_confined(const struct task *task)
 {
-	if (confines && json_get(task->fields, "gate"))
+	if (confined_to && json_get(task->fields, "gate"))
 		die(EX_NOPERM, "%s has a gate on the host, so only the owner can change or run it",
 		    task->name);
 }
 
 static void confine_changes(cJSON *changes)
 {
-	if (json_get(changes, "workspace") && !json_is(changes, "workspace", confines))
-		die(EX_NOPERM, "from here a task can run only in the workspace %s", confines);
-	if (json_get(changes, "model") && workspace_is_shared(confines))
+	if (json_get(changes, "workspace") && !json_is(changes, "workspace", confined_to))
+		die(EX_NOPERM, "from here a task can run only in the workspace %s", confined_to);
+	if (json_get(changes, "model") && workspace_is_shared(confined_to))
 		die(EX_NOPERM, "only the owner can choose the model in a shared workspace");
 	if (json_get(changes, "gate"))
 		json_set(changes, "sandbox_gate", cJSON_DetachItemFromObject(changes, "gate"));
 }
 
-static void drop_all_if_any(cJSON *fields, const cJSON *changes, const char *keys)
+/* `keys` exclude each other, so a change to one of them removes the others. */
+static void clear_alternatives(cJSON *fields, const cJSON *changes, const char *keys)
 {
-	autostrings struct strings rivals = {0};
-	strings_split(&rivals, keys, " ");
+	autostrings struct strings alternatives = {0};
+	strings_split(&alternatives, keys, " ");
 	json_each (change, changes)
-		for (size_t i = 0; i < rivals.count && text_in(change->string, keys); i++)
-			json_set(fields, rivals.items[i], NULL);
+		for (size_t i = 0; i < alternatives.count && text_in(change->string, keys); i++)
+			json_set(fields, alternatives.items[i], NULL);
 }
 
 /* Missed runs are forgotten, and a one-off task that has fired may do so again. */
-static void start_afresh(struct task *task)
+static void restart_schedule(struct task *task)
 {
-	time_t now = calendar_now(), fired = (time_t)runs_recall(task->name, "fired");
+	time_t now = calendar_now(), fired = (time_t)run_history_get(task->name, "fired");
 	task->since = task->at && fired >= now ? fired + 1 : now;
 }
 
@@ -88,7 +89,7 @@ static void save(const struct task *task, bool json)
 {
 	if (!task_save(task))
 		die(EX_TEMPFAIL, "cannot save the task %s: %s", task->name, strerror(errno));
-	autojson cJSON *view = view_of(task, confines);
+	autojson cJSON *view = view_of(task, confined_to);
 	autofree char *line = json ? json_print(view) : view_sentence(view);
 	puts(line);
 	if (json_get(view, "next") && !tasks_are_ticking())
@@ -97,42 +98,42 @@ static void save(const struct task *task, bool json)
 
 static void apply(const char *name, cJSON *fields, cJSON *changes, time_t since, bool json)
 {
-	if (confines)
+	if (confined_to)
 		confine_changes(changes);
-	drop_all_if_any(fields, changes, "cron every at");
-	drop_all_if_any(fields, changes, "gate sandbox_gate");
+	clear_alternatives(fields, changes, "cron every at");
+	clear_alternatives(fields, changes, "gate sandbox_gate");
 	json_each (change, changes)
 		json_set(fields, change->string, json_copy(change));
 	json_set(fields, "since", NULL);
 
 	autotask struct task task = {0};
-	autofree char *mistake = task_make(&task, name, fields, calendar_now());
-	if (mistake)
-		die(EX_USAGE, "%s", mistake);
+	autofree char *error = task_make(&task, name, fields, calendar_now());
+	if (error)
+		die(EX_USAGE, "%s", error);
 	if (json_get(changes, "at") && task.at < task.since - JUST_PAST_S) {
-		autofree char *then = calendar_spoken(task.zone, task.at);
-		autofree char *now = calendar_spoken(task.zone, task.since);
+		autofree char *then = calendar_readable(task.zone, task.at);
+		autofree char *now = calendar_readable(task.zone, task.since);
 		die(EX_USAGE, "%s has passed: it is now %s", then, now);
 	}
-	if (confines && json_get(changes, "every") && task.every < CONFINED_EVERY_MIN_S)
+	if (confined_to && json_get(changes, "every") && task.every < CONFINED_EVERY_MIN_S)
 		die(EX_USAGE, "from here a task can repeat once a minute at most");
 	if (!workspace_exists(task.workspace))
 		die(EX_USAGE, "there is no workspace '%s'; try 'claw workspace list'", task.workspace);
 	bool retimed =
 	    json_get(changes, "cron") || json_get(changes, "every") || json_get(changes, "tz");
 	if (task.at || retimed || !since)
-		start_afresh(&task);
+		restart_schedule(&task);
 	else
 		task.since = since;
 	save(&task, json);
 }
 
-/* The chat of the turn that asks, unless that is a terminal, which will be gone. */
+/* The chat of the turn that adds the task. NULL for a terminal, which will have closed by then. */
 static cJSON *asking_route(void)
 {
 	static const char *const keys[] = {"channel",  "chatId",   "threadId",      "group",
 	                                   "parentId", "senderId", "senderAliases", "chatAliases"};
-	autojson cJSON *asking = workspace_route_now(confines);
+	autojson cJSON *asking = workspace_route_now(confined_to);
 	if (json_is(asking, "channel", CHANNEL_CLI) || !json_get(asking, "chatId"))
 		return NULL;
 	cJSON *route = cJSON_CreateObject();
@@ -141,8 +142,8 @@ static cJSON *asking_route(void)
 	return route;
 }
 
-/* Kept in the file, as cron and a service do not have this shell's TZ. */
-static char *present_zone(void)
+/* It is saved with the task, as cron and a service do not have this shell's TZ. */
+static char *shell_zone(void)
 {
 	const char *zone = getenv("TZ");
 	return zone && *zone ? zone_find(zone + (*zone == ':')) : NULL;
@@ -159,29 +160,29 @@ static char *new_name(void)
 	}
 }
 
-void tasks_add(const char *given, cJSON *changes, bool json)
+void manage_add(const char *given, cJSON *changes, bool json)
 {
 	autoclose int lock = tasks_lock();
-	autofree char *name = given ? own_name(given) : new_name();
+	autofree char *name = given ? tagged_name(given) : new_name();
 	if (text_is_name(name) && task_exists(name))
 		die(EX_CANTCREAT, "the name '%s' is taken; try another, or 'claw task edit'", name);
-	autojson cJSON *existing = confines ? tasks_list() : NULL;
+	autojson cJSON *existing = confined_to ? manage_list() : NULL;
 	size_t count = 0;
 	json_each (view, existing)
 		count += !json_is(view, "name", TASK_HEARTBEAT);
 	if (count >= CONFINED_TASKS_MAX)
 		die(EX_CANTCREAT, "this workspace has its limit of %d tasks; cancel one first",
 		    CONFINED_TASKS_MAX);
-	autofree char *zone = present_zone();
+	autofree char *zone = shell_zone();
 	autojson cJSON *fields =
 	    json_make("{prompt: null, tz: %s, workspace: %s, route: %p}", zone,
-	              confines ? confines : WORKSPACE_MAIN, confines ? asking_route() : NULL);
+	              confined_to ? confined_to : WORKSPACE_MAIN, confined_to ? asking_route() : NULL);
 	if (text_is_name(name))
-		runs_forget(name);
+		run_history_remove(name);
 	apply(name, fields, changes, 0, json);
 }
 
-void tasks_edit(const char *name, cJSON *changes, bool json)
+void manage_edit(const char *name, cJSON *changes, bool json)
 {
 	autoclose int lock = tasks_lock();
 	autotask struct task task = {0};
@@ -192,26 +193,26 @@ void tasks_edit(const char *name, cJSON *changes, bool json)
 	apply(task.name, task.fields, changes, task.since, json);
 }
 
-void tasks_pause(const char *name, bool paused, bool json)
+void manage_pause(const char *name, bool paused, bool json)
 {
 	autoclose int lock = tasks_lock();
 	autotask struct task task = {0};
 	find(&task, name);
 	if (!paused && json_true(task.fields, "paused")) {
 		check_confined(&task);
-		runs_note(task.name, FAILED_TURNS, 0);
-		runs_note(task.name, FAILED_GATES, 0);
-		start_afresh(&task);
+		run_history_set(task.name, FAILED_TURNS, 0);
+		run_history_set(task.name, FAILED_GATES, 0);
+		restart_schedule(&task);
 	}
 	json_set(task.fields, "paused", paused ? cJSON_CreateTrue() : NULL);
 	save(&task, json);
 }
 
-void tasks_cancel(const char *name)
+void manage_cancel(const char *name)
 {
 	autoclose int lock = tasks_lock();
 	autotask struct task task = {0};
-	autofree char *broken = confines ? NULL : task_read(&task, name);
+	autofree char *broken = confined_to ? NULL : task_read(&task, name);
 	if (!broken) {
 		task_free(&task);
 		find(&task, name);
@@ -219,13 +220,13 @@ void tasks_cancel(const char *name)
 	if (task_is_heartbeat(&task) && !broken)
 		die(EX_USAGE, "the heartbeat is built in: pause it, or empty heartbeat.md");
 	if (!broken)
-		runs_log(&task, "cancelled", NULL);
-	if (!runs_remove_task(task.name))
+		run_history_log(&task, "cancelled", NULL);
+	if (!task_remove(task.name))
 		die(EX_TEMPFAIL, "cannot remove the task %s: %s", task.name, strerror(errno));
 	printf("%s: cancelled\n", task.name);
 }
 
-void tasks_run(const char *name)
+void manage_run(const char *name)
 {
 	autotask struct task task = {0};
 	find(&task, name);
@@ -235,27 +236,27 @@ void tasks_run(const char *name)
 	die(EX_OSERR, "cannot run %s: %s", tick, strerror(errno));
 }
 
-void tasks_show(const char *name, bool json)
+void manage_show(const char *name, bool json)
 {
 	autotask struct task task = {0};
 	find(&task, name);
-	autojson cJSON *view = view_of(&task, confines);
+	autojson cJSON *view = view_of(&task, confined_to);
 	autofree char *text = json ? json_print(view) : view_in_full(view);
 	puts(text);
 }
 
-cJSON *tasks_list(void)
+cJSON *manage_list(void)
 {
 	autostrings struct strings names = {0};
 	task_names(&names);
 	cJSON *views = cJSON_CreateArray();
 	for (size_t i = 0; i < names.count; i++) {
 		autotask struct task task = {0};
-		autofree char *mistake = task_read(&task, names.items[i]);
-		if (mistake && !confines)
+		autofree char *error = task_read(&task, names.items[i]);
+		if (error && !confined_to)
 			cJSON_AddItemToArray(
-			    views, json_make("{name: %s, state: broken, error: %s}", names.items[i], mistake));
-		cJSON *view = is_visible(&task) ? view_of(&task, confines) : NULL;
+			    views, json_make("{name: %s, state: broken, error: %s}", names.items[i], error));
+		cJSON *view = is_visible(&task) ? view_of(&task, confined_to) : NULL;
 		if (view && !json_is(view, "state", "off"))
 			cJSON_AddItemToArray(views, view);
 		else
@@ -264,15 +265,15 @@ cJSON *tasks_list(void)
 	return views;
 }
 
-cJSON *tasks_log(const char *given)
+cJSON *manage_log(const char *given)
 {
-	autofree char *own = given ? own_name(given) : NULL;
+	autofree char *own = given ? tagged_name(given) : NULL;
 	cJSON *shown = cJSON_CreateArray();
 	const char *names[] = {given, own};
 	for (size_t i = 0; i < COUNT(names) && !shown->child; i++) {
-		autojson cJSON *entries = runs_read_log(names[i]);
+		autojson cJSON *entries = run_history_read_log(names[i]);
 		json_each (entry, entries)
-			if (!confines || json_is(entry, "workspace", confines))
+			if (!confined_to || json_is(entry, "workspace", confined_to))
 				cJSON_AddItemToArray(shown, json_copy(entry));
 	}
 	autotask struct task task = {0};

@@ -7,14 +7,14 @@
 #include "task/run_history.h"
 
 #define CHAT_TASKS_MAX 30
-#define CHAT_BUTTONED_MAX 10
-#define GIST_UNITS 60
+#define CHAT_TASKS_WITH_BUTTONS 10
+#define SUMMARY_UNITS 60
 
 static time_t next_run(const struct task *task)
 {
 	time_t now = calendar_now(), written;
 	if (task->at)
-		return task_next(task, (time_t)runs_recall(task->name, "fired"));
+		return task_next(task, (time_t)run_history_get(task->name, "fired"));
 	autofree char *prompt = task_is_heartbeat(task) ? heartbeat_prompt(&written) : NULL;
 	return prompt || !task_is_heartbeat(task) ? task_next(task, now) : NEVER;
 }
@@ -54,10 +54,10 @@ static char *schedule_of(const cJSON *view)
 	return xstrdup(json_get(view, "at") ? "once" : json_text(view, "cron"));
 }
 
-static char *gist_of(const cJSON *view)
+static char *summary_of(const cJSON *view)
 {
 	const char *prompt = json_string(view, json_get(view, "error") ? "error" : "prompt");
-	autofree char *start = text_clip(prompt ? prompt : HEARTBEAT_FILE, GIST_UNITS);
+	autofree char *start = text_clip(prompt ? prompt : HEARTBEAT_FILE, SUMMARY_UNITS);
 	return text_one_line(start);
 }
 
@@ -69,9 +69,9 @@ static const char *when_of(const cJSON *view)
 char *view_row(const cJSON *view)
 {
 	autofree char *schedule = schedule_of(view);
-	autofree char *gist = gist_of(view);
+	autofree char *summary = summary_of(view);
 	autofree char *row = format("%-14s %-25s %-14s %-8s %s", json_text(view, "name"), when_of(view),
-	                            schedule, json_text(view, "workspace"), gist);
+	                            schedule, json_text(view, "workspace"), summary);
 	return text_one_line(row);
 }
 
@@ -107,10 +107,10 @@ cJSON *view_for_chat(const cJSON *views)
 			break;
 		const char *name = json_text(view, "name");
 		autofree char *schedule = schedule_of(view);
-		autofree char *gist = gist_of(view);
+		autofree char *summary = summary_of(view);
 		buf_printf(&lines, "%s%s  %s\n  %s\n  %s", count > 1 ? "\n\n" : "", name, schedule,
-		           when_of(view), gist);
-		if (count > CHAT_BUTTONED_MAX || json_get(view, "error"))
+		           when_of(view), summary);
+		if (count > CHAT_TASKS_WITH_BUTTONS || json_get(view, "error"))
 			continue;
 		add_button(buttons, json_is(view, "state", "paused") ? "Resume" : "Pause", name);
 		if (!text_equal(name, TASK_HEARTBEAT))

@@ -1,4 +1,4 @@
-/* A task as people and scripts see it. The caller frees what these return. */
+/* A view is a task as `claw task` shows it. The caller frees what these return. */
 #pragma once
 
 #include "task/task.h"

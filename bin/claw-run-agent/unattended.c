@@ -1,10 +1,9 @@
-#include "unattended_result.h"
+#include "unattended.h"
 
 #include "base/text/text.h"
 #include "task/run_history.h"
 #include "task/run_record.h"
 #include "task/silence.h"
-#include "task/unattended.h"
 #include "task/when.h"
 
 /* claw says this itself, as the model may not mention it. */
@@ -15,7 +14,7 @@ static char *mark_if_late(const cJSON *record, const char *answer)
 	autofree char *error = when_moment(json_text(record, "due"), NULL, 0, &due);
 	if (!late || error || !json_is(record, "source", "task"))
 		return xstrdup(answer);
-	autofree char *when = calendar_spoken(NULL, due);
+	autofree char *when = calendar_readable(NULL, due);
 	return format("(This is late: it was due %s.)\n\n%s", when, answer);
 }
 
@@ -34,12 +33,12 @@ cJSON *unattended_log_result(const cJSON *record, const char *error, const char 
 	if (!task.fields)
 		return NULL;
 	if (error && !text_equal(error, "aborted")) {
-		autofree char *paused = runs_failed(&task, FAILED_TURNS, text);
+		autofree char *paused = task_count_failure(&task, FAILED_TURNS, text);
 		return run_notice(&task, paused);
 	}
-	runs_log(&task, error ? error : "ok", text);
-	runs_note(task.name, FAILED_TURNS, 0);
+	run_history_log(&task, error ? error : "ok", text);
+	run_history_set(task.name, FAILED_TURNS, 0);
 	if (json_get(record, "due"))
-		runs_finish(&task);
+		task_finish(&task);
 	return NULL;
 }

@@ -1,5 +1,4 @@
-/* What becomes of the answer to a task, a heartbeat or an injected prompt. The caller frees each.
- */
+/* The result of a task, a heartbeat or an injected prompt. The caller frees what these return. */
 #pragma once
 
 #include "store/record/record.h"
