@@ -6,8 +6,9 @@ setup() {
 	common_setup
 	[ "$(uname)" = Linux ] || skip 'this reads ELF files'
 	cp "$TESTS/../Makefile" .
-	mkdir bin lib libexec share etc
-	echo 'typedef int nothing;' >lib/empty.c
+	mkdir -p bin lib/channels/toy libexec/drivers share etc
+	touch lib/channels/toy/manifest
+	echo 'typedef int nothing;' >lib/channels/toy/empty.c
 	cat >bin/toy.c <<-'END'
 		#include <stdio.h>
 		#include <string.h>
