@@ -7,7 +7,8 @@
 #include "access/access.h"
 #include "store/stage/item.h"
 
-void command_job_start(struct item *claimed, const struct grant *grant, const char *path);
+cJSON *command_job_file(const char *name); /* command_find, which also knows /clear and the like */
+void command_job_start(struct item *claimed, const struct grant *grant);
 
 bool command_jobs_block(const char *workspace, const struct item *item); /* it must wait for one */
 size_t command_jobs_end_shells(const char *workspace);                   /* returns how many */

@@ -1,7 +1,6 @@
 #include "control.h"
 
 #include "admission.h"
-#include "base/process/program.h"
 #include "base/text/text.h"
 #include "command_job.h"
 #include "lane.h"
@@ -9,19 +8,11 @@
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/record/chat_command.h"
-#include "store/record/menu.h"
 #include "store/stage/stage.h"
 #include "store/stage/supervisor.h"
 #include "turn.h"
 
 #include <unistd.h>
-
-static const char *arguments_of(const struct item *item)
-{
-	struct chat_command command;
-	chat_command_read(item->record, &command);
-	return command.text;
-}
 
 static void abort_turn(struct item *item, const struct grant *grant)
 {
@@ -36,7 +27,7 @@ static void abort_shell(struct item *item, const struct grant *grant)
 
 static void steer(struct item *item, const struct grant *grant)
 {
-	if (text_blank(arguments_of(item)))
+	if (text_blank(chat_command_text(item->record)))
 		outcome_reply(item, "Say what the agent should hear: /steer TEXT");
 	else
 		turn_steer(lane_turn(grant->workspace), item);
@@ -82,7 +73,7 @@ static void retry(struct item *item, const struct grant *grant)
 static void answer_by_button(struct item *item, const struct grant *grant)
 {
 	autostrings struct strings words = {0};
-	strings_split(&words, arguments_of(item), TEXT_SPACE);
+	strings_split(&words, chat_command_text(item->record), TEXT_SPACE);
 	autofree char *confirmation =
 	    words.count == 2 ? question_press(words.items[0], strtol(words.items[1], NULL, 10)) : NULL;
 	outcome_reply(item, "%s", confirmation ? confirmation : "That question is no longer open.");
@@ -107,29 +98,6 @@ static void quit(struct item *item, const struct grant *grant)
 	outcome_commit(item, record_outcome(item->record, "Stopping."), stop_claw, NULL);
 }
 
-static void run_shell(struct item *item, const struct grant *grant)
-{
-	autofree char *path = program_path("libexec/claw/run-shell");
-	command_job_start(item, grant, path);
-}
-
-static cJSON *find_command_file(const char *name)
-{
-	static const char *const aliases[][2] = {{"start", "help"}, {"clear reset", "new"}};
-	for (size_t i = 0; i < COUNT(aliases); i++)
-		if (text_in(name, aliases[i][0]))
-			name = aliases[i][1];
-	return command_find(name);
-}
-
-static void run_file(struct item *item, const struct grant *grant)
-{
-	struct chat_command command;
-	chat_command_read(item->record, &command);
-	autojson cJSON *file = find_command_file(command.name);
-	command_job_start(item, grant, json_text(file, "path"));
-}
-
 static void refuse(struct item *item, const struct grant *grant)
 {
 	outcome_reply(item, "Only the owner can do that.");
@@ -147,8 +115,8 @@ static const struct {
     {"quit", quit},
     {"retry", retry},
     {"steer", steer},
-    {COMMAND_SHELL, run_shell},
-    {COMMAND_HIDDEN_SHELL, run_shell},
+    {COMMAND_SHELL, command_job_start},
+    {COMMAND_HIDDEN_SHELL, command_job_start},
 };
 
 item_handler *control_handler(const cJSON *record, enum role role)
@@ -156,12 +124,12 @@ item_handler *control_handler(const cJSON *record, enum role role)
 	struct chat_command command;
 	if (!chat_command_read(record, &command))
 		return role == ROLE_OWNER && question_takes(record) ? answer_by_text : NULL;
-	autojson cJSON *file = find_command_file(command.name);
+	autojson cJSON *file = command_job_file(command.name);
 	bool allowed = role == ROLE_OWNER || json_true(file, "guests");
 	for (size_t i = 0; i < COUNT(built_in); i++)
 		if (text_equal(command.name, built_in[i].name))
 			return allowed ? built_in[i].handle : refuse;
 	if (!file || (command.ambiguous && !allowed))
 		return NULL;
-	return allowed ? run_file : refuse;
+	return allowed ? command_job_start : refuse;
 }

@@ -14,10 +14,11 @@
 #include "workspace/workspace.h"
 
 #define DRIVER_GRACE (7 * SECOND) /* longer than the driver gives its sandbox to end */
+#define WATCH_DELAY 200 /* a runner that lives for one turn need not watch for other runners */
 
 struct driver_process {
 	char *workspace;
-	struct child *child; /* or NULL */
+	struct child *child; /* NULL only while a turn is attached */
 	char *config;        /* all that it was started with; a change calls for a restart */
 	char *generation;
 	int generation_fd;
@@ -25,32 +26,35 @@ struct driver_process {
 	cJSON *last_message;
 	bool owner_present;            /* in that message's chat, so a question can be asked there */
 	struct background *background; /* or NULL */
+	long long idle_since;
 	struct timer idle;
+	LIST_ENTRY(driver_process) link;
 };
 
-struct driver_process *driver_process_new(const char *workspace)
+static LIST_HEAD(, driver_process) drivers;
+
+static struct driver_process *find_driver(const char *workspace)
 {
-	struct driver_process *driver = xcalloc(sizeof *driver);
-	driver->workspace = xstrdup(workspace);
+	struct driver_process *driver;
+	LIST_FOREACH (driver, &drivers, link)
+		if (text_equal(driver->workspace, workspace))
+			break;
 	return driver;
 }
 
-void driver_process_free(struct driver_process *driver)
+bool driver_process_exists(const char *workspace)
 {
+	return find_driver(workspace);
+}
+
+static void free_driver(struct driver_process *driver)
+{
+	LIST_REMOVE(driver, link);
 	free(driver->workspace);
 	free(driver->config);
 	free(driver->generation);
 	cJSON_Delete(driver->last_message);
 	free(driver);
-}
-
-enum driver_state driver_process_state(const struct driver_process *driver)
-{
-	if (!driver->child)
-		return DRIVER_NOT_RUNNING;
-	if (driver->child->ending)
-		return DRIVER_ENDING;
-	return driver->background ? DRIVER_BACKGROUND : DRIVER_RUNNING;
 }
 
 static char *current_config(const struct session *session)
@@ -64,17 +68,24 @@ static char *current_config(const struct session *session)
 	              workspace_is_shared(session->workspace));
 }
 
-bool driver_process_superseded(const struct driver_process *driver)
+/* Whether another process has started an agent in the workspace since, so ours has missed turns. */
+static bool is_superseded(const struct driver_process *driver)
 {
 	autofree char *generation = generation_current(driver->workspace);
 	return !text_equal(generation, driver->generation);
 }
 
-bool driver_process_reusable(const struct driver_process *driver, const struct session *session)
+static void end_superseded(void)
 {
-	autofree char *config = current_config(session);
-	return !driver->child->ending && text_equal(config, driver->config) &&
-	       !driver_process_superseded(driver) && !bound_files_changed(driver->workspace);
+	struct driver_process *driver;
+	LIST_FOREACH (driver, &drivers, link)
+		if (!driver->turn && is_superseded(driver))
+			driver_process_end(driver);
+}
+
+static void watch_generations(void *context)
+{
+	generation_watch(end_superseded);
 }
 
 void driver_process_set_session(struct driver_process *driver, const struct session *session)
@@ -96,20 +107,35 @@ static void on_idle_timeout(void *context)
 }
 
 /* Background work gets as long as a turn does. A turn_timeout of 0 is no limit. */
-static void restart_idle_timer(struct driver_process *driver)
+static void start_idle_timer(struct driver_process *driver)
 {
 	timer_stop(&driver->idle);
-	if (driver->turn || !driver->child)
-		return;
 	long long limit = setting_count("models.%s_timeout", driver->background ? "turn" : "idle");
 	if (limit || !driver->background)
 		timer_start(&driver->idle, limit * SECOND, on_idle_timeout, driver);
 }
 
-void driver_process_set_turn(struct driver_process *driver, struct turn *turn)
+struct driver_process *driver_process_attach(const char *workspace, struct turn *turn)
 {
+	struct driver_process *driver = find_driver(workspace);
+	if (!driver) {
+		driver = xcalloc(sizeof *driver);
+		driver->workspace = xstrdup(workspace);
+		LIST_INSERT_HEAD(&drivers, driver, link);
+	}
 	driver->turn = turn;
-	restart_idle_timer(driver);
+	timer_stop(&driver->idle);
+	return driver;
+}
+
+void driver_process_detach(struct driver_process *driver)
+{
+	driver->turn = NULL;
+	driver->idle_since = clock_steady();
+	if (driver->child)
+		start_idle_timer(driver);
+	else
+		free_driver(driver);
 }
 
 static void on_background(struct driver_process *driver, const cJSON *event)
@@ -135,7 +161,8 @@ static void on_line(void *context, const char *line, size_t length)
 		turn_on_event(driver->turn, event);
 	else if (json_is(event, "type", "done") && driver->last_message)
 		background_reply(json_text(event, "text"), driver->workspace, driver->last_message);
-	restart_idle_timer(driver);
+	if (!driver->turn)
+		start_idle_timer(driver);
 }
 
 static void on_exited(void *context, struct child *child)
@@ -147,14 +174,18 @@ static void on_exited(void *context, struct child *child)
 	timer_stop(&driver->idle);
 	approvals_cancel(driver, NULL);
 	background_lost(&driver->background);
-	if (driver->turn)
+	if (driver->turn) {
 		turn_on_driver_exit(driver->turn, reason);
-	else
+	} else {
+		free_driver(driver);
 		lanes_schedule();
+	}
 }
 
-bool driver_process_start(struct driver_process *driver, const struct session *session, int lock)
+static bool start(struct driver_process *driver, const struct session *session, int lock)
 {
+	static struct timer watch_timer;
+	timer_start(&watch_timer, WATCH_DELAY, watch_generations, NULL);
 	autofree char *path = provider_driver(session->provider);
 	autofree char *workspace = format("CLAW_WORKSPACE=%s", driver->workspace);
 	generation_advance(driver->workspace);
@@ -173,6 +204,19 @@ bool driver_process_start(struct driver_process *driver, const struct session *s
 	return driver->child;
 }
 
+enum readiness driver_process_prepare(struct driver_process *driver, const struct session *session,
+                                      int lock)
+{
+	if (!driver->child)
+		return start(driver, session, lock) ? DRIVER_READY : DRIVER_CANNOT_START;
+	autofree char *config = current_config(session);
+	if (!driver->child->ending && text_equal(config, driver->config) && !is_superseded(driver) &&
+	    !bound_files_changed(driver->workspace))
+		return DRIVER_READY;
+	driver_process_end(driver);
+	return DRIVER_OUTDATED;
+}
+
 void driver_process_send(struct driver_process *driver, cJSON *request)
 {
 	autofree char *line = json_print(request);
@@ -185,4 +229,43 @@ void driver_process_end(struct driver_process *driver)
 {
 	if (driver->child)
 		child_end(driver->child);
+}
+
+int idle_drivers_ending(void)
+{
+	int count = 0;
+	const struct driver_process *driver;
+	LIST_FOREACH (driver, &drivers, link)
+		count += !driver->turn && driver->child->ending;
+	return count;
+}
+
+void idle_drivers_end(void)
+{
+	struct driver_process *driver;
+	LIST_FOREACH (driver, &drivers, link)
+		if (!driver->turn)
+			driver_process_end(driver);
+}
+
+/* Those with background work are kept the longest, and main's longest of all. */
+static int priority(const struct driver_process *driver)
+{
+	return driver->background ? 1 + text_equal(driver->workspace, WORKSPACE_MAIN) : 0;
+}
+
+void idle_drivers_evict(void)
+{
+	long long idle = 0, limit = setting_count("models.idle_agents");
+	struct driver_process *driver, *first = NULL;
+	LIST_FOREACH (driver, &drivers, link) {
+		if (driver->turn || driver->child->ending)
+			continue;
+		idle++;
+		if (!first || priority(driver) < priority(first) ||
+		    (priority(driver) == priority(first) && driver->idle_since <= first->idle_since))
+			first = driver;
+	}
+	if (first && limit && idle > limit)
+		driver_process_end(first);
 }

@@ -10,10 +10,7 @@
 #include "progress.h"
 #include "store/settings/settings.h"
 #include "store/stage/outbox.h"
-#include "workspace/generation.h"
 #include "workspace/workspace.h"
-
-#define WATCH_DELAY 200 /* a runner that lives for one turn need not watch for other runners */
 
 struct lane {
 	char *workspace;
@@ -21,12 +18,10 @@ struct lane {
 	size_t waiting;
 	unsigned long newest; /* the highest `order` of any that was added */
 	struct wait_notices notices;
-	int lock; /* a descriptor, or -1; locked only for a turn */
+	int lock; /* or -1; locked for a turn, and kept open while a driver shares it */
 	bool awaiting_lock;
 	struct timer retry;
-	struct driver_process *driver;
 	struct turn *turn; /* or NULL */
-	long long idle_since;
 	TAILQ_ENTRY(lane) link;
 };
 
@@ -51,49 +46,23 @@ static struct lane *find_lane(const char *workspace)
 	return lane;
 }
 
-static bool is_main(const struct lane *lane)
-{
-	return text_equal(lane->workspace, WORKSPACE_MAIN);
-}
-
-static bool has_agent(const struct lane *lane)
-{
-	return driver_process_state(lane->driver) != DRIVER_NOT_RUNNING;
-}
-
-/* An agent that is being ended counts as a turn, or those that end slowly would pile up. */
+/* A driver that is being ended counts as a turn, or those that end slowly would pile up. */
 static bool below_parallel_limit(void)
 {
-	long long running = 0, limit = setting_count("models.parallel");
+	long long running = idle_drivers_ending(), limit = setting_count("models.parallel");
 	const struct lane *lane;
 	TAILQ_FOREACH (lane, &lanes, link)
-		running += lane->turn || driver_process_state(lane->driver) == DRIVER_ENDING;
+		running += lane->turn != NULL;
 	return !limit || running < limit;
-}
-
-static void end_superseded_agents(void)
-{
-	struct lane *lane;
-	TAILQ_FOREACH (lane, &lanes, link)
-		if (!lane->turn && has_agent(lane) && driver_process_superseded(lane->driver))
-			driver_process_end(lane->driver);
-}
-
-static void watch_other_runners(void *context)
-{
-	generation_watch(end_superseded_agents);
 }
 
 static struct lane *new_lane(const char *workspace)
 {
-	static struct timer watch_timer;
 	struct lane *lane = xcalloc(sizeof *lane);
-	*lane = (struct lane){
-	    .workspace = xstrdup(workspace), .lock = -1, .driver = driver_process_new(workspace)};
+	*lane = (struct lane){.workspace = xstrdup(workspace), .lock = -1};
 	STAILQ_INIT(&lane->people);
 	STAILQ_INIT(&lane->unattended);
 	TAILQ_INSERT_TAIL(&lanes, lane, link);
-	timer_start(&watch_timer, WATCH_DELAY, watch_other_runners, NULL);
 	return lane;
 }
 
@@ -101,7 +70,6 @@ static void free_lane(struct lane *lane)
 {
 	TAILQ_REMOVE(&lanes, lane, link);
 	wait_notices_free(&lane->notices);
-	driver_process_free(lane->driver);
 	free(lane->workspace);
 	free(lane);
 }
@@ -170,7 +138,7 @@ static bool take_lock(struct lane *lane)
 /* Hundreds of lanes may be waiting, and must not hold a descriptor each. */
 static void close_unused_lock(struct lane *lane)
 {
-	if (!lane->turn && !has_agent(lane) && !lane->awaiting_lock)
+	if (!driver_process_exists(lane->workspace) && !lane->awaiting_lock)
 		close_indirect(&lane->lock);
 }
 
@@ -200,7 +168,7 @@ static void start_next_turn(struct lane *lane)
 	wait_notices_remove(&lane->notices, item->record);
 	struct turn_options options = {0};
 	if (admit_turn(item, lane->workspace, &options)) {
-		lane->turn = turn_new(item, &options, lane->driver, lane->lock);
+		lane->turn = turn_new(item, &options, lane->lock);
 		turn_start(lane->turn);
 	}
 	free(options.model);
@@ -210,7 +178,6 @@ void lane_turn_ended(const char *workspace)
 {
 	struct lane *lane = find_lane(workspace);
 	lane->turn = NULL;
-	lane->idle_since = clock_steady();
 	lock_release(lane->lock);
 	close_unused_lock(lane);
 	lanes_schedule();
@@ -224,7 +191,8 @@ static bool is_idle(const struct lane *lane)
 /* Main is exempt from models.parallel, so that busy guests cannot keep the owner waiting. */
 static bool may_start(struct lane *lane, bool below_limit)
 {
-	return lane->waiting && exit_status < 0 && (below_limit || is_main(lane)) &&
+	return lane->waiting && exit_status < 0 &&
+	       (below_limit || text_equal(lane->workspace, WORKSPACE_MAIN)) &&
 	       !command_jobs_block(lane->workspace, STAILQ_FIRST(next_queue(lane)));
 }
 
@@ -239,43 +207,14 @@ struct turn *lane_turn(const char *workspace)
 	return lane->turn;
 }
 
-/* The longest idle agent is ended first. Those with background work go last, and main's last of
- * all. */
-static bool evicts_before(const struct lane *a, const struct lane *b)
-{
-	bool a_works = driver_process_state(a->driver) == DRIVER_BACKGROUND;
-	bool b_works = driver_process_state(b->driver) == DRIVER_BACKGROUND;
-	if (a_works != b_works)
-		return b_works;
-	if (a_works && is_main(a) != is_main(b))
-		return is_main(b);
-	return a->idle_since < b->idle_since;
-}
-
-/* Ends one agent over models.idle_agents. Its exit schedules the lanes, and so this, again. */
-static void evict_idle_agent(void)
-{
-	long long idle = 0, limit = setting_count("models.idle_agents");
-	struct lane *lane, *first = NULL;
-	TAILQ_FOREACH (lane, &lanes, link) {
-		if (lane->turn || !has_agent(lane) || driver_process_state(lane->driver) == DRIVER_ENDING)
-			continue;
-		idle++;
-		if (!first || evicts_before(lane, first))
-			first = lane;
-	}
-	if (first && limit && idle > limit)
-		driver_process_end(first->driver);
-}
-
 /* Starts one turn at most, and then comes again, so that the loop is served in between. */
 static void schedule(void *context)
 {
-	evict_idle_agent();
+	idle_drivers_evict();
 	bool busy = command_jobs_running(), below_limit = below_parallel_limit();
 	for (struct lane *lane = TAILQ_FIRST(&lanes), *next; lane; lane = next) {
 		next = TAILQ_NEXT(lane, link);
-		busy |= lane->turn || has_agent(lane);
+		busy |= driver_process_exists(lane->workspace);
 		if (!is_idle(lane))
 			continue;
 		if (may_start(lane, below_limit)) {
@@ -286,7 +225,7 @@ static void schedule(void *context)
 		}
 		lock_release(lane->lock);
 		close_unused_lock(lane);
-		if (!lane->waiting && !has_agent(lane))
+		if (!lane->waiting && !driver_process_exists(lane->workspace))
 			free_lane(lane);
 	}
 	if (exit_status >= 0 && !busy)
@@ -298,11 +237,9 @@ void lanes_close(int status)
 	if (exit_status < 0)
 		exit_status = status;
 	struct lane *lane;
-	TAILQ_FOREACH (lane, &lanes, link) {
+	TAILQ_FOREACH (lane, &lanes, link)
 		if (lane->turn)
 			turn_shut_down(lane->turn);
-		else
-			driver_process_end(lane->driver);
-	}
+	idle_drivers_end();
 	lanes_schedule();
 }

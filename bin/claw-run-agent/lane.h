@@ -1,4 +1,4 @@
-/* A lane is a workspace's waiting messages, its lock and its driver. It runs one turn at a time. */
+/* A lane holds a workspace's waiting messages and its lock. It runs one turn at a time. */
 #pragma once
 
 #include "store/stage/item.h"
@@ -6,13 +6,11 @@
 void lane_add(const char *workspace, struct item *item);
 size_t lane_waiting(const char *workspace); /* how many messages */
 
-/* The running turn, or NULL. One that is about to start is started first, so /abort can reach it.
- */
+/* The running turn, or NULL. If one is about to start, it starts now, so /abort can reach it. */
 struct turn *lane_turn(const char *workspace);
 
 void lane_turn_ended(const char *workspace);
 void lanes_schedule(void); /* call when a command or a driver that may hold a lane up has ended */
 
-/* Stops every turn and driver, and then exits with the first status given. Messages stay on disk.
- */
+/* Stops every turn and driver, then exits with the first status given. What waits stays on disk. */
 void lanes_close(int status);

@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "driver_process.h"
 #include "lane.h"
 #include "outcome.h"
 #include "progress.h"
@@ -71,8 +72,7 @@ static void on_timeout(void *context)
 	stop(context, STOP_TIMEOUT);
 }
 
-struct turn *turn_new(struct item *item, const struct turn_options *options,
-                      struct driver_process *driver, int lock)
+struct turn *turn_new(struct item *item, const struct turn_options *options, int lock)
 {
 	const struct grant *grant = &options->grant;
 	autofree char *topic = options->isolated ? record_new_id() : session_topic(item->record);
@@ -80,7 +80,7 @@ struct turn *turn_new(struct item *item, const struct turn_options *options,
 	*turn = (struct turn){
 	    .item = item,
 	    .grant = *grant,
-	    .driver = driver,
+	    .driver = driver_process_attach(grant->workspace, turn),
 	    .lock = lock,
 	    .prompt = prompt_new(item->record, grant, options->model),
 	    .session = session_current(grant->workspace, setting_text("models.provider"), topic),
@@ -105,7 +105,6 @@ static void write_turn_file(const struct turn *turn)
 
 void turn_start(struct turn *turn)
 {
-	driver_process_set_turn(turn->driver, turn);
 	long long limit = setting_count("models.turn_timeout") * SECOND;
 	if (limit)
 		timer_start(&turn->deadline, limit, on_timeout, turn);
@@ -124,12 +123,10 @@ static void send_prompt(struct turn *turn)
 		finish_failed(turn, "upload", why);
 		return;
 	}
-	bool running = driver_process_state(turn->driver) != DRIVER_NOT_RUNNING;
-	if (running && !driver_process_reusable(turn->driver, &turn->session)) {
-		end_driver(turn); /* turn_on_driver_exit then calls this function again */
+	enum readiness readiness = driver_process_prepare(turn->driver, &turn->session, turn->lock);
+	if (readiness == DRIVER_OUTDATED) /* turn_on_driver_exit calls this function again */
 		return;
-	}
-	if (!running && !driver_process_start(turn->driver, &turn->session, turn->lock)) {
+	if (readiness == DRIVER_CANNOT_START) {
 		autofree char *why =
 		    format("The driver for %s cannot run: %s.", turn->session.provider, strerror(errno));
 		finish_failed(turn, "missing", why);
@@ -159,10 +156,8 @@ static void on_session(struct turn *turn, const char *id)
 /* The text of a /steer that joined no turn is queued as an ordinary message. */
 static void requeue_steer(struct item *item)
 {
-	struct chat_command command;
-	chat_command_read(item->record, &command);
 	cJSON *message = json_copy(item->record);
-	json_set_string(message, "message", command.text);
+	json_set_string(message, "message", chat_command_text(item->record));
 	json_set_string(message, "kind", "prompt");
 	outcome_requeue(item, message);
 }
@@ -259,10 +254,9 @@ void turn_steer(struct turn *turn, struct item *command)
 		requeue_steer(command);
 		return;
 	}
-	struct chat_command steer;
-	chat_command_read(command->record, &steer);
+	const char *text = chat_command_text(command->record);
 	STAILQ_INSERT_TAIL(&turn->steers, command, link);
-	driver_process_send(turn->driver, json_make("{type: steer, text: %s}", steer.text));
+	driver_process_send(turn->driver, json_make("{type: steer, text: %s}", text));
 }
 
 void turn_shut_down(struct turn *turn)
@@ -296,7 +290,7 @@ static void clean_up(struct turn *turn)
 static void free_turn(void *context)
 {
 	autofree struct turn *turn = context;
-	driver_process_set_turn(turn->driver, NULL);
+	driver_process_detach(turn->driver);
 	lane_turn_ended(turn->grant.workspace);
 	session_free(&turn->session);
 	cJSON_Delete(turn->prompt);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "access/access.h"
-#include "driver_process.h"
 #include "store/stage/item.h"
 
 struct turn_options {
@@ -12,8 +11,7 @@ struct turn_options {
 };
 
 /* The item is claimed, and `lock` is the workspace's, held until the turn calls lane_turn_ended. */
-struct turn *turn_new(struct item *item, const struct turn_options *options,
-                      struct driver_process *driver, int lock);
+struct turn *turn_new(struct item *item, const struct turn_options *options, int lock);
 void turn_start(struct turn *turn); /* it may have ended, and been freed, when this returns */
 
 void turn_on_event(struct turn *turn, const cJSON *event);

@@ -42,13 +42,13 @@ static bool edit(const char *channel, const char *chat, const char *within, cons
 	if (lock < 0)
 		return false;
 	autofree char *path = chat_path(channel, chat);
-	autojson cJSON *known = file_json(path);
-	if (!known)
-		known = json_make("{channel: %s, chatId: %s}", channel, chat);
-	if (within && !json_get(known, within))
-		json_set(known, within, cJSON_CreateObject());
-	json_set(within ? json_get(known, within) : known, key, json_copy(value));
-	autofree char *text = json_print(known);
+	autojson cJSON *saved = file_json(path);
+	if (!saved)
+		saved = json_make("{channel: %s, chatId: %s}", channel, chat);
+	if (within && !json_get(saved, within))
+		json_set(saved, within, cJSON_CreateObject());
+	json_set(within ? json_get(saved, within) : saved, key, json_copy(value));
+	autofree char *text = json_print(saved);
 	return file_replace(path, text, FILE_SYNCED);
 }
 
@@ -85,6 +85,6 @@ char *chat_own_workspace(const char *channel, const char *id, bool group)
 	const char *suffix = !*rest ? "" : addresses ? addresses->workspace_suffix(rest) : NULL;
 	if (suffix && digits <= 40 && manifest_find(CHANNEL_MANIFESTS, channel))
 		return format("%s-%s-%.*s%s", kind, channel, digits, id, suffix);
-	autofree char *both = format("%s %s", channel, id);
-	return format("%s-%.40s-x%016llx", kind, channel, (unsigned long long)text_hash(both));
+	autofree char *digest = text_digest("%s %s", channel, id);
+	return format("%s-%.40s-x%s", kind, channel, digest);
 }

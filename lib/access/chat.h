@@ -1,9 +1,9 @@
 /*
  * state/chats/CHANNEL+CHAT.json is what claw knows of a chat besides the settings:
  *
- *   route     whose it is, as its last admitted message said
+ *   route     its sender's ids, or that it is a group, from its last admitted message
  *   formerly  the id that it had before it became a supergroup
- *   now       the id that it has had since
+ *   now       in the file of that old id: the new one
  *   bound     workspaces by topic id, and under "chat" the one for the whole chat
  */
 #pragma once
@@ -21,9 +21,9 @@ cJSON *chats_read(void);                                 /* an array of all; cal
 bool chat_set(const char *channel, const char *chat, const char *key, const cJSON *value);
 bool chat_bind(const char *channel, const char *chat, const char *topic, const char *workspace);
 
-/* Whether others than owners may be let into a workspace. That never changes back. */
+/* Whether guests may be let into a workspace. Once that is so, it stays so. */
 bool chat_may_share(const char *workspace);
 
-/* The workspace of a guest or a group that is bound to none. Caller frees. */
+/* The default workspace of a guest or a group, such as guest-telegram-42. Caller frees. */
 char *chat_own_workspace(const char *channel, const char *id, bool group);
-bool chat_owns_name(const char *workspace); /* it has the form of such a name */
+bool chat_owns_name(const char *workspace); /* it has the form of such a name, so is reserved */

@@ -20,5 +20,5 @@ char *identity_normal(const char *channel, const char *id, bool of_group);
 /* Adds an id, or each in an array, in normal form. NULL adds nothing. */
 void identity_add(struct strings *ids, const char *channel, const cJSON *given);
 
-/* The first of `ids` in the order of channels.CHANNEL.LIST, borrowed, or NULL. */
+/* The first id in the setting channels.CHANNEL.LIST that is one of `ids`. Borrowed, or NULL. */
 const char *identity_listed(const char *channel, const char *list, const struct strings *ids);

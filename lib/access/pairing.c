@@ -20,47 +20,36 @@
 #define GUESSERS 200
 
 /*
- * state/pairing.json without its expired codes, locked while it is open:
+ * Reads state/pairing.json, without its expired codes. Returns NULL if it cannot take *lock.
  * {codes: [{code, guest, expires, usedBy, done}], guesses: {"CHANNEL SENDER": N}}
  */
-struct pairings {
-	int lock;
-	cJSON *content;
-};
-
-#define autopairings __attribute__((cleanup(pairings_close)))
-
-static void pairings_close(struct pairings *pairings)
-{
-	close_indirect(&pairings->lock);
-	cJSON_Delete(pairings->content);
-}
-
-static struct pairings pairings_open(void)
+static cJSON *pairings_open(int *lock)
 {
 	autofree char *lock_path = home_path("state/pairing.lock");
 	autofree char *path = home_path("state/pairing.json");
-	struct pairings pairings = {lock_wait(lock_path), json_make("{codes: [], guesses: {}}")};
-	autojson cJSON *stored = pairings.lock < 0 ? NULL : file_json(path);
+	if ((*lock = lock_wait(lock_path)) < 0)
+		return NULL;
+	autojson cJSON *stored = file_json(path);
+	cJSON *pairings = json_make("{codes: [], guesses: {}}");
 	json_each (entry, json_get(stored, "codes")) {
 		long long left = json_integer(entry, "expires") - clock_now();
 		if (left > 0 && left <= (PAIRING_MINUTES + 1) * MINUTE) /* more: the clock went back */
-			cJSON_AddItemToArray(json_get(pairings.content, "codes"), json_copy(entry));
+			cJSON_AddItemToArray(json_get(pairings, "codes"), json_copy(entry));
 	}
 	if (cJSON_IsObject(json_get(stored, "guesses")))
-		json_set(pairings.content, "guesses", json_copy(json_get(stored, "guesses")));
+		json_set(pairings, "guesses", json_copy(json_get(stored, "guesses")));
 	return pairings;
 }
 
-static bool pairings_save(const struct pairings *pairings)
+static bool pairings_save(const cJSON *pairings)
 {
-	autofree char *path = home_path("state/pairing.json"), *text = json_print(pairings->content);
-	return pairings->lock >= 0 && file_replace(path, text, FILE_SYNCED);
+	autofree char *path = home_path("state/pairing.json"), *text = json_print(pairings);
+	return file_replace(path, text, FILE_SYNCED);
 }
 
-static cJSON *pairings_find(const struct pairings *pairings, const char *code)
+static cJSON *pairings_find(const cJSON *pairings, const char *code)
 {
-	json_each (entry, json_get(pairings->content, "codes"))
+	json_each (entry, json_get(pairings, "codes"))
 		if (json_is(entry, "code", code))
 			return entry;
 	return NULL;
@@ -78,20 +67,24 @@ char *pairing_issue(bool guest)
 		return NULL;
 	for (size_t i = 0; i < CODE_LENGTH; i++)
 		code[i] = ALPHABET[(unsigned char)code[i] % 32];
-	autopairings struct pairings pairings = pairings_open();
-	json_set(pairings.content, "guesses", cJSON_CreateObject());
-	cJSON_AddItemToArray(json_get(pairings.content, "codes"),
+	autoclose int lock;
+	autojson cJSON *pairings = pairings_open(&lock);
+	if (!pairings)
+		return NULL;
+	json_set(pairings, "guesses", cJSON_CreateObject());
+	cJSON_AddItemToArray(json_get(pairings, "codes"),
 	                     json_make("{code: %s, guest: %p, expires: %lld}", code,
 	                               cJSON_CreateBool(guest),
 	                               clock_now() + PAIRING_MINUTES * MINUTE));
-	return pairings_save(&pairings) ? xstrdup(code) : NULL;
+	return pairings_save(pairings) ? xstrdup(code) : NULL;
 }
 
 cJSON *pairing_pending(void)
 {
-	autopairings struct pairings pairings = pairings_open();
+	autoclose int lock;
+	autojson cJSON *pairings = pairings_open(&lock);
 	cJSON *pending = cJSON_CreateArray();
-	json_each (entry, json_get(pairings.content, "codes"))
+	json_each (entry, json_get(pairings, "codes"))
 		if (!json_get(entry, "usedBy"))
 			cJSON_AddItemToArray(pending, json_copy(entry));
 	return pending;
@@ -119,19 +112,20 @@ static bool read_code(const char *text, char code[CODE_LENGTH + 1])
 bool pairing_cancel(const char *text)
 {
 	char code[CODE_LENGTH + 1];
-	autopairings struct pairings pairings = pairings_open();
-	cJSON *entry = read_code(text, code) ? pairings_find(&pairings, code) : NULL;
+	autoclose int lock;
+	autojson cJSON *pairings = pairings_open(&lock);
+	cJSON *entry = read_code(text, code) ? pairings_find(pairings, code) : NULL;
 	if (entry)
 		json_set_number(entry, "expires", 0);
-	return entry && pairings_save(&pairings);
+	return entry && pairings_save(pairings);
 }
 
 /* Counts a wrong guess. False once the sender has had too many, or there are too many senders. */
-static bool may_guess(struct pairings *pairings, const cJSON *record, bool right)
+static bool may_guess(cJSON *pairings, const cJSON *record, bool right)
 {
 	const char *channel = record_channel(record), *sender = json_text(record, "senderId");
 	autofree char *key = format("%s %s", channel, sender);
-	cJSON *guesses = json_get(pairings->content, "guesses");
+	cJSON *guesses = json_get(pairings, "guesses");
 	const cJSON *so_far = cJSON_GetObjectItemCaseSensitive(guesses, key);
 	int count = so_far ? so_far->valueint : 0;
 	if (count >= GUESSES_EACH || cJSON_GetArraySize(guesses) >= GUESSERS)
@@ -149,7 +143,7 @@ static bool may_guess(struct pairings *pairings, const cJSON *record, bool right
  * The code is marked as used first, so that after a crash nobody else can use it. The platform then
  * delivers the same message again, which finishes the pairing. Returns NULL, or an error to free.
  */
-static char *use_code(struct pairings *pairings, cJSON *entry, const cJSON *record)
+static char *use_code(cJSON *pairings, cJSON *entry, const cJSON *record)
 {
 	const char *channel = record_channel(record);
 	bool guest = json_true(entry, "guest");
@@ -157,7 +151,7 @@ static char *use_code(struct pairings *pairings, cJSON *entry, const cJSON *reco
 	json_set_string(entry, "usedBy", record_id(record));
 	if (!pairings_save(pairings))
 		return xstrdup(strerror(errno));
-	char *error = roster_add(channel, guest ? "allow" : "owners", sender);
+	char *error = roster_edit(SETTINGS_ADD, channel, guest ? "allow" : "owners", sender);
 	if (error)
 		return error;
 	json_set(entry, "done", cJSON_CreateTrue());
@@ -173,18 +167,18 @@ char *pairing_redeem(const cJSON *record, enum role current_role)
 	if (!read_code(record_message(record), code) || !json_string(record, "senderId") ||
 	    !pairing_possible(record_channel(record)))
 		return NULL;
-	autopairings struct pairings pairings = pairings_open();
-	cJSON *entry = pairings_find(&pairings, code);
+	autoclose int lock;
+	autojson cJSON *pairings = pairings_open(&lock);
+	cJSON *entry = pairings_find(pairings, code);
 	if (json_get(entry, "usedBy") &&
 	    (!*record_id(record) || !json_is(entry, "usedBy", record_id(record))))
 		entry = NULL;
 	if (current_role == ROLE_OWNER && !json_get(entry, "usedBy"))
 		return entry ? xstrdup("You are an owner already. The code is still good for someone else.")
 		             : NULL;
-	if (!json_first(json_get(pairings.content, "codes")) || !may_guess(&pairings, record, entry) ||
-	    !entry)
+	if (!json_first(json_get(pairings, "codes")) || !may_guess(pairings, record, entry) || !entry)
 		return NULL;
-	autofree char *error = json_true(entry, "done") ? NULL : use_code(&pairings, entry, record);
+	autofree char *error = json_true(entry, "done") ? NULL : use_code(pairings, entry, record);
 	if (error) {
 		log_in(record_channel(record), LOG_WARN, "cannot pair: %s", error);
 		return xstrdup("The code is right, but pairing failed. `claw logs` says why.");

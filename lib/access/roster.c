@@ -5,7 +5,6 @@
 #include "base/text/text.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"
-#include "store/settings/settings.h"
 
 #include <unistd.h>
 
@@ -81,7 +80,7 @@ const char *roster_receiver_channel(void)
 	return NULL;
 }
 
-static char *edit(enum settings_edit how, const char *channel, const char *list, const char *id)
+char *roster_edit(enum settings_edit how, const char *channel, const char *list, const char *id)
 {
 	const char *variable = roster_variable(channel, list);
 	autofree char *key = format("channels.%s.%s", channel, list);
@@ -90,14 +89,4 @@ static char *edit(enum settings_edit how, const char *channel, const char *list,
 		              key, id);
 	autojson cJSON *item = cJSON_CreateString(id);
 	return settings_edit(how, key, item);
-}
-
-char *roster_add(const char *channel, const char *list, const char *id)
-{
-	return edit(SETTINGS_ADD, channel, list, id);
-}
-
-char *roster_remove(const char *channel, const char *list, const char *id)
-{
-	return edit(SETTINGS_REMOVE, channel, list, id);
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/text/json.h"
+#include "store/settings/settings.h"
 
 #define ROSTER_LISTS "owners allow groups open_groups"
 
@@ -22,6 +22,5 @@ const char *roster_variable(const char *channel, const char *list);
 
 cJSON *roster_read(const char *channel, const char *list); /* the ids in force; caller frees */
 
-/* Each returns NULL, or an error; caller frees. */
-char *roster_add(const char *channel, const char *list, const char *id);
-char *roster_remove(const char *channel, const char *list, const char *id);
+/* Adds or removes an id. Returns NULL, or an error; caller frees. */
+char *roster_edit(enum settings_edit how, const char *channel, const char *list, const char *id);

@@ -192,7 +192,7 @@ static int revoke_id(const char *channel, const char *id)
 		if (!json_is(entry, "channel", found) || !entry_matches(entry, id))
 			continue;
 		const char *list = json_text(entry, "list");
-		autofree char *error = roster_remove(found, list, json_text(entry, "id"));
+		autofree char *error = roster_edit(SETTINGS_REMOVE, found, list, json_text(entry, "id"));
 		if (error)
 			die(EX_CONFIG, "%s", error);
 		autojson cJSON *left = roster_read(found, list);

@@ -63,3 +63,10 @@ bool chat_command_read(const cJSON *record, struct chat_command *command)
 	       !json_is(record, "kind", "prompt") && !json_true(record, "forwarded") &&
 	       !json_get(record, "source") && !json_first(json_get(record, "files"));
 }
+
+const char *chat_command_text(const cJSON *record)
+{
+	struct chat_command command;
+	chat_command_read(record, &command);
+	return command.text;
+}

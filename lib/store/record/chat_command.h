@@ -18,3 +18,4 @@ bool chat_command_parse(const char *text, struct chat_command *command);
 
 /* Likewise for a message, unless it is forwarded, a caption, unattended or marked as a prompt. */
 bool chat_command_read(const cJSON *record, struct chat_command *command);
+const char *chat_command_text(const cJSON *record); /* of one that is a command; borrowed */
