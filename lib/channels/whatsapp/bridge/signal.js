@@ -31,7 +31,7 @@ function messageOf(stanza, plaintext, { id, lid = "" }) {
 /**
  * `onMessage` runs inside the transaction that uses up the message's key. If we die before it ends,
  * the key is still there when WhatsApp sends the message again.
- * @param {(message: import("baileys").WAMessage) => void} show
+ * @param {(message: import("baileys").WAMessage) => void} onMessage
  * @returns {import("baileys").SocketConfig["makeSignalRepository"]}
  */
 export function watchedRepository(onMessage) {
