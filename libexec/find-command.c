@@ -2,7 +2,7 @@
 #include "base/file/directory.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "store/record/menu.h"
+#include "store/record/command_lookup.h"
 
 #include <stdio.h>
 

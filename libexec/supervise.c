@@ -60,7 +60,7 @@ static void restart_later(struct stage *stage, const char *why)
 static void exited(void *context, struct child *child)
 {
 	struct stage *stage = context;
-	autofree char *failure = child_complaint(child);
+	autofree char *failure = child_failure(child);
 	stage->child = NULL;
 	stage->misconfigured = child->status == EX_CONFIG;
 	if (stopping)

@@ -68,7 +68,7 @@ int manage_list(const char *queue, bool json)
 	if (queue && !manage_is_queue(queue) &&
 	    !text_in(queue, "outgoing spool deferred failed skipped"))
 		program_misuse("there is no queue %s", queue);
-	survey(search_place, &(struct search){.queue = queue, .found = show, .json = json});
+	queue_scan(search_place, &(struct search){.queue = queue, .found = show, .json = json});
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }
 
@@ -126,7 +126,7 @@ static int for_each_id(char **ids, struct search how, const char *missing)
 		struct search search = how;
 		search.id = *ids;
 		search.status = EX_NOINPUT;
-		survey(search_place, &search);
+		queue_scan(search_place, &search);
 		if (search.status == EX_NOINPUT)
 			log_warn("%s: %s", *ids, missing);
 		if (search.status)

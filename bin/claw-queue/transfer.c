@@ -110,7 +110,7 @@ static int take_file(const char *name, const char *path, char **command)
 		return EX_TEMPFAIL;
 	seen_note("take", record_id(record));
 	retention_sweep_sometimes(record_id(record));
-	return unlink(path) == 0 && directory_sync_above(path) ? status : EX_TEMPFAIL;
+	return unlink(path) == 0 && directory_sync_parent(path) ? status : EX_TEMPFAIL;
 }
 
 static void wake(void *context, const char *name, bool finished)

@@ -78,8 +78,8 @@ void approval_ask(struct driver_process *driver, const cJSON *event, const char 
 	cJSON *message = NULL;
 	if (approval->route && open < OPEN_MAX && (takes_text || json_first(choices)))
 		approval->question =
-		    question_open(&(struct asking){approval->route, text, choices, permission, takes_text,
-		                                   send_answer, approval},
+		    question_open(&(struct question_plan){approval->route, text, choices, permission,
+		                                          takes_text, send_answer, approval},
 		                  &message);
 	if (!approval->question) {
 		log_info("%s: the agent's question can reach no owner, so the answer is no",

@@ -61,7 +61,7 @@ static void save_notice(struct background *work)
 	work->lock = lock_open(work->path);
 	if (!line || work->lock < 0 || !lock_try(work->lock) ||
 	    !fd_write(work->lock, line, strlen(line)) || !platform_sync(work->lock) ||
-	    !directory_sync_above(work->path))
+	    !directory_sync_parent(work->path))
 		log_warn("cannot write %s: %s", work->path, strerror(errno));
 }
 

@@ -6,7 +6,7 @@
 #include "lane.h"
 #include "outcome.h"
 #include "store/record/chat_command.h"
-#include "store/record/menu.h"
+#include "store/record/command_lookup.h"
 #include "store/settings/settings.h"
 #include "workspace/session.h"
 
@@ -63,7 +63,7 @@ static cJSON *outcome_of(const struct job *job, const struct child *child)
 	} else if (failed) {
 		autofree char *errors =
 		    text_trim(text_from_bytes(buf_text(&child->errors), child->errors.length));
-		autofree char *complaint = child_complaint(child);
+		autofree char *complaint = child_failure(child);
 		buf_paragraph(&text, text_starts(errors, "claw: ") ? errors + strlen("claw: ") : complaint);
 	}
 	cJSON *outcome = record_outcome(job->item->record, text.length ? text.data : "Done.");

@@ -168,7 +168,7 @@ static void on_line(void *context, const char *line, size_t length)
 static void on_exited(void *context, struct child *child)
 {
 	struct driver_process *driver = context;
-	autofree char *reason = child_complaint(child);
+	autofree char *reason = child_failure(child);
 	driver->child = NULL;
 	close_indirect(&driver->generation_fd);
 	timer_stop(&driver->idle);

@@ -100,7 +100,7 @@ void lane_add(const char *workspace, struct item *item)
 	struct items *queue = json_get(item->record, "source") ? &lane->unattended : &lane->people;
 	wait_notices_add(&lane->notices, item->record);
 	if (lane->turn || lane->waiting || !below_parallel_limit())
-		item_rest(item);
+		item_unload(item);
 	insert_in_order(lane, queue, item);
 	lane->waiting++;
 	lanes_schedule();

@@ -57,7 +57,7 @@ void outcome_postpone(struct item *item, const struct grant *grant)
 {
 	log_warn("%s: %s, as %s%s", record_id(item->record), item->path ? "waits" : "dropped",
 	         grant->refusal, access_owner_channel(NULL) ? "" : ", and no channel has an owner");
-	inbox_blame(EX_CONFIG);
+	inbox_set_status(EX_CONFIG);
 	inbox_postpone(item);
 }
 

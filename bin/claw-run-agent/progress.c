@@ -34,7 +34,7 @@ static void show(void *context)
 	json_set_string(record, "activity", progress->activity);
 	if (offset)
 		json_set_number(record, "offset", (double)offset);
-	outbox_show(record);
+	outbox_put_progress(record);
 	progress->shown = true;
 	progress->shown_at = clock_steady();
 	timer_start(&progress->timer, INTERVAL_MAX, show, progress);
@@ -70,7 +70,7 @@ void progress_on_event(struct progress *progress, const cJSON *event)
 void progress_stop(struct progress *progress)
 {
 	if (progress->shown && progress->record)
-		outbox_hide(progress->record);
+		outbox_drop_progress(progress->record);
 	progress->record = NULL;
 	timer_stop(&progress->timer);
 	buf_free(&progress->said);
@@ -81,7 +81,7 @@ static void show_wait_notices(void *context)
 {
 	struct wait_notices *notices = context;
 	json_each (progress, notices->pending)
-		outbox_show(progress);
+		outbox_put_progress(progress);
 	wait_notices_free(notices);
 }
 

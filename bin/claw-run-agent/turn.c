@@ -100,7 +100,7 @@ static void write_turn_file(const struct turn *turn)
 		return;
 	autofree char *line = record_line(turn->item->record);
 	if (line)
-		file_create(path, line, strlen(line), FILE_FLEETING);
+		file_create(path, line, strlen(line), FILE_UNSYNCED);
 }
 
 void turn_start(struct turn *turn)

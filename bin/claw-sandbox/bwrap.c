@@ -113,7 +113,7 @@ void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct l
 	autofree char *groups = sandbox_account_file(sandbox, "group");
 	if (!pipe_open(status_pipe))
 		die(EX_OSERR, "cannot make a pipe: %s", strerror(errno));
-	fd_never_block(status_pipe[0]);
+	fd_set_nonblocking(status_pipe[0]);
 	fcntl(status_pipe[1], F_SETFD, 0);
 	launch->kind = LAUNCH_BWRAP;
 	launch->variables = sandbox->variables;

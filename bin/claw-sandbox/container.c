@@ -42,7 +42,7 @@ static void add_blank(struct strings *argv, const char *target)
 	if (directory)
 		directory_make(blank);
 	else
-		file_create(blank, "", 0, FILE_FLEETING);
+		file_create(blank, "", 0, FILE_UNSYNCED);
 	add_volume(argv, blank, target, false);
 }
 

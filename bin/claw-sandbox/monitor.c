@@ -23,7 +23,7 @@ static void serve(void);
 
 static void server_exited(void *context, struct child *server)
 {
-	autofree char *reason = child_complaint(server);
+	autofree char *reason = child_failure(server);
 	if (server->status)
 		log_info("serving the requests of %s failed with %s", sandbox->workspace, reason);
 	serving = false;

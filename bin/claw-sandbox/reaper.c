@@ -47,7 +47,7 @@ static _Noreturn void exec_runtime(void)
 		if (isatty(fd))
 			dup2(launch->terminal, fd);
 	if (launch->kind == LAUNCH_BWRAP)
-		platform_forsake_abstract_sockets();
+		platform_block_abstract_sockets();
 	else if (launch->terminal)
 		ioctl(STDIN_FILENO, TIOCSCTTY, 0);
 	exec_clean(launch->argv.items);

@@ -29,7 +29,7 @@ int relay_open(void)
 	if (slave < 0 || tcgetattr(STDIN_FILENO, &modes) || tcsetattr(slave, TCSANOW, &modes))
 		die(EX_OSERR, "cannot open a terminal: %s", strerror(errno));
 	fcntl(master, F_SETFD, FD_CLOEXEC);
-	fd_never_block(master);
+	fd_set_nonblocking(master);
 	to_sandbox.fd =
 	    fcntl(master, F_DUPFD_CLOEXEC, 0); /* the loop allows one watcher per descriptor */
 	copy_size();

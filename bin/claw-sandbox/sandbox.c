@@ -138,7 +138,7 @@ char *sandbox_account_file(const struct sandbox *sandbox, const char *name)
 	char *path = workspace_state(sandbox->workspace, name);
 	autobuf struct buf found = {0};
 	file_read(path, &found, strlen(wanted));
-	if (!text_equal(buf_text(&found), wanted) && !file_replace(path, wanted, FILE_FLEETING))
+	if (!text_equal(buf_text(&found), wanted) && !file_replace(path, wanted, FILE_UNSYNCED))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 	return path;
 }

@@ -118,7 +118,7 @@ static long long give_up(struct chat *chat, const char *reason)
 	if (!alert_owner(record, reason) || (!wiring.no_keep && !failed_keep(record, queue, reason)))
 		return back_off(chat);
 	alerts_may_have_failed |= json_is(record, "kind", "alert");
-	inbox_blame(EX_UNAVAILABLE);
+	inbox_set_status(EX_UNAVAILABLE);
 	finish_reply(chat);
 	return 0;
 }
@@ -289,7 +289,7 @@ static char *prepare(struct chat *chat, bool *temporary)
 	cJSON_Delete(chat->file);
 	action->kind = ACTION_UPLOAD;
 	action->file = chat->file = delivery_file(chat->channel, listed, &error);
-	*temporary = !chat->file && file_error_may_pass(errno);
+	*temporary = !chat->file && file_error_is_transient(errno);
 	if (!json_get(action->part, "text"))
 		action->part = NULL;
 	return error;
@@ -355,7 +355,7 @@ static long long take_next(struct chat *chat)
 	STAILQ_REMOVE_HEAD(&chat->waiting, link);
 	bool inherited = item->claimed && !chat->failures;
 	enum claim claim = item_claim(item, false);
-	if (claim == CLAIM_VOID)
+	if (claim == CLAIM_GONE)
 		return 0;
 	chat->item = claim == CLAIM_OURS ? item : NULL;
 	if (chat->item && !plan(chat, inherited)) {
@@ -429,7 +429,7 @@ void chat_add(const struct channel *channel, struct item *item)
 	autofree char *key = chat_key(item->record);
 	struct chat *chat = find(key);
 	if (chat) {
-		item_rest(item);
+		item_unload(item);
 	} else {
 		chat = xcalloc(sizeof *chat);
 		*chat = (struct chat){.key = xstrdup(key), .channel = channel};

@@ -47,7 +47,7 @@ static bool print_for_terminal(const cJSON *record)
 static void pass_on(struct item *item)
 {
 	enum claim claim = item_claim(item, false);
-	if (claim == CLAIM_VOID)
+	if (claim == CLAIM_GONE)
 		return;
 	autofree char *queue = queue_outgoing(item->record);
 	bool terminal = json_is(item->record, "channel", CHANNEL_CLI);
@@ -64,7 +64,7 @@ static void pass_on(struct item *item)
 static void hold_back(struct item *item)
 {
 	enum claim claim = item_claim(item, false);
-	if (claim == CLAIM_VOID)
+	if (claim == CLAIM_GONE)
 		return;
 	const char *id = record_id(item->record), *why = "a filter may have dropped it";
 	autofree char *text =

@@ -210,7 +210,7 @@ time_t firing_check(const char *name)
 	autofiring struct firing firing;
 	errno = 0;
 	autofree char *error = prepare(&firing, name);
-	bool transient = (error || !firing.prompt) && file_error_may_pass(errno);
+	bool transient = (error || !firing.prompt) && file_error_is_transient(errno);
 	struct task *task = &firing.task;
 	if (error)
 		report_once(name, error);

@@ -49,7 +49,7 @@ static void on_exited(void *context, struct child *child)
 	              (gate->sandboxed && (child->status == EX_CONFIG || child->status == EX_TEMPFAIL));
 	autofree char *text =
 	    child->timed_out ? format("it was stopped after %d minutes", TIMEOUT_MINUTES)
-	    : failed         ? child_complaint(child)
+	    : failed         ? child_failure(child)
 	             : text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
 	enum gate_result result = failed ? GATE_FAILED : child->status ? GATE_DECLINED : GATE_PASSED;
 	gate->done(gate->context, stopping && result != GATE_PASSED ? GATE_STOPPED : result, text);

@@ -258,7 +258,7 @@ int main(int argc, char **argv)
 		watch();
 	} else {
 		autofree char *last = home_path(TICK_LAST);
-		file_replace(last, "", FILE_FLEETING);
+		file_replace(last, "", FILE_UNSYNCED);
 	}
 	must_list = must_release = mode != RUN && mode != HEARTBEAT;
 	pass_soon();

@@ -47,7 +47,7 @@ static bool rate_allows(struct rate *rate, long long written, int most)
 
 static char *capacity_refusal(size_t backlog)
 {
-	if (backlog < BACKLOG_FOR_GUESTS && room_on_disk())
+	if (backlog < BACKLOG_FOR_GUESTS && capacity_on_disk())
 		return NULL;
 	if (backlog >= BACKLOG_FOR_ONE_NOTICE)
 		return xstrdup("This will not be read, as too many messages are waiting. Nor will any more "
@@ -70,7 +70,7 @@ bool guest_within_limits(const cJSON *record, char **notice)
 	if (too_fast && llabs(written - guest->told_at) < MINUTE)
 		return false;
 
-	size_t backlog = room_backlog(channel);
+	size_t backlog = capacity_backlog(channel);
 	autofree char *why = too_fast ? xstrdup("Too many messages. This one will not be read, nor any "
 	                                        "more from the same minute: send them again later.")
 	                              : capacity_refusal(backlog);

@@ -32,7 +32,7 @@ void roster_save_variables(const char *channel)
 	autofree char *path = variables_path(channel), *text = json_print(saved);
 	if (!saved->child)
 		unlink(path);
-	else if (!file_replace(path, text, FILE_FLEETING))
+	else if (!file_replace(path, text, FILE_UNSYNCED))
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 

@@ -1,7 +1,7 @@
 #include "channel/bot.h"
 
 #include "base/text/text.h"
-#include "store/record/menu.h"
+#include "store/record/command_lookup.h"
 #include "store/settings/settings.h"
 
 #define MENU_MAX 100

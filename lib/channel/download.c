@@ -155,7 +155,7 @@ static void try_once(struct job *job)
 	replace(&job->path, NULL);
 	if (json_integer(job->download.file, "size") > download->limit)
 		download_end(download, DOWNLOAD_TOO_LARGE, NULL);
-	else if (!room_on_disk() && access_authorize(download->record).role != ROLE_OWNER)
+	else if (!capacity_on_disk() && access_authorize(download->record).role != ROLE_OWNER)
 		download_end(download, DOWNLOAD_FAILED, "the disk is nearly full");
 	else if ((download->fd =
 	              attachment_begin(is_speech(job) ? "voice" : given_name(job), &job->path)) < 0)

@@ -20,7 +20,7 @@ static void publish(const char *state)
 	if (contact_interval)
 		json_set_number(health, "contactDue", (double)(last_contact + contact_interval));
 	autofree char *text = secret_mask(json_print(health));
-	file_replace(path, text, FILE_FLEETING);
+	file_replace(path, text, FILE_UNSYNCED);
 }
 
 void health_open(const char *channel)

@@ -153,7 +153,7 @@ static void inherit(const char *path)
 {
 	autofree char *error = NULL;
 	cJSON *part = queue_read(path, &error);
-	if (!part && file_error_may_pass(errno) && !error) /* or its bundle would lack it */
+	if (!part && file_error_is_transient(errno) && !error) /* or its bundle would lack it */
 		die(EX_TEMPFAIL, "cannot read %s: %s", path, strerror(errno));
 	if (!part) {
 		log_warn("cannot read %s: %s", path, error ? error : strerror(errno));

@@ -17,7 +17,7 @@ static void exited(void *context, struct child *child)
 	autofree struct transcription *job = context;
 	autofree char *all = text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
 	autofree char *text = text_clip(all, TRANSCRIPT_UNITS);
-	autofree char *complaint = child_complaint(child);
+	autofree char *complaint = child_failure(child);
 	const char *error = child->ending && !child->overflowed ? "it outlasted transcribe_timeout"
 	                    : child->ending || child->status    ? "the command failed; see claw logs"
 	                    : !*text                            ? "no words were heard"

@@ -308,7 +308,7 @@ static void begin_turn(void);
 
 static void agent_exited(void *context, struct child *child)
 {
-	autofree char *reason = child_complaint(child);
+	autofree char *reason = child_failure(child);
 	rpc_reset(agent->id_key);
 	questions_withdraw(NULL);
 	background_lost();

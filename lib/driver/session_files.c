@@ -19,7 +19,7 @@ static char *result; /* what to print if the script succeeds */
 
 static void script_ended(void *context, struct child *child)
 {
-	autofree char *reason = child_complaint(child);
+	autofree char *reason = child_failure(child);
 	if (child->status == NOT_FOUND)
 		driver_fail("session", "there is no session %s", result);
 	else if (child->status)

@@ -18,7 +18,7 @@ struct question {
 	char *id;
 	int lock;
 	bool answered;
-	struct asking plan;
+	struct question_plan plan;
 	LIST_ENTRY(question) link;
 };
 
@@ -59,7 +59,7 @@ static cJSON *message_for(const struct question *question)
 	return message;
 }
 
-struct question *question_open(const struct asking *plan, cJSON **message)
+struct question *question_open(const struct question_plan *plan, cJSON **message)
 {
 	static bool watching;
 	autofree char *directory = home_path("state/questions");
@@ -136,7 +136,7 @@ static char *save_answer(const char *id, const cJSON *open, long choice, const c
 	autofree char *text = json_print(answer);
 	if (file_exists(path))
 		return NULL;
-	if (!file_replace(path, text, FILE_FLEETING))
+	if (!file_replace(path, text, FILE_UNSYNCED))
 		return format("The answer cannot be saved: %s. Give it again.", strerror(errno));
 	if (json_true(open, "permission"))
 		return xstrdup(choice == 1 ? "Allowed." : "Denied.");
@@ -197,7 +197,7 @@ static cJSON *answered_by(const cJSON *record)
 	return NULL;
 }
 
-bool question_takes(const cJSON *record)
+bool question_accepts(const cJSON *record)
 {
 	autojson cJSON *open = answered_by(record);
 	return open;

@@ -8,7 +8,7 @@
 
 struct question;
 
-struct asking {
+struct question_plan {
 	const cJSON *route; /* a record from the chat to ask in */
 	const char *text;
 	const cJSON *choices; /* labels, or NULL */
@@ -21,11 +21,11 @@ struct asking {
 };
 
 /* Sets *message to the record that asks it, for the caller to send and free. Or NULL and errno. */
-struct question *question_open(const struct asking *plan, cJSON **message);
+struct question *question_open(const struct question_plan *plan, cJSON **message);
 void question_close(struct question *question);
 
 /* Each returns the text that confirms an answer, or NULL if it answered nothing. Caller frees. */
 char *question_press(const char *id, long choice); /* a button, counted from 1 */
 char *question_reply(const cJSON *record);         /* a message typed in the question's chat */
 
-bool question_takes(const cJSON *record); /* whether question_reply would take it as an answer */
+bool question_accepts(const cJSON *record); /* whether question_reply would take it as an answer */

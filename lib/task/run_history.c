@@ -39,7 +39,7 @@ bool run_history_set(const char *name, const char *key, long long value)
 	autofree char *path = state_path(name, key);
 	autofree char *text = format("%lld\n", value);
 	/* If a power loss undoes `fired`, the run is queued again and dropped as a duplicate. */
-	return value ? file_replace(path, text, FILE_FLEETING) : unlink(path) == 0 || errno == ENOENT;
+	return value ? file_replace(path, text, FILE_UNSYNCED) : unlink(path) == 0 || errno == ENOENT;
 }
 
 void run_history_rewind(const char *name, time_t fired)
@@ -148,7 +148,7 @@ static void append(const char *name, const char *line, off_t limit)
 	autofree char *older = format("%s.1", path);
 	struct stat status;
 	if (stat(path, &status))
-		directory_make_above(path);
+		directory_make_parent(path);
 	else if (status.st_size > limit)
 		rename(path, older);
 	autoclose int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);

@@ -151,7 +151,7 @@ static void add_pending(void *context, const struct place *place)
 bool run_is_pending(const struct task *task)
 {
 	if (!scanned)
-		survey(add_pending, NULL);
+		queue_scan(add_pending, NULL);
 	scanned = true;
 	autofree char *fingerprint = task_fingerprint(task);
 	return strings_have(&pending, fingerprint);

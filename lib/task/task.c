@@ -261,7 +261,7 @@ bool task_save(const struct task *task)
 bool task_remove_file(const char *name)
 {
 	autofree char *path = task_path(name);
-	return unlink(path) == 0 && directory_sync_above(path);
+	return unlink(path) == 0 && directory_sync_parent(path);
 }
 
 char *task_fingerprint(const struct task *task)

@@ -59,7 +59,7 @@ static void ledger_save(const struct ledger *ledger)
 	autofree char *text = json_print(ledger->day);
 	if (!file_exists(ledger->path))
 		directory_prune(directory, (struct quota){.count = DAYS_KEPT - 1});
-	if (!file_replace(ledger->path, text, FILE_FLEETING))
+	if (!file_replace(ledger->path, text, FILE_UNSYNCED))
 		log_warn("cannot write %s: %s", ledger->path, strerror(errno));
 }
 

@@ -29,5 +29,5 @@ void workspace_alert(const char *name, const char *template, ...)
 	autojson cJSON *alert = alert_new(NULL, text);
 	autofree char *queue = alert ? queue_outgoing(alert) : NULL;
 	if (alert && queue_put(queue, alert))
-		file_create(marker, "", 0, FILE_FLEETING);
+		file_create(marker, "", 0, FILE_UNSYNCED);
 }

@@ -55,7 +55,7 @@ void bound_files_save(const char *workspace, const struct buf *list)
 	if (file_exists(path))
 		return;
 	tree_remove(directory);
-	if (!file_create(path, list->data, list->length, FILE_FLEETING) && errno != EEXIST)
+	if (!file_create(path, list->data, list->length, FILE_UNSYNCED) && errno != EEXIST)
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 

@@ -17,7 +17,7 @@ void generation_advance(const char *workspace)
 {
 	autofree char *path = home_path("state/signatures/%s", workspace);
 	autofree char *id = record_new_id();
-	file_replace(path, id, FILE_FLEETING);
+	file_replace(path, id, FILE_UNSYNCED);
 }
 
 char *generation_current(const char *workspace)

@@ -32,8 +32,8 @@ void rate_limit_require_room(const char *workspace, const cJSON *record, bool wi
 {
 	bool shared = workspace_is_shared(workspace);
 	size_t most = shared ? BACKLOG_FOR_GUESTS : BACKLOG_FOR_SANDBOX;
-	if (room_backlog(record_channel(record)) >= most)
+	if (capacity_backlog(record_channel(record)) >= most)
 		die(EX_TEMPFAIL, "%zu messages are waiting already, which is the limit", most);
-	if ((shared || with_files) && !room_on_disk())
+	if ((shared || with_files) && !capacity_on_disk())
 		die(EX_TEMPFAIL, "the host's disk is nearly full");
 }

@@ -107,7 +107,7 @@ void session_save_info(const struct session *session, const cJSON *info)
 		return;
 	autofree char *path = info_path(session, session_id(session));
 	autofree char *text = secret_mask(json_print(info));
-	file_replace(path, text, FILE_FLEETING);
+	file_replace(path, text, FILE_UNSYNCED);
 }
 
 void session_forget(const struct session *session)
@@ -129,7 +129,7 @@ bool session_set_name(const struct session *session, const char *name)
 {
 	autofree char *path = provider_file(session, ".names");
 	autojson cJSON *old = file_json(path);
-	if (!old && file_error_may_pass(errno)) /* or all the other names would be lost */
+	if (!old && file_error_is_transient(errno)) /* or all the other names would be lost */
 		return false;
 	autojson cJSON *names = cJSON_CreateObject();
 	json_each (entry, old)

@@ -58,7 +58,7 @@ static bool write_new(const char *name, const char *file, const struct buf *cont
 {
 	autoclose int fd = workspace_open(name, file, O_WRONLY | O_CREAT | O_EXCL);
 	if (fd < 0)
-		return !file_error_may_pass(errno);
+		return !file_error_is_transient(errno);
 	autofree char *directory = workspace_directory(name);
 	return fd_write(fd, content->data, content->length) || beneath_discard(directory, file);
 }
@@ -92,7 +92,7 @@ bool workspace_make(const char *name)
 	bool made = directory_make(directory) && copy_templates(name, templates, ".");
 	for (size_t i = 0; i < skill_directories.count && made; i++)
 		made = copy_templates(name, skills, skill_directories.items[i]);
-	return made && file_replace(marker, "", FILE_FLEETING);
+	return made && file_replace(marker, "", FILE_UNSYNCED);
 }
 
 bool sandbox_enabled(void)

@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 {
 	static const struct option options[] = {{"timeout", required_argument, NULL, 't'}, {0}};
 	program_start_helper(argv, usage);
-	program_serve("claw ask");
+	program_set_name("claw ask");
 	long seconds = DEFAULT_TIMEOUT;
 	while (program_option(argc, argv, options) != -1) {
 		char *end;
@@ -89,12 +89,13 @@ int main(int argc, char **argv)
 	if (workspace)
 		rate_limit_require_room(workspace, chat, false);
 	autojson cJSON *message = NULL;
-	struct question *question = question_open(&(struct asking){.route = chat,
-	                                                           .text = argv[optind],
-	                                                           .choices = choices,
-	                                                           .takes_text = !json_first(choices),
-	                                                           .answered = answered},
-	                                          &message);
+	struct question *question =
+	    question_open(&(struct question_plan){.route = chat,
+	                                          .text = argv[optind],
+	                                          .choices = choices,
+	                                          .takes_text = !json_first(choices),
+	                                          .answered = answered},
+	                  &message);
 	if (!question)
 		die(EX_TEMPFAIL, "cannot open the question: %s", strerror(errno));
 	send(message, workspace);

@@ -187,7 +187,7 @@ static int revoke_id(const char *channel, const char *id)
 		die(EX_DATAERR, "%s is not in 'claw pair list'", id);
 
 	autostrings struct strings waiting = {0};
-	survey_under_way(add_admitted, &waiting);
+	queue_scan_active(add_admitted, &waiting);
 	json_each (entry, all) {
 		if (!json_is(entry, "channel", found) || !entry_matches(entry, id))
 			continue;

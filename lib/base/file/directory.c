@@ -18,7 +18,7 @@ bool directory_sync(const char *path)
 	return fd >= 0 && platform_sync(fd);
 }
 
-bool directory_sync_above(const char *path)
+bool directory_sync_parent(const char *path)
 {
 	autofree char *parent = path_parent(path);
 	return directory_sync(parent);
@@ -27,13 +27,13 @@ bool directory_sync_above(const char *path)
 bool directory_make(const char *path)
 {
 	if (mkdir(path, 0700) == 0)
-		return directory_sync_above(path);
-	if (errno == ENOENT && directory_make_above(path) && mkdir(path, 0700) == 0)
-		return directory_sync_above(path);
+		return directory_sync_parent(path);
+	if (errno == ENOENT && directory_make_parent(path) && mkdir(path, 0700) == 0)
+		return directory_sync_parent(path);
 	return errno == EEXIST;
 }
 
-bool directory_make_above(const char *path)
+bool directory_make_parent(const char *path)
 {
 	autofree char *parent = path_parent(path);
 	return directory_make(parent);

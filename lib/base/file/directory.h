@@ -4,9 +4,9 @@
 #include "base/text/buf.h"
 
 bool directory_make(const char *path); /* like mkdir -p with mode 0700, and syncs the new names */
-bool directory_make_above(const char *path);
+bool directory_make_parent(const char *path);
 bool directory_sync(const char *path);
-bool directory_sync_above(const char *path);
+bool directory_sync_parent(const char *path);
 
 /* Adds the names that do not start with a dot, and sorts the list. A missing directory is empty. */
 bool directory_list(const char *path, struct strings *names);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-bool file_error_may_pass(int error)
+bool file_error_is_transient(int error)
 {
 	return error == EIO || error == ENOSPC || error == EDQUOT || error == EMFILE ||
 	       error == ENFILE || error == ENOMEM;
@@ -76,11 +76,11 @@ bool file_create(const char *path, const char *bytes, size_t length, enum durabi
 {
 	int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
 	int fd = open(path, flags, 0600);
-	if (fd < 0 && errno == ENOENT && directory_make_above(path))
+	if (fd < 0 && errno == ENOENT && directory_make_parent(path))
 		fd = open(path, flags, 0600);
 	if (fd < 0)
 		return false;
-	if (fd_write(fd, bytes, length) && (durability == FILE_FLEETING || platform_sync(fd)))
+	if (fd_write(fd, bytes, length) && (durability == FILE_UNSYNCED || platform_sync(fd)))
 		return close(fd) == 0 || file_discard(path);
 	close_indirect(&fd);
 	return file_discard(path);
@@ -95,5 +95,5 @@ bool file_replace(const char *path, const char *text, enum durability durability
 		return false;
 	if (rename(temporary, path))
 		return file_discard(temporary);
-	return durability == FILE_FLEETING || directory_sync(parent);
+	return durability == FILE_UNSYNCED || directory_sync(parent);
 }

@@ -5,7 +5,7 @@
 #include "base/file/path.h"
 #include "base/text/json.h"
 
-bool file_error_may_pass(int error); /* such as a full disk: the file is not at fault */
+bool file_error_is_transient(int error); /* such as a full disk: the file is not at fault */
 
 bool file_exists(const char *path);
 bool path_is_directory(const char *path);
@@ -15,7 +15,7 @@ char *file_text(const char *path);                                   /* trimmed;
 cJSON *file_json(const char *path);                                  /* caller frees */
 
 enum durability {
-	FILE_FLEETING, /* a power loss may undo the write */
+	FILE_UNSYNCED, /* a power loss may undo the write */
 	FILE_SYNCED,
 };
 

@@ -15,7 +15,7 @@ int lock_open(const char *path)
 	int fd = open(path, flags, 0600);
 	if (fd < 0 && errno == EISDIR)
 		return open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 && errno == ENOENT && directory_make_above(path))
+	if (fd < 0 && errno == ENOENT && directory_make_parent(path))
 		return open(path, flags, 0600);
 	return fd;
 }

@@ -58,7 +58,7 @@ void platform_signal_grandchildren(int number)
 }
 
 /* Landlock's scopes came with Linux 6.12, later than most systems' headers. */
-void platform_forsake_abstract_sockets(void)
+void platform_block_abstract_sockets(void)
 {
 #ifdef SYS_landlock_create_ruleset
 	const struct {
@@ -93,7 +93,7 @@ void platform_signal_grandchildren(int number)
 {
 }
 
-void platform_forsake_abstract_sockets(void)
+void platform_block_abstract_sockets(void)
 {
 }
 #endif

@@ -6,4 +6,4 @@ void platform_signal_descendants(int number);   /* in any process group */
 void platform_signal_grandchildren(int number); /* and their descendants, but not our children */
 
 /* This process and its descendants can no longer reach abstract sockets made outside them. */
-void platform_forsake_abstract_sockets(void);
+void platform_block_abstract_sockets(void);

@@ -182,7 +182,7 @@ struct child *child_start(const struct child_plan *plan)
 	};
 	children = child;
 	for (int i = 0; i < REPORT; i++)
-		fd_never_block(pipes[i][i == IN]);
+		fd_set_nonblocking(pipes[i][i == IN]);
 	writer_start(&child->input, pipes[IN][1]);
 	reader_start(&child->out, pipes[OUT][0]);
 	reader_start(&child->err, pipes[ERR][0]);
@@ -217,7 +217,7 @@ void child_end_after(struct child *child, long long limit)
 		timer_start(&child->deadline, limit, time_out, child);
 }
 
-char *child_complaint(const struct child *child)
+char *child_failure(const struct child *child)
 {
 	if (child->overflowed)
 		return format("it printed more than the limit of %zu MiB", CHILD_OUTPUT_MAX >> 20);

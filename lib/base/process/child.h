@@ -43,5 +43,5 @@ struct child {
 struct child *child_start(const struct child_plan *plan);   /* NULL, with errno, if it cannot run */
 void child_end(struct child *child);                        /* TERM to its group, then KILL */
 void child_end_after(struct child *child, long long limit); /* and sets timed_out; 0 is no limit */
-char *child_complaint(const struct child *child);           /* why it failed; caller frees */
+char *child_failure(const struct child *child);             /* why it failed; caller frees */
 int child_status(int wait_status); /* turns waitpid's status into the shell's form */

@@ -27,7 +27,7 @@ bool pipe_open(int ends[2])
 	       fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
-void fd_never_block(int fd)
+void fd_set_nonblocking(int fd)
 {
 	fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
 }
@@ -70,8 +70,8 @@ void loop_on_signal(int number, void (*handle)(void))
 	if (signal_pipe[0] < 0) {
 		if (!pipe_open(signal_pipe))
 			die(EX_OSERR, "cannot make a pipe: %s", strerror(errno));
-		fd_never_block(signal_pipe[0]);
-		fd_never_block(signal_pipe[1]);
+		fd_set_nonblocking(signal_pipe[0]);
+		fd_set_nonblocking(signal_pipe[1]);
 		loop_watch(signal_pipe[0], POLLIN, handle_signals, NULL);
 	}
 	signal_handlers[number] = handle;

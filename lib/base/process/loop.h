@@ -34,4 +34,4 @@ void loop_exit(int status);
 
 /* pipe(2), closed on exec. */
 bool pipe_open(int ends[2]);
-void fd_never_block(int fd);
+void fd_set_nonblocking(int fd);

@@ -34,7 +34,7 @@ void program_start_helper(char **argv, const char *usage)
 	log_name_program("claw");
 }
 
-void program_serve(const char *command)
+void program_set_name(const char *command)
 {
 	name = command;
 }

@@ -9,7 +9,7 @@
 void program_start(char **argv, const char *usage);
 
 void program_start_helper(char **argv, const char *usage); /* the same, but logs as "claw" */
-void program_serve(const char *command); /* usage errors then say "try 'COMMAND --help'" */
+void program_set_name(const char *command); /* usage errors then say "try 'COMMAND --help'" */
 
 /*
  * getopt_long that also serves --help and --version, and exits 64 on a mistake. A long option whose

@@ -73,7 +73,7 @@ long long account_identify(const struct http_response *get_me)
 	bot = json_copy(json_get(get_me->json, "result"));
 	log_info("receiving as @%s", json_text(bot, "username"));
 	autojson cJSON *known = json_make("{username: %s}", json_string(bot, "username"));
-	state_write(TELEGRAM, "account.json", known, FILE_FLEETING);
+	state_write(TELEGRAM, "account.json", known, FILE_UNSYNCED);
 	timer_start(&menu_timer, MENU_DELAY, set_menu, NULL);
 	return 0;
 }

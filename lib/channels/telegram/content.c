@@ -4,7 +4,7 @@
 #include "base/text/utf8.h"
 #include "channel/content.h"
 #include "store/record/chat_command.h"
-#include "store/record/menu.h"
+#include "store/record/command_lookup.h"
 
 #include <strings.h>
 

@@ -44,7 +44,7 @@ char *echo_mark(const char *text, const char *chat)
 		return xstrdup(text);
 	autofree char *path = home_path(ANSWERED);
 	if (own_chat)
-		file_create(path, "", 0, FILE_FLEETING);
+		file_create(path, "", 0, FILE_UNSYNCED);
 	bool starts_block = *text && strchr(">-*`0123456789", *text); /* a quote, list or fence */
 	return format(MARK "%s%s", starts_block ? "\n" : *text ? " " : "", text);
 }

@@ -22,14 +22,14 @@ static void count(void *context, const struct place *place)
 		tally->records += place->names.count;
 }
 
-size_t room_backlog(const char *channel)
+size_t capacity_backlog(const char *channel)
 {
 	struct tally tally = {.channel = channel};
-	survey_under_way(count, &tally);
+	queue_scan_active(count, &tally);
 	return tally.records;
 }
 
-bool room_on_disk(void)
+bool capacity_on_disk(void)
 {
 	struct statvfs disk;
 	return statvfs(home_directory(), &disk) || disk.f_bavail >= disk.f_blocks / 10 ||

@@ -7,7 +7,7 @@
 #define BACKLOG_FOR_SANDBOX 5000
 
 /* Counts the records under way, except replies to other channels, which may be down. */
-size_t room_backlog(const char *channel);
+size_t capacity_backlog(const char *channel);
 
 /* False in the last 2 GiB, or the last tenth of a smaller disk, which are kept for the owner. */
-bool room_on_disk(void);
+bool capacity_on_disk(void);

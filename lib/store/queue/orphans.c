@@ -47,7 +47,7 @@ void orphans_sweep(void *context)
 	}
 	/* A record that moves between queues can slip past one scan. */
 	for (int pass = 0; pass < 2 && search.candidates.count; pass++)
-		survey(mark_referenced, &search);
+		queue_scan(mark_referenced, &search);
 	for (size_t i = 0; i < search.candidates.count && !search.incomplete; i++) {
 		autofree char *path = format("%s/%s", files, search.candidates.items[i]);
 		if (*search.candidates.items[i] && tree_remove(path))

@@ -35,7 +35,7 @@ static bool rename_making_parent(const char *from, const char *to)
 {
 	if (rename(from, to) == 0)
 		return true;
-	return errno == ENOENT && file_exists(from) && directory_make_above(to) &&
+	return errno == ENOENT && file_exists(from) && directory_make_parent(to) &&
 	       rename(from, to) == 0;
 }
 
@@ -47,7 +47,7 @@ bool queue_write(const char *queue, const char *path, const cJSON *record)
 	autofree char *unique = record_new_id();
 	autofree char *temporary = format("%s/tmp/%s", queue, unique);
 	if (!file_create(temporary, line, strlen(line),
-	                 record_is_progress(record) ? FILE_FLEETING : FILE_SYNCED))
+	                 record_is_progress(record) ? FILE_UNSYNCED : FILE_SYNCED))
 		return false;
 	return rename_making_parent(temporary, path) || file_discard(temporary);
 }
@@ -115,7 +115,7 @@ static char *why_unreadable(const char *path)
 	if (errno == ENOENT)
 		return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? xstrdup("a broken link")
 		                                                            : NULL;
-	return file_error_may_pass(errno) ? NULL : xstrdup(strerror(errno));
+	return file_error_is_transient(errno) ? NULL : xstrdup(strerror(errno));
 }
 
 cJSON *queue_read(const char *path, char **error)

@@ -44,7 +44,7 @@ static void visit_queues_in(const char *parent, place_fn *each, void *context)
 	}
 }
 
-void survey_under_way(place_fn *each, void *context)
+void queue_scan_active(place_fn *each, void *context)
 {
 	visit_queues_in("held", each, context);
 	visit_queue("incoming", each, context);
@@ -52,10 +52,10 @@ void survey_under_way(place_fn *each, void *context)
 	visit_queues_in("spool", each, context);
 }
 
-void survey(place_fn *each, void *context)
+void queue_scan(place_fn *each, void *context)
 {
 	static const char *const parked[] = {"deferred", "failed", "skipped"};
-	survey_under_way(each, context);
+	queue_scan_active(each, context);
 	for (size_t i = 0; i < COUNT(parked); i++)
 		visit((struct place){.queue = parked[i], .state = parked[i]}, "", each, context);
 }

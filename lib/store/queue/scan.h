@@ -13,5 +13,5 @@ struct place {
 
 typedef void place_fn(void *context, const struct place *place);
 
-void survey(place_fn *each, void *context);
-void survey_under_way(place_fn *each, void *context); /* but not deferred, failed or skipped */
+void queue_scan(place_fn *each, void *context);
+void queue_scan_active(place_fn *each, void *context); /* but not deferred, failed or skipped */

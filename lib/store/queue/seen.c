@@ -21,7 +21,7 @@ enum seen seen_mark(const char *stage, const char *id, const char *path)
 {
 	autofree char *marker = marker_path(stage, id);
 	if (link(path, marker) == 0 ||
-	    (errno == ENOENT && directory_make_above(marker) && link(path, marker) == 0))
+	    (errno == ENOENT && directory_make_parent(marker) && link(path, marker) == 0))
 		return SEEN_FIRST;
 	struct stat ours, marked;
 	if (errno != EEXIST || lstat(path, &ours) || lstat(marker, &marked))
@@ -32,7 +32,7 @@ enum seen seen_mark(const char *stage, const char *id, const char *path)
 void seen_note(const char *stage, const char *id)
 {
 	autofree char *marker = marker_path(stage, id);
-	file_create(marker, "", 0, FILE_FLEETING);
+	file_create(marker, "", 0, FILE_UNSYNCED);
 }
 
 bool seen_has(const char *stage, const char *id)
@@ -45,8 +45,8 @@ void seen_require_links(void)
 {
 	autofree char *unique = record_new_id();
 	autofree char *file = marker_path("probe", unique), *marker = marker_path("link", unique);
-	bool refused = file_create(file, "", 0, FILE_FLEETING) && link(file, marker) &&
-	               !file_error_may_pass(errno);
+	bool refused = file_create(file, "", 0, FILE_UNSYNCED) && link(file, marker) &&
+	               !file_error_is_transient(errno);
 	file_discard(file);
 	file_discard(marker);
 	if (refused)

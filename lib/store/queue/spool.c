@@ -23,7 +23,7 @@ static char *direct_mark(const char *spool)
 bool spool_mark_direct(const char *spool)
 {
 	autofree char *mark = direct_mark(spool);
-	return file_create(mark, "", 0, FILE_FLEETING);
+	return file_create(mark, "", 0, FILE_UNSYNCED);
 }
 
 bool spool_is_direct(const char *spool)
@@ -153,7 +153,7 @@ char *spool_take_offer(const char *queue, cJSON *record)
 {
 	autofree char *offer = spool_find_offer(record_id(record));
 	autojson cJSON *offered = offer ? file_json(offer) : NULL;
-	if (offer && !offered && file_error_may_pass(errno))
+	if (offer && !offered && file_error_is_transient(errno))
 		return NULL;
 	if (record_is_doubtful(offered)) /* a filter may have left the field out */
 		json_set(record, "doubtful", cJSON_CreateTrue());

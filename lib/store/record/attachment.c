@@ -81,7 +81,7 @@ static cJSON *describe(int fd, const char *path)
 cJSON *attachment_finish(int fd, const char *path)
 {
 	autofree char *partial = partial_of(path);
-	bool safe = platform_sync(fd) && rename(partial, path) == 0 && directory_sync_above(path);
+	bool safe = platform_sync(fd) && rename(partial, path) == 0 && directory_sync_parent(path);
 	cJSON *entry = safe ? describe(fd, path) : NULL;
 	return entry ? entry : discard(path);
 }

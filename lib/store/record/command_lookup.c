@@ -1,4 +1,4 @@
-#include "store/record/menu.h"
+#include "store/record/command_lookup.h"
 
 #include "base/file/directory.h"
 #include "base/file/file.h"

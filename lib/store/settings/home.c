@@ -15,7 +15,7 @@ void home_open(const char *topic)
 	autofree char *wanted = path_expand(given && *given ? given : "~/.claw");
 	autofree char *logs = format("%s/logs", wanted);
 	if (!directory_make(logs) || !(home = realpath(wanted, NULL)))
-		die(file_error_may_pass(errno) ? EX_TEMPFAIL : EX_CONFIG, "cannot use %s: %s", wanted,
+		die(file_error_is_transient(errno) ? EX_TEMPFAIL : EX_CONFIG, "cannot use %s: %s", wanted,
 		    strerror(errno));
 	setenv("CLAW_HOME", home, 1); /* children run in other directories */
 

@@ -98,7 +98,7 @@ void settings_open(const char *log_topic)
 	path = home_path(FILE_NAME);
 	autofree char *error = load();
 	if (error)
-		die(file_error_may_pass(errno) ? EX_TEMPFAIL : EX_CONFIG, "%s", error);
+		die(file_error_is_transient(errno) ? EX_TEMPFAIL : EX_CONFIG, "%s", error);
 }
 
 void settings_refresh(void)

@@ -22,7 +22,7 @@ static bool begun, closed, input_ended;
 static struct timer drained_check, rescan, takeover;
 static struct strings postponed; /* paths */
 
-void inbox_blame(int exit_status)
+void inbox_set_status(int exit_status)
 {
 	if (!wiring.queued)
 		status = exit_status;
@@ -31,7 +31,7 @@ void inbox_blame(int exit_status)
 void inbox_report_set_aside(const char *what, const char *error)
 {
 	log_warn("set aside %s in queue/failed: %s", what, error);
-	inbox_blame(EX_DATAERR);
+	inbox_set_status(EX_DATAERR);
 	consumer->set_aside(error);
 }
 
@@ -51,7 +51,7 @@ bool inbox_set_aside(const char *path, const char *error)
 {
 	if (failed_keep_file(path, consumer->lock, error))
 		inbox_report_set_aside(path_base(path), error);
-	else if (errno == ENOENT || file_error_may_pass(errno))
+	else if (errno == ENOENT || file_error_is_transient(errno))
 		return false;
 	else
 		ignore_immovable(path, error);

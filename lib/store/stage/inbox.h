@@ -25,7 +25,7 @@ struct consumer {
 
 void inbox_open(const struct consumer *consumer); /* keeps the pointer */
 void inbox_close(void);                           /* no more arrivals */
-void inbox_blame(int status);                     /* what `drained` gets; ignored with -q */
+void inbox_set_status(int status);                /* what `drained` gets; ignored with -q */
 
 /* Frees an item that cannot be handled with these settings. It arrives again when they change. */
 void inbox_postpone(struct item *item);

@@ -50,7 +50,7 @@ size_t items_alive(void)
 	return alive;
 }
 
-void item_rest(struct item *item)
+void item_unload(struct item *item)
 {
 	if (item->path) {
 		cJSON_Delete(item->record);
@@ -84,7 +84,7 @@ static enum claim claim_failed(struct item *item, const char *error)
 	if ((error && inbox_set_aside(item->path, error)) ||
 	    (errno == ENOENT && !file_exists(item->path))) {
 		item_forget(item);
-		return CLAIM_VOID;
+		return CLAIM_GONE;
 	}
 	log_warn("cannot claim %s: %s; trying again", item->path, strerror(errno));
 	return CLAIM_LATER;
@@ -107,7 +107,7 @@ enum claim item_claim(struct item *item, bool durable)
 	if (seen == SEEN_BEFORE && !item->claimed) {
 		log_info("%s: dropped a duplicate", record_id(item->record));
 		item_finish(item, false);
-		return CLAIM_VOID;
+		return CLAIM_GONE;
 	}
 
 	autofree char *queue = queue_of(item);
@@ -138,7 +138,7 @@ bool item_save(struct item *item)
 	if (!item->path)
 		return true;
 	autofree char *queue = queue_of(item);
-	return queue_write(queue, item->path, item->record) && directory_sync_above(item->path);
+	return queue_write(queue, item->path, item->record) && directory_sync_parent(item->path);
 }
 
 struct removal {
@@ -154,7 +154,7 @@ static void remove_file(void *context)
 	struct removal *removal = context;
 	const char *path = removal->item->path;
 	if (path && (!seen_sync() || (unlink(path) && errno != ENOENT) ||
-	             (removal->durable && !directory_sync_above(path) && errno != ENOENT))) {
+	             (removal->durable && !directory_sync_parent(path) && errno != ENOENT))) {
 		log_warn("cannot retire %s: %s; trying again", path, strerror(errno));
 		timer_start(&removal->retry, clock_backoff(++removal->failures, 250, MINUTE), remove_file,
 		            removal);

@@ -10,18 +10,18 @@ struct item {
 	unsigned long order;     /* of arrival */
 	char *path;              /* NULL if it is only in memory */
 	char *id;                /* NULL if an earlier item has the same id */
-	cJSON *record;           /* NULL after item_rest, until it is claimed */
+	cJSON *record;           /* NULL after item_unload, until it is claimed */
 	bool claimed;            /* it is in cur/; on arrival, a process died while it had it */
 	STAILQ_ENTRY(item) link; /* for the consumer's own lists */
 };
 
 STAILQ_HEAD(items, item);
 
-void item_rest(struct item *item); /* frees the record, so that a long queue costs little */
+void item_unload(struct item *item); /* frees the record, so that a long queue costs little */
 
 enum claim {
 	CLAIM_OURS,
-	CLAIM_VOID,  /* a duplicate, or the file has gone or is set aside; the item is freed */
+	CLAIM_GONE,  /* a duplicate, or the file has gone or is set aside; the item is freed */
 	CLAIM_LATER, /* a disk error, which is logged: try again */
 };
 

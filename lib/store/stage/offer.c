@@ -64,7 +64,7 @@ static void skip_if_untaken(const char *id)
 	autofree char *skipped = home_path("queue/skipped/%s", path_base(path));
 	/* With no filter, a record that the reader has not seen is only delayed, so keep it. */
 	bool late = direct_output() && !seen_has("run", id) && !seen_has("send", id);
-	if (!late && file_exists(path) && directory_make_above(skipped) && rename(path, skipped) == 0)
+	if (!late && file_exists(path) && directory_make_parent(skipped) && rename(path, skipped) == 0)
 		log_info("%s: skipped: no claw program took it from the pipe", id);
 	retention_sweep_sometimes(id);
 }

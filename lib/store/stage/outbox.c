@@ -184,7 +184,7 @@ static char *progress_path(const char *queue, const char *about)
 	return format("%s/new/progress-%016llx.json", queue, (unsigned long long)text_hash(about));
 }
 
-void outbox_show(const cJSON *progress)
+void outbox_put_progress(const cJSON *progress)
 {
 	if (wiring.queued) {
 		autofree char *queue = outbox_queue(progress);
@@ -196,7 +196,7 @@ void outbox_show(const cJSON *progress)
 	}
 }
 
-void outbox_hide(const cJSON *about)
+void outbox_drop_progress(const cJSON *about)
 {
 	if (!wiring.queued)
 		return;

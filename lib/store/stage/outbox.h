@@ -27,7 +27,8 @@ bool outbox_sync(void);
 void outbox_commit(cJSON *record, callback *done, void *context);
 
 /* A progress record: never synced, and replaced by the next one about the same message. */
-void outbox_show(const cJSON *progress);
-void outbox_hide(const cJSON *about); /* removes the one about this message, if still queued */
+void outbox_put_progress(const cJSON *progress);
+void outbox_drop_progress(
+    const cJSON *about); /* removes the one about this message, if still queued */
 
 void outbox_close(int status); /* ends the loop once all is committed and printed */

@@ -37,7 +37,7 @@ static void stream(void *context, const char *bytes, size_t length)
 static void finished(void *context, struct child *child)
 {
 	if (child->status || child->ending) {
-		autofree char *reason = child_complaint(child);
+		autofree char *reason = child_failure(child);
 		const char *cause = aborted ? "aborted" : child->status == 127 ? "missing" : "other";
 		driver_fail(cause, "models.command.run failed with %s", reason);
 		return;

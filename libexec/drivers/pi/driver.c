@@ -183,7 +183,7 @@ static void learn_defaults(const cJSON *state, bool resumed)
 		model_set_default(choice->string, *own ? own : choice->valuestring);
 	}
 	autofree char *text = json_print(current);
-	if (!resumed && !file_replace(path, text, FILE_FLEETING))
+	if (!resumed && !file_replace(path, text, FILE_UNSYNCED))
 		log_info("cannot write %s: %s", path, strerror(errno));
 }
 

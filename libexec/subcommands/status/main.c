@@ -103,7 +103,7 @@ static cJSON *describe(void)
 		json_set(json_get(status, "channels"), name->valuestring,
 		         describe_channel(name->valuestring, can_store));
 	json_set(status, "turns", describe_turns());
-	survey(count, status);
+	queue_scan(count, status);
 	if (running || json_get(status, "pipelineUptime"))
 		problems_with_queues(problems);
 	cJSON *queue = json_get(status, "queue");

@@ -34,14 +34,14 @@ bool problems_with_disk(cJSON *problems)
 {
 	autofree char *probe = home_path("queue/.probe.%ld", (long)getpid());
 	unlink(probe);
-	if (!file_create(probe, "\n", 1, FILE_FLEETING)) {
+	if (!file_create(probe, "\n", 1, FILE_UNSYNCED)) {
 		add(problems, format("nothing can be stored, so no work moves: %s", strerror(errno)));
 		return false;
 	}
 	unlink(probe);
-	if (!room_on_disk())
+	if (!capacity_on_disk())
 		add(problems, xstrdup("the disk is nearly full, so guests are refused"));
-	survey_under_way(check_writable, problems);
+	queue_scan_active(check_writable, problems);
 	return true;
 }
 
@@ -97,7 +97,7 @@ void problems_with_queues(cJSON *problems)
 {
 	autojson cJSON *replies = cJSON_CreateObject();
 	struct waits waits = {.replies = replies};
-	survey_under_way(note_wait, &waits);
+	queue_scan_active(note_wait, &waits);
 	autofree char *span = clock_span(waits.message);
 	if (waits.message > STUCK_AFTER && !waits.turn_running)
 		add(problems, format("a message has waited %s, and no turn is running", span));

@@ -250,7 +250,7 @@ static void run_verb(const char *verb, const char *first, bool confined)
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, usage);
-	program_serve(text_equal(argv[1], "usage") ? "claw usage" : "claw task");
+	program_set_name(text_equal(argv[1], "usage") ? "claw usage" : "claw task");
 	read_arguments(argc, argv);
 	settings_open(NULL);
 	const char *confined_to = workspace_of_request();

@@ -31,7 +31,7 @@ void fuzz(const char *bytes, size_t length)
 		assert(requests_open("fuzz"));
 		path = workspace_state("fuzz", "requests/new/1");
 	}
-	assert(file_create(path, bytes, length, FILE_FLEETING));
+	assert(file_create(path, bytes, length, FILE_UNSYNCED));
 	assert(requests_take(take) && !file_exists(path));
 	if (!taken->error)
 		expect_whole(taken, bytes, length);

@@ -44,7 +44,7 @@ static unsigned long long since(void)
 void cursor_open(void)
 {
 	cursor = state_read(DISCORD, "cursor.json");
-	if (!cursor && file_error_may_pass(errno)) /* a new one would skip what we have missed */
+	if (!cursor && file_error_is_transient(errno)) /* a new one would skip what we have missed */
 		die(EX_TEMPFAIL, "cannot read %s: %s", state_path(DISCORD, "cursor.json"), strerror(errno));
 	if (since() && json_get(cursor, "read") && json_get(cursor, "people") &&
 	    json_get(cursor, "roles"))

@@ -1,4 +1,4 @@
-#include "link.h"
+#include "download.h"
 
 #include "base/text/text.h"
 #include "channels/discord/api.h"

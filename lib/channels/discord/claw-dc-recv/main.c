@@ -8,9 +8,9 @@
 #include "channel/state.h"
 #include "channels/discord/api.h"
 #include "cursor.h"
+#include "download.h"
 #include "gateway.h"
 #include "interaction.h"
-#include "link.h"
 #include "store/settings/settings.h"
 #include "store/stage/stage.h"
 
@@ -34,7 +34,7 @@ static void on_ready(const cJSON *ready)
 	autojson cJSON *account =
 	    json_make("{username: %s, applicationId: %s}", json_text(ready, "user.username"),
 	              json_text(ready, "application.id"));
-	state_write(DISCORD, "account.json", account, FILE_FLEETING);
+	state_write(DISCORD, "account.json", account, FILE_UNSYNCED);
 	log_info("connected as %s", json_text(account, "username"));
 	backlog_expect_servers(json_get(ready, "guilds"));
 }

@@ -133,7 +133,7 @@ static int listen_on(const char *address)
 	    bind(fd, found->ai_addr, found->ai_addrlen) || listen(fd, SOMAXCONN))
 		die(EX_TEMPFAIL, "cannot listen on %s: %s", address, strerror(errno));
 	freeaddrinfo(found);
-	fd_never_block(fd);
+	fd_set_nonblocking(fd);
 	return fd;
 }
 

@@ -25,7 +25,7 @@ static void on_line(void *context, const char *line, size_t length)
 static void exited(void *context, struct child *child)
 {
 	bool fatal = child->status == EX_CONFIG;
-	autofree char *complaint = child_complaint(child);
+	autofree char *complaint = child_failure(child);
 	autofree char *why = fatal ? text_trim(xstrdup(buf_text(&child->errors)))
 	                           : format(BRIDGE_ENDED ": %s", complaint);
 	running = false;

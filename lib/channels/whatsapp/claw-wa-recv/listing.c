@@ -27,7 +27,7 @@ static char *key_of(const cJSON *message)
 bool listing_store(const cJSON *messages)
 {
 	autojson cJSON *before = state_read(WHATSAPP, "listing.json");
-	if (!before && file_error_may_pass(errno)) /* a new one would skip what we have missed */
+	if (!before && file_error_is_transient(errno)) /* a new one would skip what we have missed */
 		return false;
 	bool same_bridge = json_is(before, "url", bridge_url());
 	long long since = same_bridge ? json_integer(before, "since") : clock_now() - CLOCK_SKEW;

@@ -25,7 +25,7 @@ static void request_link(void *context);
 
 static void on_qr_drawn(void *context, struct child *child)
 {
-	autofree char *error = child_complaint(child);
+	autofree char *error = child_failure(child);
 	if (child->status)
 		die(EX_UNAVAILABLE, "qrencode failed: %s", error);
 	printf("%s" STEPS ", and scan this:\n\n%s", isatty(STDOUT_FILENO) ? "\033[H\033[2J" : "",
