@@ -78,7 +78,8 @@ static void add_entry(struct strings *argv, struct strings *read_only,
 		if (entry->pinned)
 			add_pinned(argv, entry);
 		else
-			strings_add(argv, entry->mode == VIEW_READ ? "--ro-bind" : "--bind", path, path);
+			strings_add(argv, entry->mode == VIEW_READ ? "--ro-bind" : "--bind",
+			            entry->source ? entry->source : path, path);
 		break;
 	case VIEW_SCRATCH:
 		strings_add(argv, "--tmpfs", path);
@@ -130,7 +131,7 @@ void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct l
 		add_entry(argv, &read_only, view->entries + i);
 	add_configuration(argv);
 	strings_add(argv, "--ro-bind", users, "/etc/passwd", "--ro-bind", groups, "/etc/group");
-	strings_add(argv, "--proc", "/proc", "--chdir", sandbox->directory);
+	strings_add(argv, "--proc", "/proc", "--chdir", sandbox->start);
 	if (!getuid())
 		protect_kernel_settings(argv);
 	strings_add(&read_only, "--remount-ro", "/", "--");

@@ -56,7 +56,8 @@ static void add_view(struct strings *argv, const struct view *view)
 		if (entry->mode == VIEW_HIDDEN)
 			add_blank(argv, entry->path);
 		else
-			add_volume(argv, entry->path, entry->path, entry->mode == VIEW_WRITE);
+			add_volume(argv, entry->source ? entry->source : entry->path, entry->path,
+			           entry->mode == VIEW_WRITE);
 	}
 }
 
@@ -110,7 +111,7 @@ void container_plan(struct sandbox *sandbox, const struct view *view, struct lau
 	strings_add(&launch->removal, sandbox->runtime_path, "rm", "--force", name);
 
 	strings_add(argv, sandbox->runtime_path, "run", "--rm", "--name", name, "--interactive",
-	            "--init", "--read-only", "--cap-drop", "ALL", "--workdir", sandbox->directory);
+	            "--init", "--read-only", "--cap-drop", "ALL", "--workdir", sandbox->start);
 	if (sandbox->on_terminal)
 		strings_add(argv, "--tty");
 	if (text_equal(sandbox->runtime, "container"))

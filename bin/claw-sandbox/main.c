@@ -7,6 +7,7 @@
 #include "installation.h"
 #include "monitor.h"
 #include "mounts.h"
+#include "project.h"
 #include "runtimes.h"
 #include "sandbox.h"
 #include "store/settings/home.h"
@@ -20,13 +21,13 @@
 static const char usage[] =
     "usage: claw-sandbox [-w WORKSPACE] [-p PROVIDER] COMMAND...\n"
     "       claw-sandbox [-w WORKSPACE] --check\n"
-    "       claw-sandbox [-w WORKSPACE] [--write] [--allow] --mount PATH\n"
+    "       claw-sandbox [-w WORKSPACE] [--write] [--allow] --mount PATH | --project PATH\n"
     "       claw-sandbox [-w WORKSPACE] --unmount PATH | --mounts [--json]\n"
     "Run a command as a workspace's agent would see the world.\n\n"
     "  -w, --workspace NAME  main, unless given\n"
     "  -p, --provider NAME   whose keys and login it gets\n"
     "      --check           start the sandbox and write in it, or say why that fails\n\n"
-    "The other options are the work of claw mount; see 'claw help mount'.\n";
+    "The other options are the work of claw mount and claw workspace add.\n";
 
 enum job {
 	RUN,
@@ -34,6 +35,7 @@ enum job {
 	MOUNT,
 	UNMOUNT,
 	LIST_MOUNTS,
+	CHECK_PROJECT,
 };
 
 /* An inherited descriptor would give the agent a way out of the sandbox. */
@@ -75,6 +77,8 @@ static char *build_view(struct sandbox *sandbox, struct view *view)
 		bwrap_show_system(view);
 	if (sandbox_enabled())
 		mounts_show(sandbox, view);
+	if (sandbox_enabled() && sandbox->project.desk)
+		project_show(sandbox, view);
 	hide_if_below_another(view, owner_home());
 	for (size_t i = 0; i < COUNT(authorities); i++)
 		installation_show_path(view, json_string(sandbox->variables, authorities[i]));
@@ -139,6 +143,7 @@ int main(int argc, char **argv)
 	                                        {"mount", required_argument, &job, MOUNT},
 	                                        {"unmount", required_argument, &job, UNMOUNT},
 	                                        {"mounts", no_argument, &job, LIST_MOUNTS},
+	                                        {"project", required_argument, &job, CHECK_PROJECT},
 	                                        {"write", no_argument, &writable, true},
 	                                        {"allow", no_argument, &allow, true},
 	                                        {"json", no_argument, &json, true},
@@ -163,6 +168,8 @@ int main(int argc, char **argv)
 	log_name_program("claw");
 	if (job == MOUNT)
 		mounts_add(sandbox.workspace, path, writable, allow);
+	else if (job == CHECK_PROJECT)
+		project_check(sandbox.workspace, path, writable, allow);
 	else if (job == UNMOUNT)
 		mounts_remove(sandbox.workspace, path);
 	else

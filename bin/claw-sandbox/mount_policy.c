@@ -220,6 +220,20 @@ struct mount_policy mount_policy_for(const char *workspace, const char *path, bo
 	return policy;
 }
 
+char *mount_policy_refuse_project(const char *workspace, const char *desk, bool in_place,
+                                  const cJSON *allowlist)
+{
+	autostrings struct strings secrets = {0};
+	list_secrets(&secrets);
+	char *reason = reason_to_refuse(desk, &secrets, allowlist);
+	if (reason)
+		return reason;
+	if (in_place)
+		return reason_for_read_only(workspace, desk, &secrets, allowlist);
+	const char *secret = overlapping(desk, &secrets); /* a checkout hides nothing */
+	return secret ? format("it holds %s", secret) : NULL;
+}
+
 void mount_policy_free(struct mount_policy *policy)
 {
 	free(policy->reason);

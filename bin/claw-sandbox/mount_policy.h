@@ -21,3 +21,7 @@ struct mount_policy mount_policy_for(const char *workspace, const char *path, bo
                                      const cJSON *mounts /* all of the workspace's */,
                                      const cJSON *allowlist /* or NULL */);
 void mount_policy_free(struct mount_policy *policy);
+
+/* Why a project may not work on `desk`, or NULL. It searches nothing. Caller frees. */
+char *mount_policy_refuse_project(const char *workspace, const char *desk, bool in_place,
+                                  const cJSON *allowlist);

@@ -55,6 +55,10 @@ static struct mount_policy policy_of(const char *workspace, const cJSON *mounts,
 	if (error)
 		return (struct mount_policy){.refused = true, .reason = error};
 	const char *path = json_text(mount, "path");
+	autoproject struct project project = project_of(workspace);
+	if (project.desk && !project.in_place && path_within(path, project.desk))
+		return (struct mount_policy){.refused = true,
+		                             .reason = xstrdup("the project's checkout is shown there")};
 	struct mount_policy policy =
 	    mount_policy_for(workspace, path, json_true(mount, "writable"), mounts, allowlist);
 	if (policy.refused)
@@ -188,7 +192,7 @@ static bool remove_mount(cJSON *mounts, const char *path)
 	return false;
 }
 
-static void allow_root(const char *workspace, const char *path, bool writable)
+void mounts_allow(const char *workspace, const char *path, bool writable)
 {
 	autofree char *error = NULL;
 	autojson cJSON *allowlist = allowlist_read(&error);
@@ -231,25 +235,31 @@ static void add_git_history(const char *workspace, cJSON *mounts, const char *wo
 		return;
 	}
 	if (allow)
-		allow_root(workspace, history, writable);
+		mounts_allow(workspace, history, writable);
 	autopolicy struct mount_policy policy = append(workspace, mounts, history, writable, work_tree);
 	print(history, &policy);
 	if (policy.refused)
 		log_warn("Git will not work there, as its history is not mounted");
 }
 
-void mounts_add(const char *workspace, const char *given, bool writable, bool allow)
+char *mounts_resolve(const char *given)
 {
-	lock_until_exit();
 	autofree char *expanded = path_expand(given);
-	autofree char *path = realpath(expanded, NULL);
+	char *path = realpath(expanded, NULL);
 	if (!path)
 		die(EX_NOINPUT, "cannot mount %s: %s", given, strerror(errno));
 	autofree char *as_text = text_from_bytes(path, strlen(path));
 	if (!text_equal(as_text, path))
 		die(EX_DATAERR, "cannot mount %s: its name is not UTF-8", as_text);
+	return path;
+}
+
+void mounts_add(const char *workspace, const char *given, bool writable, bool allow)
+{
+	lock_until_exit();
+	autofree char *path = mounts_resolve(given);
 	if (allow)
-		allow_root(workspace, path, writable);
+		mounts_allow(workspace, path, writable);
 	autojson cJSON *mounts = load(workspace);
 	remove_mount(mounts, path);
 	autopolicy struct mount_policy policy = append(workspace, mounts, path, writable, NULL);

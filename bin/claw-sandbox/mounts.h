@@ -10,6 +10,9 @@
 
 void mounts_show(struct sandbox *sandbox, struct view *view); /* and reports those refused */
 
+char *mounts_resolve(const char *path); /* without ~ and links, or it exits; caller frees */
+void mounts_allow(const char *workspace, const char *path, bool writable); /* as --allow does */
+
 /* What claw mount does. Each exits on a mistake. */
 void mounts_add(const char *workspace, const char *path, bool writable, bool allow);
 void mounts_remove(const char *workspace, const char *path);

@@ -99,9 +99,24 @@ static void choose_variables(struct sandbox *sandbox)
 	sandbox_set_path(sandbox, owner_search_path());
 	json_set_string(variables, "HOME", sandbox->home);
 	json_set_string(variables, "CLAW_WORKSPACE", sandbox->workspace);
+	json_set_string(variables, "CLAW_FILES", sandbox->directory);
+	json_set_string(variables, "CLAW_PROJECT", sandbox->project.shown);
 	json_set_string(variables, "CLAW_REQUESTS", sandbox->requests);
 	autofree char *monitor = format("%ld", (long)getpid());
 	json_set_string(variables, "CLAW_KEEPER", monitor);
+}
+
+static void enter(struct sandbox *sandbox)
+{
+	const struct project *project = &sandbox->project;
+	sandbox->project = project_of(sandbox->workspace);
+	sandbox->start = project->desk ? project->shown : sandbox->directory;
+	const char *on_host = project->desk ? project->files : sandbox->directory;
+	if (project->desk && !project->in_place && !file_exists(on_host))
+		die(EX_CONFIG, "%s has no checkout yet; 'claw workspace add %s --project %s' makes it",
+		    sandbox->workspace, sandbox->workspace, project->desk);
+	if (chdir(on_host))
+		die(EX_TEMPFAIL, "cannot enter %s: %s", on_host, strerror(errno));
 }
 
 void sandbox_prepare(struct sandbox *sandbox)
@@ -122,8 +137,7 @@ void sandbox_prepare(struct sandbox *sandbox)
 		die(EX_TEMPFAIL, "cannot make the workspace %s: %s", sandbox->workspace, strerror(errno));
 	if (!beneath_exists(sandbox->home, ".profile"))
 		beneath_write(sandbox->home, ".profile", profile);
-	if (chdir(sandbox->directory))
-		die(EX_TEMPFAIL, "cannot enter %s: %s", sandbox->directory, strerror(errno));
+	enter(sandbox);
 	choose_variables(sandbox);
 }
 

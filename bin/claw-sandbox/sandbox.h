@@ -1,6 +1,7 @@
 /* Where an agent runs. claw-sandbox(1) and the security guide say what it may see. */
 #pragma once
 
+#include "workspace/project.h"
 #include "workspace/workspace.h"
 
 #define AGENT_ID 1000 /* the uid and gid that root's agent gets */
@@ -12,6 +13,8 @@ struct sandbox {
 	bool shared;           /* someone other than an owner can write to the workspace */
 	bool on_terminal;
 	char *directory, *home, *requests; /* each has the same path inside */
+	struct project project;
+	const char *start; /* where the command starts, as it is named inside */
 	struct strings command;
 	cJSON *variables; /* the command's whole environment, by name */
 };

@@ -34,6 +34,18 @@ struct view_entry *view_add(struct view *view, enum view_mode mode, const char *
 	return &view->entries[view->count++];
 }
 
+void view_substitute(struct view *view, const char *path, const char *source)
+{
+	size_t count = view->count;
+	view->count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (path_within(view->entries[i].path, path))
+			free(view->entries[i].path);
+		else
+			view->entries[view->count++] = view->entries[i];
+	view_add(view, VIEW_WRITE, path)->source = source;
+}
+
 const struct view_entry *view_enclosing(const struct view *view, const char *path)
 {
 	const struct view_entry *enclosing = NULL;
@@ -57,7 +69,7 @@ static bool changes_nothing(const struct view_entry *entry, const struct view_en
 		return entry->mode == VIEW_HIDDEN;
 	if (entry->mode == VIEW_LINK)
 		return enclosing->mode <= VIEW_WRITE;
-	return entry->mode == enclosing->mode;
+	return entry->mode == enclosing->mode && !entry->source;
 }
 
 void view_normalize(struct view *view)

@@ -1,4 +1,4 @@
-/* The parts of the host's file system that a sandbox shows, each at its own path. */
+/* The parts of the host's file system that a sandbox shows, nearly all at their own paths. */
 #pragma once
 
 #include "base/text/buf.h"
@@ -14,6 +14,7 @@ enum view_mode {
 struct view {
 	struct view_entry {
 		char *path;
+		const char *source; /* what is shown there, if not the path itself */
 		enum view_mode mode;
 		bool pinned; /* mounted by descriptor, as a running agent could swap the path for a link */
 	} * entries;
@@ -22,6 +23,9 @@ struct view {
 
 /* Returns the new entry, which is valid until the next is added. */
 struct view_entry *view_add(struct view *view, enum view_mode mode, const char *path);
+
+/* Shows `source`, writable, in place of all that is at or below `path`. */
+void view_substitute(struct view *view, const char *path, const char *source);
 
 /* The innermost entry at or above `path`, or NULL. */
 const struct view_entry *view_enclosing(const struct view *view, const char *path);

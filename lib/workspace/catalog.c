@@ -37,13 +37,21 @@ static bool never_used(const char *name)
 	       files.count == (size_t)strings_have(&files, "furnished");
 }
 
-char *workspace_add(const char *name, bool shared)
+char *workspace_refuse_name(const char *name)
 {
-	if (!workspace_exists(name) && (!text_is_name(name) || strlen(name) > NAME_BYTES_MAX))
+	if (!text_is_name(name) || strlen(name) > NAME_BYTES_MAX)
 		return format("a workspace's name is up to %d letters, digits, dots, - and _",
 		              NAME_BYTES_MAX);
-	if (!workspace_exists(name) && (chat_owns_name(name) || text_equal(name, "default")))
+	if (chat_owns_name(name) || text_equal(name, "default"))
 		return format("the name %s is kept for claw's own use", name);
+	return NULL;
+}
+
+char *workspace_add(const char *name, bool shared)
+{
+	char *refusal = workspace_exists(name) ? NULL : workspace_refuse_name(name);
+	if (refusal)
+		return refusal;
 	autofree char *marker = workspace_state(name, "shared");
 	bool sharing = shared && !workspace_is_shared(name);
 	if (sharing && !never_used(name))

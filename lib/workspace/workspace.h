@@ -30,6 +30,7 @@ void workspace_alert(const char *name, const char *template, ...) PRINTF(2);
 /* catalog.c */
 void workspace_list(struct strings *names);         /* main first, even before it is made */
 void workspace_require(const char *name);           /* exits unless it exists */
+char *workspace_refuse_name(const char *name);      /* why no new one may have it, or NULL */
 char *workspace_add(const char *name, bool shared); /* unless it exists; returns NULL, or why not */
 
 /* memory.c */

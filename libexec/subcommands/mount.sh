@@ -9,7 +9,7 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
-workspace=main verb='' path='' write='' allow='' json=''
+workspace=${CLAW_WORKSPACE:-main} verb='' path='' write='' allow='' json=''
 while [ $# -gt 0 ]; do
 	case $1 in
 	-w | --workspace)

@@ -6,7 +6,7 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
-workspace=main
+workspace=${CLAW_WORKSPACE:-main}
 case ${1:-} in
 -w | --workspace)
 	[ $# -ge 2 ] || misuse "$1 needs a value"

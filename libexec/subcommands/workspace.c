@@ -10,10 +10,14 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "workspace/generation.h"
+#include "workspace/project.h"
 
 #include <stdio.h>
 
-static const char usage[] = "usage: workspace list [--json] | add NAME [--shared] | rm NAME\n";
+static const char usage[] =
+    "usage: workspace list [--json] | add NAME [--shared] | rm NAME\n"
+    "       workspace check NAME   fail unless it is, or can be, a workspace\n"
+    "       workspace project NAME DESK in-place|'' [WITH...]\n";
 
 static cJSON *chats_bound_to(const char *name, const cJSON *chats)
 {
@@ -40,8 +44,13 @@ static int list(bool json)
 		autojson cJSON *entry = json_make("{name: %s, shared: %p, path: %s, chats: %p}", name,
 		                                  cJSON_CreateBool(workspace_is_shared(name)), path,
 		                                  chats_bound_to(name, chats));
+		autoproject struct project project = project_of(name);
+		json_set_string(entry, "project", project.desk);
+		json_set(entry, "inPlace", project.desk ? cJSON_CreateBool(project.in_place) : NULL);
 		autobuf struct buf line = {0};
 		buf_printf(&line, "%-32s %s", name, json_true(entry, "shared") ? "shared" : "private");
+		if (project.desk)
+			buf_printf(&line, "  %s%s", project.desk, project.in_place ? " (in place)" : "");
 		json_each (chat, json_get(entry, "chats"))
 			buf_printf(&line, "  %s:%s%s%s", json_text(chat, "channel"), json_text(chat, "chatId"),
 			           json_get(chat, "threadId") ? "/" : "", json_text(chat, "threadId"));
@@ -64,6 +73,41 @@ static int add(const char *name, bool shared)
 	return puts(path) < 0 ? EX_IOERR : EX_OK;
 }
 
+static int check(const char *name)
+{
+	autofree char *refusal = workspace_exists(name) ? NULL : workspace_refuse_name(name);
+	if (refusal)
+		die(EX_DATAERR, "%s", refusal);
+	return EX_OK;
+}
+
+static void lock_until_exit(const char *name)
+{
+	autofree char *path = workspace_state(name, "lock");
+	int lock = lock_open(path);
+	if (lock < 0 || !lock_try(lock))
+		die(EX_TEMPFAIL, "%s is in use; try again when its turn has ended", name);
+}
+
+static int make_project(const char *name, const char *desk, bool in_place, char **with)
+{
+	autoproject struct project before = project_of(name);
+	if (before.desk && (!text_equal(before.desk, desk) || before.in_place != in_place))
+		die(EX_DATAERR, "%s already works on %s, %s; choose another name", name, before.desk,
+		    before.in_place ? "in place" : "in a checkout");
+	lock_until_exit(name);
+	cJSON *paths = cJSON_CreateArray();
+	while (*with)
+		cJSON_AddItemToArray(paths, cJSON_CreateString(*with++));
+	autojson cJSON *project =
+	    json_make("{desk: %s, inPlace: %p, with: %p}", desk, cJSON_CreateBool(in_place), paths);
+	autofree char *path = workspace_state(name, PROJECT_FILE), *text = json_print(project);
+	if (!file_replace(path, text, FILE_SYNCED))
+		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
+	generation_advance(name); /* a warm agent is still in its old directory */
+	return EX_OK;
+}
+
 /*
  * Moves it rather than deleting it: an idle agent may still use it, and memory is hard to replace.
  * Its shared or private marker stays, or a guest's task could later run in a private namesake.
@@ -73,10 +117,7 @@ static int move_away(const char *name)
 	workspace_require(name);
 	if (text_equal(name, WORKSPACE_MAIN))
 		die(EX_DATAERR, "main cannot be removed");
-	autofree char *lock_path = workspace_state(name, "lock");
-	autoclose int lock = lock_open(lock_path);
-	if (lock < 0 || !lock_try(lock))
-		die(EX_TEMPFAIL, "%s is in use; try again when its turn has ended", name);
+	lock_until_exit(name);
 
 	autofree char *unique = record_new_id(), *directory = workspace_directory(name);
 	autofree char *removed = home_path("removed/%s.%s", name, unique);
@@ -112,6 +153,10 @@ int main(int argc, char **argv)
 		return list(rest[0]);
 	if (text_equal(verb, "add") && rest[0])
 		return add(text_lower(rest[0]), rest[1]);
+	if (text_equal(verb, "check") && rest[0])
+		return check(rest[0]);
+	if (text_equal(verb, "project") && argc - optind >= 4)
+		return make_project(rest[0], rest[1], *rest[2], rest + 3);
 	if (text_equal(verb, "rm") && rest[0])
 		return move_away(text_lower(rest[0]));
 	program_misuse("unknown verb, or too few arguments");
