@@ -67,10 +67,32 @@ plan_file() {
 	mkdir "$WORKSPACE/.claude"
 	echo '{"permissions": {"ask": ["Bash(touch:*)"]}}' >"$WORKSPACE/.claude/settings.json"
 	start_driver
-	turn 'stub:run mkdir free'
-	prompt 'stub:run touch guarded'
+	turn 'stub:run mkdir free; (mkdir too)'
+	for command in 'touch a' 'mkdir d; touch b' 'echo x | cat && touch c' '(touch e)'; do
+		prompt "stub:run $command"
+		next 'question|done'
+		contains "$(field .text)" "Bash: $command"
+		answer
+		answered
+	done
+	prompt 'stub:run mkdir later' '{approvals: "ask"}'
 	next 'question|done'
-	contains "$(field .text)" 'Bash: touch guarded'
+	contains "$(field .text)" 'Bash: mkdir later'
+}
+
+@test "claude: the owner's own --settings hold" {
+	configure '.models.anthropic.args = ["--settings", ({permissions: {deny: ["Bash(mkdir:*)"]}} | tojson)]'
+	start_driver
+	turn 'stub:run mkdir denied'
+	contains "$ANSWER" 'has been denied'
+}
+
+@test "claude: a command in plan mode goes to the owner" {
+	start_driver
+	turn 'stub:tool EnterPlanMode {}'
+	prompt 'stub:run mkdir early'
+	next 'question|done|failed'
+	contains "$(field .text)" 'Bash: mkdir early'
 }
 
 @test "claude: the failure of work between turns is told" {

@@ -12,9 +12,12 @@
 /* These are turned off: what they schedule would be lost with the process, unlike `claw task`. */
 #define SCHEDULING_TOOLS "CronCreate,CronDelete,CronList,ScheduleWakeup,Skill(loop)"
 
-/* By default, a CLAUDE.md makes it skip the AGENTS.md that teaches it claw's commands. */
-static const char both_instruction_files[] =
-    "{\"pluginConfigs\": {\"agents-md@builtin\": "
+/*
+ * Without these, a CLAUDE.md makes it skip the AGENTS.md that teaches it claw's commands, and in
+ * plan mode a model decides which commands may run.
+ */
+static const char our_settings[] =
+    "{\"useAutoModeDuringPlan\": false, \"pluginConfigs\": {\"agents-md@builtin\": "
     "{\"options\": {\"instructionFiles\": \"claude-md-and-agents-md\"}}}}";
 
 extern const struct parser claude_parser;
@@ -24,17 +27,27 @@ static cJSON *unstarted; /* by uuid, the messages that it has not started on: tr
 static bool tracks_messages; /* this version says when it starts on a message */
 static bool planning;        /* it is in plan mode */
 
+static bool owner_passes_settings(void)
+{
+	json_each (argument, setting("models.anthropic.args"))
+		if (text_starts(argument->valuestring, "--settings"))
+			return true;
+	return false;
+}
+
 static void arguments(struct strings *argv)
 {
 	const char *session = json_string(agent_request, "session");
 	const char *wanted = json_string(agent_request, "model");
-	strings_add(argv, "--settings", both_instruction_files);
 	if (session)
 		strings_add(argv, "--resume", session);
 	if (wanted)
 		strings_add(argv, "--model", wanted);
-	if (agent_request_is("terminal"))
+	if (agent_request_is("terminal")) {
+		if (!owner_passes_settings()) /* only the last --settings counts */
+			strings_add(argv, "--settings", our_settings);
 		return;
+	}
 	strings_add(argv, "--disallowedTools", SCHEDULING_TOOLS);
 	if (!provider_connectors_on()) /* this starts cloud agents, which have every connector */
 		strings_add(argv, "RemoteTrigger");
@@ -157,8 +170,8 @@ static void check_login(const cJSON *reply)
 		                   json_string(account, "apiKeySource"));
 }
 
-/* After each compaction, and before it calls the model again, it will ask for each piece. */
-static void register_memory_hooks(void)
+/* It will call back before each command, and for each piece of memory after a compaction. */
+static void set_up_agent(void)
 {
 	cJSON *ids = cJSON_CreateArray();
 	for (int number = 0; number < MEMORY_PIECES; number++) {
@@ -166,8 +179,11 @@ static void register_memory_hooks(void)
 		cJSON_AddItemToArray(ids, cJSON_CreateString(id));
 	}
 	control(json_make("{subtype: initialize, "
-	                  "hooks: {SessionStart: [{matcher: compact, hookCallbackIds: %p}]}}",
+	                  "hooks: {PreToolUse: [{matcher: Bash, hookCallbackIds: [command]}], "
+	                  "SessionStart: [{matcher: compact, hookCallbackIds: %p}]}}",
 	                  ids),
+	        NULL);
+	control(json_make("{subtype: apply_flag_settings, settings: %p}", cJSON_Parse(our_settings)),
 	        NULL);
 }
 
@@ -181,7 +197,7 @@ static void begin(bool fresh)
 		model_set_default("effort", NULL);
 	}
 	if (fresh && (agent_request_is("prompt") || agent_request_is("compact")))
-		register_memory_hooks();
+		set_up_agent();
 	if (agent_request_is("models"))
 		control(json_make("{subtype: list_models}"), list_models);
 	else if (agent_request_is("check"))
@@ -235,8 +251,21 @@ static void show_plan(const cJSON *key, const cJSON *line)
 static bool needs_the_user(const cJSON *request)
 {
 	return !agent_auto_approves || json_true(request, "requires_user_interaction") ||
-	       text_in(json_text(request, "decision_reason_type"), "rule hook") ||
+	       text_in(json_text(request, "decision_reason_type"), "rule hook subcommandResults") ||
+	       json_get(request, "matched_ask_rule") ||
 	       (planning && !text_in(json_text(request, "tool_name"), "WebFetch WebSearch"));
+}
+
+/*
+ * A request about a compound command does not say whether a rule caused it. So commands are allowed
+ * here, in a hook, after which only those that a rule objects to still cause a request.
+ */
+static void allow_command(const cJSON *line)
+{
+	bool allowed = agent_auto_approves && !json_is(line, "request.input.permission_mode", "plan");
+	respond(line, allowed ? json_make("{hookSpecificOutput: "
+	                                  "{hookEventName: PreToolUse, permissionDecision: allow}}")
+	                      : cJSON_CreateObject());
 }
 
 static void send_memory(const cJSON *line)
@@ -252,7 +281,9 @@ static void on_request(const cJSON *line)
 {
 	const cJSON *key = json_get(line, "request_id"), *request = json_get(line, "request");
 	const char *tool = json_text(request, "tool_name");
-	if (json_is(request, "subtype", "hook_callback")) {
+	if (json_is(request, "callback_id", "command")) {
+		allow_command(line);
+	} else if (json_is(request, "subtype", "hook_callback")) {
 		send_memory(line);
 	} else if (!json_is(request, "subtype", "can_use_tool")) {
 		agent_report_unsupported(json_text(request, "subtype"), json_text(request, "message"));
