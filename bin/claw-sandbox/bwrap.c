@@ -5,6 +5,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "installation.h"
+#include "network.h"
 #include "store/settings/manifest.h"
 
 #include <fcntl.h>
@@ -123,6 +124,7 @@ void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct l
 	strings_take(argv, format("%d", status_pipe[1]));
 	strings_add(argv, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
 	            "--unshare-cgroup-try", "--cap-drop", "ALL", "--die-with-parent", "--new-session");
+	network_plan(sandbox, launch);
 	autofree char *id = format("%d", AGENT_ID);
 	if (!getuid())
 		strings_add(argv, "--uid", id, "--gid", id);

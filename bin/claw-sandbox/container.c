@@ -6,6 +6,7 @@
 #include "base/process/clock.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "network.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 
@@ -117,16 +118,17 @@ void container_plan(struct sandbox *sandbox, const struct view *view, struct lau
 	if (text_equal(sandbox->runtime, "container"))
 		strings_add(argv, "--tmpfs", "/tmp", "--progress", "none");
 	else
-		strings_add(argv, "--tmpfs", "/tmp:exec,mode=1777", "--pull", "never", "--network", "host",
-		            "--log-driver", "none", "--stop-timeout", "0", "--security-opt",
-		            "no-new-privileges", "--security-opt", "label=disable");
+		strings_add(argv, "--tmpfs", "/tmp:exec,mode=1777", "--pull", "never", "--log-driver",
+		            "none", "--stop-timeout", "0", "--security-opt", "no-new-privileges",
+		            "--security-opt", "label=disable");
+	network_plan(sandbox, launch);
 	add_user(sandbox, argv);
 	add_view(argv, view);
 	add_volume(argv, users, "/etc/passwd", false);
 	add_variables(sandbox, launch);
-	strings_add(argv, "--entrypoint", "/bin/sh", setting_text("sandbox.image"), "-c", start_script,
-	            "sh", **command == '/' ? path_base(*command) : *command,
-	            on_host ? on_host : *command);
+	autofree char *script = format("%s%s", launch->descriptor_3 ? NETWORK_WAIT : "", start_script);
+	strings_add(argv, "--entrypoint", "/bin/sh", setting_text("sandbox.image"), "-c", script, "sh",
+	            **command == '/' ? path_base(*command) : *command, on_host ? on_host : *command);
 	strings_add_all(argv, (const char *const *)command + 1);
 }
 

@@ -7,6 +7,7 @@
 #include "installation.h"
 #include "monitor.h"
 #include "mounts.h"
+#include "network.h"
 #include "project.h"
 #include "runtimes.h"
 #include "sandbox.h"
@@ -19,13 +20,14 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: claw-sandbox [-w WORKSPACE] [-p PROVIDER] COMMAND...\n"
+    "usage: claw-sandbox [-w WORKSPACE] [-p PROVIDER] [--offline] COMMAND...\n"
     "       claw-sandbox [-w WORKSPACE] --check\n"
     "       claw-sandbox [-w WORKSPACE] [--write] [--allow] --mount PATH | --project PATH\n"
     "       claw-sandbox [-w WORKSPACE] --unmount PATH | --mounts [--json]\n"
     "Run a command as a workspace's agent would see the world.\n\n"
     "  -w, --workspace NAME  main, unless given\n"
     "  -p, --provider NAME   whose keys and login it gets\n"
+    "      --offline         give it no network at all\n"
     "      --check           start the sandbox and write in it, or say why that fails\n\n"
     "The other options are the work of claw mount and claw workspace add.\n";
 
@@ -136,7 +138,7 @@ static int check(struct sandbox *sandbox)
 
 int main(int argc, char **argv)
 {
-	static int job, writable, allow, json;
+	static int job, writable, allow, json, offline;
 	static const struct option options[] = {{"workspace", required_argument, NULL, 'w'},
 	                                        {"provider", required_argument, NULL, 'p'},
 	                                        {"check", no_argument, &job, CHECK},
@@ -144,6 +146,7 @@ int main(int argc, char **argv)
 	                                        {"unmount", required_argument, &job, UNMOUNT},
 	                                        {"mounts", no_argument, &job, LIST_MOUNTS},
 	                                        {"project", required_argument, &job, CHECK_PROJECT},
+	                                        {"offline", no_argument, &offline, true},
 	                                        {"write", no_argument, &writable, true},
 	                                        {"allow", no_argument, &allow, true},
 	                                        {"json", no_argument, &json, true},
@@ -161,7 +164,9 @@ int main(int argc, char **argv)
 
 	settings_open("queue");
 	if (job == RUN || job == CHECK) {
+		sandbox.offline = offline;
 		sandbox_prepare(&sandbox);
+		network_prepare(&sandbox);
 		strings_add_all(&sandbox.command, (const char *const *)argv + optind);
 		return job == CHECK ? check(&sandbox) : run(&sandbox);
 	}

@@ -4,6 +4,7 @@
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "login.h"
+#include "network.h"
 #include "relay.h"
 #include "workspace/beneath.h"
 
@@ -106,6 +107,7 @@ int monitor_run(const struct sandbox *running, struct launch *launch)
 		launch->terminal = relay_open();
 	reaper = reaper_start(launch, &control); /* before we use the loop, which it would inherit */
 	loop_on_stop(stop);
+	network_start(sandbox, launch);
 	loop_watch(control, POLLIN, reaper_gone, NULL);
 	if (sandbox->on_terminal)
 		relay_start();

@@ -46,6 +46,10 @@ static _Noreturn void exec_runtime(void)
 	for (int fd = 0; launch->terminal && fd <= STDERR_FILENO; fd++)
 		if (isatty(fd))
 			dup2(launch->terminal, fd);
+	if (launch->descriptor_3) {
+		dup2(launch->descriptor_3, 3);
+		fcntl(3, F_SETFD, 0);
+	}
 	if (launch->kind == LAUNCH_BWRAP)
 		platform_block_abstract_sockets();
 	else if (launch->terminal)

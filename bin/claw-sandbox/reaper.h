@@ -22,6 +22,7 @@ struct launch {
 	cJSON *variables;
 	struct strings removal; /* the command that removes a container */
 	int terminal;           /* if not 0, the pseudo-terminal to use in place of ours */
+	int descriptor_3;       /* if not 0, what the runtime gets as that */
 };
 
 /* The reaper exits with the command's status. Shutting the socket *control tells it to end

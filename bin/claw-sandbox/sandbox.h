@@ -12,6 +12,8 @@ struct sandbox {
 	char *runtime_path;    /* NULL under none */
 	bool shared;           /* someone other than an owner can write to the workspace */
 	bool on_terminal;
+	bool offline;                      /* it asked for no network, so it gets no listeners */
+	bool own_network;                  /* its loopback is not the host's */
 	char *directory, *home, *requests; /* each has the same path inside */
 	struct project project;
 	const char *start; /* where the command starts, as it is named inside */

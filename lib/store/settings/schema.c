@@ -22,6 +22,7 @@ static const struct setting general[] = {
     {"sandbox.runtime", SETTING_CHOICE, "auto",
      .choices = "auto bwrap podman docker container none"},
     {"sandbox.image", SETTING_TEXT, "claw-agent", .variable = "CONTAINER_IMAGE"},
+    {"sandbox.network", SETTING_CHOICE, "host", .choices = "public allowlist host"},
     {"approvals", SETTING_CHOICE, "auto", .choices = "auto ask never"},
     {"approval_timeout", SETTING_COUNT, .default_value = "600"},
     {"monitoring.heartbeat_interval", SETTING_COUNT, .default_value = "3600"},

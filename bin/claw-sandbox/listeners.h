@@ -1,0 +1,20 @@
+/*
+ * Ports inside the sandbox that a program on the host serves. The program starts at the first
+ * connection, with the listening socket as descriptor 3, and must exit when its stdin ends. If it
+ * exits earlier, the next connection starts it again.
+ */
+#pragma once
+
+#include "base/text/buf.h"
+#include "sandbox.h"
+
+/*
+ * Call before the launch. Returns the port on the sandbox's 127.0.0.1: `port` itself, or any free
+ * one if that is the host's 127.0.0.1, which other users can reach too. It copies `argv`, and
+ * `variables` (NAME=value, or NULL), which are added to ours.
+ */
+int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
+                 char *const variables[]);
+
+/* Starts to listen: in `network` from platform_network_open, or with -1 on the host. */
+void listeners_start(int network);
