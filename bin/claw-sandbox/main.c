@@ -8,6 +8,7 @@
 #include "monitor.h"
 #include "mounts.h"
 #include "network.h"
+#include "owner_setup.h"
 #include "project.h"
 #include "runtimes.h"
 #include "sandbox.h"
@@ -85,6 +86,7 @@ static char *build_view(struct sandbox *sandbox, struct view *view)
 	for (size_t i = 0; i < COUNT(authorities); i++)
 		installation_show_path(view, json_string(sandbox->variables, authorities[i]));
 	char *error = installation_show(sandbox, view);
+	owner_setup_lend(sandbox, view);
 	hide_if_below_another(view, home_directory());
 	view_normalize(view);
 	return error;
