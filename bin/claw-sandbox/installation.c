@@ -7,7 +7,6 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -25,7 +24,7 @@ static bool agent_can_write(const struct view *view, const char *path)
 static void show(struct view *view, const char *path)
 {
 	if (!path_within(path, home_directory()) && !path_within(owner_home(), path) &&
-	    !agent_can_write(view, path))
+	    !view_shows(view, path))
 		view_add(view, VIEW_READ, path);
 }
 
@@ -45,17 +44,16 @@ static void show_parts(struct view *view, const char *directory, const char *par
 	}
 }
 
-/* Shows the package around a program. A home or ~/.local is not one, and holds far more. */
-static void show_package(struct view *view, const char *program)
+/* A home or ~/.local is no package, and holds far more. */
+void installation_show_package(struct view *view, const char *directory)
 {
-	const struct view_entry *enclosing = view_enclosing(view, program);
-	const char *modules = strstr(program, "/node_modules/");
-	autofree char *directory = path_parent(program);
 	autofree char *prefix = path_parent(directory);
-	if (enclosing && enclosing->mode == VIEW_READ && !text_equal(enclosing->path, program))
+	const char *modules = strstr(directory, "/node_modules/");
+	if (view_shows(view, directory))
 		return;
 	if (modules) {
-		autofree char *outermost = format("%.*s/node_modules", (int)(modules - program), program);
+		autofree char *outermost =
+		    format("%.*s/node_modules", (int)(modules - directory), directory);
 		show(view, outermost);
 	} else if (text_equal(path_base(directory), "bin")) {
 		show_parts(view, prefix, "bin lib lib64 libexec include share pyvenv.cfg");
@@ -83,12 +81,13 @@ static char *resolve_and_show(struct view *view, const char *path, bool is_progr
 		if (agent_can_write(view, next) || links > LINKS_MAX)
 			return NULL;
 		if (is_program && !left[at])
-			show_package(view, next);
+			installation_show_package(view, walked);
 		if (readlink(next, target, sizeof target - 1) < 0) {
 			replace(&walked, xstrdup(next));
 			continue;
 		}
-		view_add(view, VIEW_LINK, next);
+		if (!view_shows(view, next))
+			view_add(view, VIEW_LINK, next);
 		if (*target == '/')
 			*walked = '\0';
 		replace(&left, format("%s%s", target, left + at));
@@ -105,6 +104,18 @@ void installation_show_path(struct view *view, const char *path)
 {
 	if (path && *path == '/')
 		free(resolve_and_show(view, path, false));
+}
+
+void installation_show_program(struct view *view, const char *path)
+{
+	free(resolve_and_show(view, path, true));
+}
+
+void installation_hide(struct view *view, const char *path)
+{
+	autofree char *real = realpath(path, NULL);
+	if (real && view_shows(view, real) && !agent_can_write(view, real))
+		view_add(view, VIEW_HIDDEN, real);
 }
 
 /* A shim chooses its version by files in the owner's home, so ask its manager on the host. */
@@ -144,11 +155,10 @@ static char *locate(struct sandbox *sandbox, const struct view *view, const char
 	return real;
 }
 
-/* From "#!/usr/bin/env -S A=b node --flag", node. NULL if it is no script. Caller frees. */
-static char *interpreter_of(const char *program)
+char *installation_interpreter(const char *program)
 {
 	char start[256] = "";
-	autoclose int fd = open(program, O_RDONLY | O_CLOEXEC);
+	autoclose int fd = file_open_regular(program);
 	if (read(fd, start, sizeof start - 1) < 2 || !text_starts(start, "#!"))
 		return NULL;
 	autostrings struct strings words = {0};
@@ -167,7 +177,7 @@ static char *show_program(struct sandbox *sandbox, struct view *view, const char
 	autofree char *program = xstrdup(path);
 	for (int depth = 0; program && *program == '/' && depth < INTERPRETERS_MAX; depth++) {
 		autofree char *real = resolve_and_show(view, program, true);
-		autofree char *interpreter = real ? interpreter_of(real) : NULL;
+		autofree char *interpreter = real ? installation_interpreter(real) : NULL;
 		replace(&program, interpreter ? locate(sandbox, view, interpreter) : NULL);
 		if (interpreter && !program)
 			return xstrdup(interpreter);

@@ -11,4 +11,13 @@
  */
 char *installation_show(struct sandbox *sandbox, struct view *view);
 
-void installation_show_path(struct view *view, const char *path); /* with the links to it */
+/* These show the links on the way too, and nothing that lies behind what the agent can write. */
+void installation_show_path(struct view *view, const char *path);
+void installation_show_program(struct view *view, const char *path); /* and the package around it */
+
+void installation_show_package(struct view *view,
+                               const char *directory);       /* of programs; no links */
+void installation_hide(struct view *view, const char *path); /* if it is shown read-only */
+
+/* From "#!/usr/bin/env -S A=b node --flag", node. NULL if it is no script. Caller frees. */
+char *installation_interpreter(const char *program);

@@ -1,6 +1,7 @@
 #include "mount_policy.h"
 
 #include "access/access.h"
+#include "agent_setup.h"
 #include "allowlist.h"
 #include "base/file/directory.h"
 #include "base/file/file.h"
@@ -58,6 +59,14 @@ static bool is_within_any(const char *path, const struct strings *places)
 	return false;
 }
 
+static bool holds_any(const char *path, const struct strings *places)
+{
+	for (size_t i = 0; i < places->count; i++)
+		if (path_within(places->items[i], path))
+			return true;
+	return false;
+}
+
 /* Resolved, as ~/.ssh may be a link into a directory of any name. */
 static void list_secrets(struct strings *secrets)
 {
@@ -74,6 +83,36 @@ static void list_secrets(struct strings *secrets)
 			add_real(secrets, file.original);
 		}
 	}
+}
+
+static bool has_secret_name(const char *path)
+{
+	autostrings struct strings steps = {0};
+	strings_split(&steps, path, "/");
+	for (size_t i = 0; i < steps.count; i++)
+		if (guards_is_secret_name(steps.items[i]))
+			return true;
+	return false;
+}
+
+bool mount_policy_is_private(const char *path)
+{
+	static struct strings secrets, agent_directories;
+	if (!secrets.count) {
+		list_secrets(&secrets);
+		strings_add(&secrets, home_directory());
+		json_each (manifest, manifests(DRIVER_MANIFESTS)) {
+			autofree char *directory = provider_directory(manifest);
+			add_resolved(&agent_directories, directory, ".");
+		}
+	}
+	for (size_t i = 0; i < secrets.count; i++) {
+		const char *secret = secrets.items[i]; /* an agent's directory holds more than its login */
+		if (path_within(secret, path) ||
+		    (path_within(path, secret) && !holds_any(secret, &agent_directories)))
+			return true;
+	}
+	return path_within(owner_home(), path) || has_secret_name(path) || path_within(path, "/proc");
 }
 
 static char *reason_to_refuse(const char *path, const struct strings *secrets,
@@ -103,12 +142,7 @@ static char *reason_to_refuse(const char *path, const struct strings *secrets,
 	    text_equal(path, "/tmp"))
 		return xstrdup("it belongs to the system");
 
-	autostrings struct strings steps = {0};
-	bool secret = is_within_any(path, secrets);
-	strings_split(&steps, path, "/");
-	for (size_t i = 0; i < steps.count; i++)
-		secret |= guards_is_secret_name(steps.items[i]);
-	if (secret)
+	if (is_within_any(path, secrets) || has_secret_name(path))
 		return xstrdup("it is a place for keys or credentials");
 	if (allowlist_blocking(allowlist, path))
 		return format("it matches the blocked pattern '%s'", allowlist_blocking(allowlist, path));
@@ -153,6 +187,7 @@ static void list_trusted(struct strings *trusted)
 		if (real)
 			strings_take(trusted, real);
 	}
+	agent_setup_list(trusted);
 	autofree char *injects = settings_inject_directory();
 	add_resolved(trusted, injects, ".");
 	for (const char *const *kind = (const char *[]){"tasks", "commands", "drivers", NULL}; *kind;

@@ -25,3 +25,6 @@ void mount_policy_free(struct mount_policy *policy);
 /* Why a project may not work on `desk`, or NULL. It searches nothing. Caller frees. */
 char *mount_policy_refuse_project(const char *workspace, const char *desk, bool in_place,
                                   const cJSON *allowlist);
+
+/* Whether a real path is or holds the home, claw's state or a place for credentials. */
+bool mount_policy_is_private(const char *path);

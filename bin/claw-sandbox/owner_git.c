@@ -43,13 +43,6 @@ static bool is_harmless(const cJSON *entry, const char *key)
 	return text_in(key, harmless) || text_in(json_text(entry, "section"), harmless);
 }
 
-/* Caller frees. */
-static char *path_from(const char *file, const char *path)
-{
-	autofree char *directory = path_parent(file);
-	return *path == '/' || *path == '~' ? path_expand(path) : format("%s/%s", directory, path);
-}
-
 /* Inside, ~ and . are other directories, while repositories have the paths that they have here. */
 static void make_condition_absolute(cJSON *entry, const char *file)
 {
@@ -73,7 +66,7 @@ static void copy_settings(struct copy *copy, const char *file, struct buf *text,
 	autojson cJSON *entries = git_config_read(file);
 	json_each (entry, entries) {
 		autofree char *key = format("%s.%s", json_text(entry, "section"), json_text(entry, "name"));
-		autofree char *path = path_from(file, json_text(entry, "value"));
+		autofree char *path = path_relative_to(file, json_text(entry, "value"));
 		if (is_harmless(entry, key)) {
 			git_config_print(text, entry);
 		} else if (text_equal(key, "core.excludesfile") && is_global) {

@@ -1,7 +1,10 @@
 #include "owner_setup.h"
 
+#include "agent_setup.h"
+#include "base/text/text.h"
 #include "home_files.h"
 #include "owner_git.h"
+#include "toolchains.h"
 
 void owner_setup_lend(struct sandbox *sandbox, struct view *view)
 {
@@ -9,5 +12,10 @@ void owner_setup_lend(struct sandbox *sandbox, struct view *view)
 		return;
 	autojson cJSON *files = cJSON_CreateObject();
 	owner_git_lend(sandbox, files);
+	if (!text_in(
+	        sandbox->runtime,
+	        "podman docker container")) /* an image has programs of its own, for its own system */
+		toolchains_lend(sandbox, view, files);
 	home_files_install(sandbox, "tools", files);
+	agent_setup_lend(sandbox, view);
 }

@@ -56,6 +56,12 @@ const struct view_entry *view_enclosing(const struct view *view, const char *pat
 	return enclosing;
 }
 
+bool view_shows(const struct view *view, const char *path)
+{
+	const struct view_entry *enclosing = view_enclosing(view, path);
+	return enclosing && (enclosing->mode == VIEW_READ || enclosing->mode == VIEW_WRITE);
+}
+
 static int parents_first(const void *a, const void *b)
 {
 	const struct view_entry *first = a, *second = b;

@@ -30,6 +30,8 @@ void view_substitute(struct view *view, const char *path, const char *source);
 /* The innermost entry at or above `path`, or NULL. */
 const struct view_entry *view_enclosing(const struct view *view, const char *path);
 
+bool view_shows(const struct view *view, const char *path); /* as it is, to read or to write */
+
 /* Puts parents first, and drops the entries that change nothing. */
 void view_normalize(struct view *view);
 

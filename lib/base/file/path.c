@@ -25,3 +25,10 @@ char *path_expand(const char *path)
 	const struct passwd *user = home && *home ? NULL : getpwuid(getuid());
 	return format("%s%s", user ? user->pw_dir : home ? home : "", path + 1);
 }
+
+char *path_relative_to(const char *file, const char *path)
+{
+	autofree char *directory = path_parent(file);
+	return *path == '/' || text_starts(path, "~/") ? path_expand(path)
+	                                               : format("%s/%s", directory, path);
+}

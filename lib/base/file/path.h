@@ -4,3 +4,6 @@
 const char *path_base(const char *path); /* borrowed */
 char *path_parent(const char *path);     /* caller frees */
 char *path_expand(const char *path);     /* expands a leading ~; caller frees */
+
+/* A path that is written in `file`: absolute, or from ~, or from beside the file. Caller frees. */
+char *path_relative_to(const char *file, const char *path);

@@ -1,0 +1,14 @@
+/*
+ * The owner's instructions, skills, commands and sub-agents, as a manifest's `setup` lines name
+ * them. They are shown read-only where they lie, and the private home gets links to them.
+ */
+#pragma once
+
+#include "sandbox.h"
+#include "view.h"
+
+void agent_setup_lend(const struct sandbox *sandbox, struct view *view);
+
+/* Adds the real path of each piece of each agent's set-up, and of all that those link to or import.
+ */
+void agent_setup_list(struct strings *places);

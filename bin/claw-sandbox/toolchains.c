@@ -1,0 +1,210 @@
+#include "toolchains.h"
+
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "driver/provider.h"
+#include "home_files.h"
+#include "installation.h"
+#include "mount_policy.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <limits.h>
+#include <unistd.h>
+
+#define MOUNTS_PER_DIRECTORY_MAX 200
+
+/*
+ * Where the managers keep what they install. Only the named parts are shown, as credentials lie
+ * beside them. What is `linked` has a link in the private home too, where the manager will look for
+ * it, and may install more beside it.
+ */
+static const struct manager {
+	const char *directory, *variable, *shown, *linked;
+} managers[] = {
+    {".rustup", "RUSTUP_HOME", "toolchains settings.toml", "toolchains/* settings.toml"},
+    {".pyenv", "PYENV_ROOT", "versions version", "versions/* version"},
+    {".asdf", "ASDF_DATA_DIR", "installs plugins", "installs/* plugins/*"},
+    {".local/share/mise", "MISE_DATA_DIR", "installs plugins", "installs/* plugins/*"},
+    {".local/share/uv/python", "UV_PYTHON_INSTALL_DIR", ".", "*"},
+    {".local/share/uv/tools", "UV_TOOL_DIR", ".", ""},
+    {".local/share/pipx", "PIPX_HOME", "venvs shared", ""},
+    {".local/pipx", NULL, "venvs shared", ""},
+    {".local/share/pnpm", "PNPM_HOME", "global nodejs nodejs_current .tools store/*/links", ""},
+    {"", NULL, ".tool-versions", ".tool-versions"},
+};
+
+/* Conda, Homebrew, Go and Java spread over their whole prefix. Each is known by one of these. */
+static const char whole_prefix_marks[] = "conda-meta Cellar pkg/tool lib/jrt-fs.jar";
+
+static const char credentials_in_prefix[] =
+    ".condarc condarc condarc.d .mambarc pip.conf etc/npmrc conda-meta/state etc/conda/activate.d "
+    "pkgs var";
+
+/* Of pyenv, rbenv and their like, around the directory of shims. */
+static const char shim_parts[] = "shims bin libexec plugins *env.d versions version";
+
+/* Adds what matches each of `patterns` in `directory`. */
+static void match(struct strings *paths, const char *directory, const char *patterns)
+{
+	autostrings struct strings list = {0};
+	autobuf struct buf escaped = {0};
+	strings_split(&list, patterns, " ");
+	for (const char *at = directory; *at; at++)
+		buf_printf(&escaped, "%s%c", strchr("\\*?[", *at) ? "\\" : "", *at);
+	for (size_t i = 0; i < list.count; i++) {
+		autofree char *pattern = format("%s/%s", buf_text(&escaped), list.items[i]);
+		glob_t found = {0};
+		if (glob(pattern, 0, NULL, &found) == 0)
+			strings_add_all(paths, (const char *const *)found.gl_pathv);
+		globfree(&found);
+	}
+}
+
+static void for_matches(struct view *view, const char *directory, const char *patterns,
+                        void (*action)(struct view *, const char *))
+{
+	autostrings struct strings paths = {0};
+	match(&paths, directory, patterns);
+	for (size_t i = 0; i < paths.count; i++)
+		action(view, paths.items[i]);
+}
+
+static void lend_manager(struct view *view, cJSON *files, const struct manager *manager)
+{
+	const char *moved = owner_variable(manager->variable), *data = owner_variable("XDG_DATA_HOME");
+	const char *usual = manager->directory;
+	autofree char *directory = moved && *moved == '/' ? xstrdup(moved)
+	                           : data && *data == '/' && text_starts(usual, ".local/share/")
+	                               ? format("%s%s", data, usual + strlen(".local/share"))
+	                               : format("%s/%s", owner_home(), usual);
+	autostrings struct strings linked = {0};
+	if (!path_is_directory(directory))
+		return;
+	for_matches(view, directory, manager->shown, installation_show_path);
+	match(&linked, directory, manager->linked);
+	for (size_t i = 0; i < linked.count; i++) {
+		autofree char *link = format("%s%s", usual, linked.items[i] + strlen(directory));
+		home_files_add_link(files, link + (*link == '/'), linked.items[i]);
+	}
+}
+
+/* What `pip install --user` has put in the owner's home joins what it puts in the private one. */
+static void lend_python_packages(struct view *view, cJSON *files)
+{
+	autostrings struct strings sites = {0};
+	match(&sites, owner_home(), ".local/lib/python3*/site-packages");
+	for (size_t i = 0; i < sites.count; i++) {
+		autofree char *file = format("%s/owner.pth", sites.items[i] + strlen(owner_home()) + 1);
+		installation_show_path(view, sites.items[i]);
+		home_files_add_text(files, file, sites.items[i]);
+	}
+}
+
+/* If the directory `bin` is part of an installation that is shown whole. */
+static void show_prefix(struct view *view, const char *bin)
+{
+	autofree char *prefix = path_parent(bin), *local = format("%s/.local", owner_home());
+	autostrings struct strings marks = {0};
+	match(&marks, prefix, whole_prefix_marks);
+	if (!marks.count || text_equal(prefix, local) || mount_policy_is_private(prefix))
+		return;
+	installation_show_path(view, prefix);
+	for_matches(view, prefix, credentials_in_prefix, installation_hide);
+	for_matches(view, prefix, "envs/*/conda-meta/state envs/*/etc/conda/activate.d envs/*/.condarc",
+	            installation_hide);
+}
+
+static void show_with_package(struct view *view, const char *program)
+{
+	autofree char *real = realpath(program, NULL);
+	if (!real || path_type(real) != DT_REG || access(real, X_OK))
+		return;
+	autofree char *directory = path_parent(real);
+	if (!view_shows(view, real))
+		show_prefix(view, directory);
+	installation_show_program(view, program);
+}
+
+void toolchains_show_program(struct view *view, const char *path)
+{
+	autofree char *interpreter = installation_interpreter(path);
+	show_with_package(view, path);
+	if (interpreter && *interpreter == '/') /* any other is found on PATH */
+		show_with_package(view, interpreter);
+}
+
+/* Sorts out a directory. With `only_links`, it lists just the links that lead out of its prefix. */
+static void list_programs(const char *directory, bool only_links, struct strings *programs,
+                          struct strings *others)
+{
+	DIR *listing = opendir(directory);
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		if (text_in(entry->d_name, ". ..") || (only_links && entry->d_type == DT_REG))
+			continue;
+		autofree char *path = format("%s/%s", directory, entry->d_name);
+		char target[PATH_MAX] = "";
+		if (readlink(path, target, sizeof target - 1) < 0) {
+			if (!only_links)
+				strings_add(path_type(path) == DT_REG && !access(path, X_OK) ? programs : others,
+				            path);
+		} else if (!only_links || *target == '/' || text_starts(target, "../../")) {
+			strings_add(programs, path);
+		}
+	}
+	closedir(listing);
+}
+
+/* Of a directory such as ~/bin, only the programs are shown, by whichever way takes fewer mounts.
+ */
+static void show_directory(struct view *view, const char *named)
+{
+	autofree char *directory = realpath(named, NULL);
+	if (!directory || text_in(directory, "/usr/bin /usr/sbin /bin /sbin") ||
+	    mount_policy_is_private(directory))
+		return;
+	autofree char *prefix = path_parent(directory);
+	if (text_equal(path_base(directory), "shims") && !mount_policy_is_private(prefix))
+		for_matches(view, prefix, shim_parts, installation_show_path);
+	show_prefix(view, directory);
+
+	autostrings struct strings programs = {0}, others = {0};
+	bool shown = view_shows(view, directory);
+	list_programs(directory, shown, &programs, &others);
+	if (programs.count > MOUNTS_PER_DIRECTORY_MAX && others.count > MOUNTS_PER_DIRECTORY_MAX) {
+		log_info("%s is left out of the sandbox: too much in it is no program", named);
+		return;
+	}
+	if (programs.count) /* the package around them, which is not looked for once they are shown */
+		installation_show_package(view, directory);
+	if (shown || others.count < programs.count || view_shows(view, directory)) {
+		installation_show_path(view, named);
+		for (size_t i = 0; i < others.count; i++)
+			installation_hide(view, others.items[i]);
+	}
+	for (size_t i = 0; i < programs.count; i++) {
+		autofree char *program = format("%s/%s", named, path_base(programs.items[i]));
+		toolchains_show_program(view, program);
+	}
+}
+
+void toolchains_lend(struct sandbox *sandbox, struct view *view, cJSON *files)
+{
+	inherit_variables(sandbox->variables, "RUSTUP_TOOLCHAIN PYENV_VERSION RBENV_VERSION JAVA_HOME");
+	for (size_t i = 0; i < COUNT(managers); i++)
+		lend_manager(view, files, managers + i);
+	lend_python_packages(view, files);
+
+	autostrings struct strings path = {0};
+	if (sandbox_enabled())
+		strings_split(&path, owner_search_path(), ":");
+	for (size_t i = 0; i < path.count;
+	     i++) /* under WSL, /mnt/c holds thousands of Windows programs */
+		if (*path.items[i] == '/' && fnmatch("/mnt/[a-z]/*", path.items[i], 0))
+			show_directory(view, path.items[i]);
+	for_matches(view, "/usr/local", "etc/npmrc", installation_hide);
+}
