@@ -11,35 +11,6 @@
 
 #include <unistd.h>
 
-void login_file_free(struct login_file *file)
-{
-	free(file->name);
-	free(file->original);
-	free(file->copy);
-}
-
-struct login_file login_file_of(const cJSON *manifest, const cJSON *line)
-{
-	char *rest = xstrdup(line->valuestring);
-	struct login_file file = {.name = strsep(&rest, " ")};
-	for (char *word; !file.only && !file.except && (word = strsep(&rest, " "));) {
-		if (*word && !text_in(word, rest ? "tokens in_home only except" : "tokens in_home"))
-			die(EX_CONFIG, "%s's manifest has a misplaced '%s' in login_file %s", manifest->string,
-			    word, file.name);
-		file.holds_tokens |= text_equal(word, "tokens");
-		file.in_home |= text_equal(word, "in_home");
-		file.only = text_equal(word, "only") ? rest : NULL;
-		file.except = text_equal(word, "except") ? rest : NULL;
-	}
-	const char *own = manifest_value(manifest, "directory");
-	bool moved = owner_variable(manifest_value(manifest, "directory_variable"));
-	autofree char *directory =
-	    own && (moved || !file.in_home) ? provider_directory(manifest) : path_expand("~");
-	file.original = format("%s/%s", directory, file.name);
-	file.copy = format("%s/%s", own && !file.in_home ? own : ".", file.name);
-	return file;
-}
-
 static char *lent_path(const struct sandbox *sandbox, const cJSON *manifest, const char *name)
 {
 	return home_path("state/workspaces/%s/lent/%s-%s", sandbox->workspace, manifest->string, name);
@@ -155,7 +126,10 @@ static void sync_all(const struct sandbox *sandbox, bool starting)
 	autoclose int lock = lock_wait(lock_path);
 	json_each (line, lines) {
 		autologin struct login_file file = login_file_of(sandbox->manifest, line);
-		if ((starting || file.holds_tokens) && !sync_file(sandbox, &file, starting))
+		autojson cJSON *content = starting && !file.holds_tokens ? login_file_read(&file) : NULL;
+		if (starting && !file.holds_tokens)
+			login_file_write(sandbox, &file, content);
+		if (file.holds_tokens && !sync_file(sandbox, &file, starting))
 			log_warn("cannot lend %s to the agent: %s", file.original, strerror(errno));
 	}
 }
@@ -166,6 +140,7 @@ void login_lend(const struct sandbox *sandbox)
 	json_each (manifest, sandbox->shared ? manifests(DRIVER_MANIFESTS) : NULL)
 		json_each (line, json_get(manifest, "login_file")) {
 			autologin struct login_file file = login_file_of(manifest, line);
+			login_file_write(sandbox, &file, NULL);
 			if (!take_back(sandbox, manifest, &file))
 				die(EX_TEMPFAIL, "cannot remove the owner's login from %s: %s", sandbox->home,
 				    strerror(errno));

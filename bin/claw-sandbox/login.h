@@ -5,19 +5,7 @@
  */
 #pragma once
 
-#include "sandbox.h"
-
-/* From a manifest's line `login_file NAME [tokens] [in_home] [only KEY... | except KEY...]`. */
-struct login_file {
-	char *name;
-	bool holds_tokens, in_home;
-	const char *only, *except;
-	char *original, *copy; /* paths; the copy's is relative to the private home */
-};
-
-#define autologin __attribute__((cleanup(login_file_free)))
-struct login_file login_file_of(const cJSON *manifest, const cJSON *line);
-void login_file_free(struct login_file *file);
+#include "login_file.h"
 
 void login_lend(const struct sandbox *sandbox); /* at the start; a shared one loses its copies */
 void login_sync(const struct sandbox *sandbox); /* after a change on either side, and at the end */
