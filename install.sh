@@ -170,11 +170,19 @@ install_test_tools() {
 	done
 }
 
+allow_bwrap() {
+	script="$prefix/libexec/claw/install-apparmor"
+	"$script" --needed || return 0
+	echo "AppArmor forbids the agent's sandbox here, and root must add a profile that allows it."
+	as_root "'$(printf '%s' "$script" | sed "s/'/'\\\\''/g")'" || warn 'until then, no turn can run'
+}
+
 install_claw() {
 	install_missing "$(needs_to_run)"
 	install_missing "$(needs_for_webhook)" || warn 'going on without claw-hook-recv, which only a webhook needs'
 	echo "Building, which takes up to a minute, and installing into $prefix"
 	build install PREFIX="$(printf '%s' "$prefix" | sed 's/\$/$$/g')"
+	allow_bwrap
 
 	case :$PATH: in
 	*:"$prefix/bin":* | *:"$prefix/bin/":*) typed=claw ;;

@@ -169,3 +169,13 @@ char *text_code_block(const char *text)
 	}
 	return format("%s\n%s%s%s", fence.data, text, text_ends(text, "\n") ? "" : "\n", fence.data);
 }
+
+char *text_shell_word(const char *text)
+{
+	struct buf word = {0};
+	buf_puts(&word, "'");
+	for (; *text; text++)
+		buf_add(&word, *text == '\'' ? "'\\''" : text, *text == '\'' ? 4 : 1);
+	buf_puts(&word, "'");
+	return buf_take(&word);
+}

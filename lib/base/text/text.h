@@ -33,4 +33,5 @@ char *text_clip(const char *text, size_t units);         /* UTF-16 units; ends i
 char *text_for_terminal(const char *text);               /* no controls but newline and tab */
 char *text_one_line(const char *text);                   /* no controls at all */
 char *text_file_name(const char *text);                  /* one path component, reversibly */
+char *text_shell_word(const char *text);                 /* quoted for sh */
 char *text_code_block(const char *text);                 /* Markdown that shows `text` as it is */
