@@ -4,6 +4,7 @@
 #include "base/process/loop.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "guest_limits.h"
 #include "installation.h"
 #include "network.h"
 #include "store/settings/manifest.h"
@@ -139,6 +140,11 @@ void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct l
 	strings_add(&read_only, "--remount-ro", "/", "--");
 	strings_add_all(argv, (const char *const *)read_only.items);
 
+	autofree char *limits = guest_limits_plan(sandbox, launch);
+	autofree char *limited = format("%sexec \"$@\"", limits);
+	if (*limits)
+		strings_add(argv, "/bin/sh", "-c", limited, "sh");
+
 	/* The command takes the terminal as its own, so that Ctrl-C goes to it and not to bwrap. */
 	autofree char *setsid = sandbox->on_terminal ? program_find("setsid", NULL) : NULL;
 	if (setsid)
@@ -153,19 +159,37 @@ static bool kernel_says(const char *setting, const char *value)
 	return text_equal(found, value);
 }
 
-const char *bwrap_failure(int status)
+static bool in_container(void)
+{
+	return file_exists("/.dockerenv") || file_exists("/run/.containerenv") ||
+	       file_exists("/run/systemd/container") || getenv("KUBERNETES_SERVICE_HOST");
+}
+
+char *bwrap_failure(int status)
 {
 	autobuf struct buf report = {0};
 	fd_read(status_pipe[0], &report, PIPE_BUF);
 	if (status != 1 || strstr(buf_text(&report), "exit-code"))
 		return NULL;
+	autofree char *cure = program_path("libexec/claw/install-apparmor");
+	autofree char *quoted = text_shell_word(cure);
+	if (in_container()) /* first, as the settings below are the host's, and cannot be changed here
+	                     */
+		return xstrdup(
+		    "claw runs in a container, which must allow namespaces: give Docker "
+		    "--security-opt for each of seccomp=unconfined, apparmor=unconfined and "
+		    "systempaths=unconfined, or Podman --security-opt unmask=ALL. Or set "
+		    "sandbox.runtime to none, which gives the agent all that is in the container");
 	if (kernel_says("kernel/apparmor_restrict_unprivileged_userns", "1"))
-		return "AppArmor limits user namespaces here, as on Ubuntu. CAVEATS in claw-sandbox(1) "
-		       "has the profile that lets bwrap use them";
+		return format("AppArmor limits user namespaces here, as on Ubuntu. To let bwrap use them, "
+		              "run: sudo %s",
+		              quoted);
 	if (kernel_says("kernel/unprivileged_userns_clone", "0"))
-		return "it needs user namespaces: run sysctl kernel.unprivileged_userns_clone=1 as root";
+		return xstrdup(
+		    "it needs user namespaces: run sysctl kernel.unprivileged_userns_clone=1 as root");
 	if (kernel_says("user/max_user_namespaces", "0"))
-		return "it needs user namespaces: run sysctl user.max_user_namespaces=10000 as root";
-	return "if it may not make namespaces, as in most containers, set sandbox.runtime to another "
-	       "runtime, or to none to give the agent all your rights";
+		return xstrdup(
+		    "it needs user namespaces: run sysctl user.max_user_namespaces=10000 as root");
+	return xstrdup("if it may not make namespaces, set sandbox.runtime to another runtime, or to "
+	               "none to give the agent all your rights");
 }

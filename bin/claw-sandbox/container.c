@@ -6,13 +6,15 @@
 #include "base/process/clock.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "guest_limits.h"
 #include "network.h"
+#include "proof.h"
+#include "runtime_choice.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 
 #include <unistd.h>
 
-#define ENGINE_FAILED 125
 #define IMAGE_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* The host's program may be built for another system, so the image's own comes first. */
@@ -67,7 +69,8 @@ static void add_user(const struct sandbox *sandbox, struct strings *argv)
 {
 	bool podman = text_equal(sandbox->runtime, "podman");
 	if (!getuid() && !podman)
-		die(EX_CONFIG,
+		runtime_fail(
+		    sandbox,
 		    "%s cannot lend root's files to another user: run claw as an ordinary user, or use "
 		    "bwrap or podman",
 		    sandbox->runtime);
@@ -88,8 +91,10 @@ static void add_user(const struct sandbox *sandbox, struct strings *argv)
 static void add_variables(struct sandbox *sandbox, struct launch *launch)
 {
 	launch->variables = cJSON_CreateObject();
-	inherit_variables(launch->variables, "HOME PATH USER LOGNAME TMPDIR SSH_AUTH_SOCK XDG_ DBUS_ "
+	inherit_variables(launch->variables, "HOME USER LOGNAME TMPDIR SSH_AUTH_SOCK XDG_ DBUS_ "
 	                                     "DOCKER_ CONTAINER_ CONTAINERS_");
+	autofree char *path = runtime_search_path();
+	json_set_string(launch->variables, "PATH", path);
 	sandbox_set_path(sandbox, IMAGE_PATH);
 	json_each (variable, sandbox->variables) {
 		const char *name = variable->string;
@@ -101,7 +106,7 @@ static void add_variables(struct sandbox *sandbox, struct launch *launch)
 	}
 }
 
-void container_plan(struct sandbox *sandbox, const struct view *view, struct launch *launch)
+void container_plan(struct sandbox *sandbox, struct view *view, struct launch *launch)
 {
 	struct strings *argv = &launch->argv;
 	char **command = sandbox->command.items;
@@ -123,10 +128,12 @@ void container_plan(struct sandbox *sandbox, const struct view *view, struct lau
 		            "--security-opt", "label=disable");
 	network_plan(sandbox, launch);
 	add_user(sandbox, argv);
+	autofree char *limits = guest_limits_plan(sandbox, launch), *proof = proof_plan(view);
 	add_view(argv, view);
 	add_volume(argv, users, "/etc/passwd", false);
 	add_variables(sandbox, launch);
-	autofree char *script = format("%s%s", launch->descriptor_3 ? NETWORK_WAIT : "", start_script);
+	autofree char *script =
+	    format("%s%s%s%s", proof, limits, launch->descriptor_3 ? NETWORK_WAIT : "", start_script);
 	strings_add(argv, "--entrypoint", "/bin/sh", setting_text("sandbox.image"), "-c", script, "sh",
 	            **command == '/' ? path_base(*command) : *command, on_host ? on_host : *command);
 	strings_add_all(argv, (const char *const *)command + 1);
@@ -134,9 +141,10 @@ void container_plan(struct sandbox *sandbox, const struct view *view, struct lau
 
 char *container_failure(const struct sandbox *sandbox, int status)
 {
-	if (status != ENGINE_FAILED)
+	if (status != RUNTIME_FAILED)
 		return NULL;
 	autofree char *recipe = program_path("share/claw/container");
-	return format("if the image is missing, make it with: %s build -t %s '%s'", sandbox->runtime,
-	              setting_text("sandbox.image"), recipe);
+	return format(
+	    "see that it is running. If the image is missing, make it with: %s build -t %s '%s'",
+	    sandbox->runtime, setting_text("sandbox.image"), recipe);
 }

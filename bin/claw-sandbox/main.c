@@ -10,6 +10,7 @@
 #include "network.h"
 #include "owner_setup.h"
 #include "project.h"
+#include "runtime_choice.h"
 #include "runtimes.h"
 #include "sandbox.h"
 #include "store/settings/home.h"
@@ -28,6 +29,7 @@ static const char usage[] =
     "Run a command as a workspace's agent would see the world.\n\n"
     "  -w, --workspace NAME  main, unless given\n"
     "  -p, --provider NAME   whose keys and login it gets\n"
+    "  -r, --runtime NAME    in place of sandbox.runtime\n"
     "      --offline         give it no network at all\n"
     "      --check           start the sandbox and write in it, or say why that fails\n\n"
     "The other options are the work of claw mount and claw workspace add.\n";
@@ -110,11 +112,11 @@ static int run(struct sandbox *sandbox)
 
 	int status = monitor_run(sandbox, &launch);
 	bound_files_rescue(sandbox->workspace);
-	autofree char *advice = launch.kind == LAUNCH_BWRAP       ? xstrdup(bwrap_failure(status))
+	autofree char *advice = launch.kind == LAUNCH_BWRAP       ? bwrap_failure(status)
 	                        : launch.kind == LAUNCH_CONTAINER ? container_failure(sandbox, status)
 	                                                          : NULL;
 	if (advice)
-		die(EX_CONFIG, "%s could not start the sandbox; %s", sandbox->runtime, advice);
+		runtime_fail(sandbox, "%s could not start the sandbox; %s", sandbox->runtime, advice);
 	return status;
 }
 
@@ -130,8 +132,8 @@ static int check(struct sandbox *sandbox)
 {
 	strings_add(&sandbox->command, "/bin/sh", "-c", try_writing);
 	if (run(sandbox))
-		die(EX_CONFIG, "under %s the agent cannot start, or cannot write its own files",
-		    sandbox->runtime);
+		runtime_fail(sandbox, "under %s the agent cannot start, or cannot write its own files",
+		             sandbox->runtime);
 	printf("%s works%s\n", sandbox->runtime, sandbox_enabled() ? "" : ", and confines nothing");
 	if (sandbox_enabled())
 		mounts_list(sandbox->workspace, false);
@@ -143,6 +145,7 @@ int main(int argc, char **argv)
 	static int job, writable, allow, json, offline;
 	static const struct option options[] = {{"workspace", required_argument, NULL, 'w'},
 	                                        {"provider", required_argument, NULL, 'p'},
+	                                        {"runtime", required_argument, NULL, 'r'},
 	                                        {"check", no_argument, &job, CHECK},
 	                                        {"mount", required_argument, &job, MOUNT},
 	                                        {"unmount", required_argument, &job, UNMOUNT},
@@ -160,11 +163,16 @@ int main(int argc, char **argv)
 		if (optarg)
 			*(option == 'w'   ? &sandbox.workspace
 			  : option == 'p' ? &sandbox.provider
+			  : option == 'r' ? &sandbox.runtime
 			                  : &path) = optarg;
 	if ((job == RUN) != (optind < argc) || !text_is_name(sandbox.workspace))
 		program_misuse("give one thing to do, and a plain name for any workspace");
 
 	settings_open("queue");
+	if (sandbox.runtime && !text_in(sandbox.runtime, SANDBOX_RUNTIMES))
+		program_misuse("a runtime is one of: " SANDBOX_RUNTIMES);
+	if (job == CHECK)
+		runtime_forget();
 	if (job == RUN || job == CHECK) {
 		sandbox.offline = offline;
 		sandbox_prepare(&sandbox);

@@ -5,6 +5,7 @@
 #include "base/platform/platform.h"
 #include "base/process/child.h"
 #include "base/process/loop.h"
+#include "guest_limits.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -43,6 +44,7 @@ static _Noreturn void exec_runtime(void)
 {
 	setsid();
 	platform_end_with_parent();
+	guest_limits_lower_priority();
 	for (int fd = 0; launch->terminal && fd <= STDERR_FILENO; fd++)
 		if (isatty(fd))
 			dup2(launch->terminal, fd);
@@ -97,6 +99,13 @@ static void terminate(void)
 	timer_start(&deadline, GRACE, kill_all, NULL);
 }
 
+static void over_limit(void *context)
+{
+	ending = true;
+	loop_forget(control);
+	kill_all(NULL);
+}
+
 static void monitor_gone(void *context, short events)
 {
 	terminate();
@@ -120,6 +129,7 @@ static void reap(void)
 	kill(-runtime, SIGKILL);
 	if (launch->removal.count && (ending || status > 128))
 		remove_container();
+	guest_limits_finish();
 	_exit(status);
 }
 
@@ -140,6 +150,7 @@ static _Noreturn void run_reaper(void)
 	if (runtime < 0)
 		die(EX_OSERR, "cannot fork: %s", strerror(errno));
 	sigprocmask(SIG_SETMASK, &before, NULL);
+	guest_limits_watch(over_limit);
 	_exit(loop_run());
 }
 

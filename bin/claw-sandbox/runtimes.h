@@ -7,7 +7,7 @@
 
 void bwrap_show_system(struct view *view);
 void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct launch *launch);
-const char *bwrap_failure(int status); /* advice, or NULL if the status is the command's */
+char *bwrap_failure(int status); /* advice, or NULL if the status is the command's; caller frees */
 
-void container_plan(struct sandbox *sandbox, const struct view *view, struct launch *launch);
-char *container_failure(const struct sandbox *sandbox, int status); /* likewise; caller frees */
+void container_plan(struct sandbox *sandbox, struct view *view, struct launch *launch);
+char *container_failure(const struct sandbox *sandbox, int status); /* likewise */

@@ -5,6 +5,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
+#include "runtime_choice.h"
 #include "store/settings/settings.h"
 #include "workspace/beneath.h"
 #include "workspace/workspace.h"
@@ -15,25 +16,6 @@ extern char **environ;
 
 static const char profile[] =
     "# A login shell's /etc/profile drops what claw put on PATH.\nPATH=${CLAW_PATH:-$PATH}\n";
-
-static void choose_runtime(struct sandbox *sandbox)
-{
-	static const char *const runtimes[] = {"bwrap", "podman", "docker", "container"};
-	const char *wanted = sandbox->runtime = setting_text("sandbox.runtime");
-	bool any = text_equal(wanted, "auto");
-	if (!sandbox_enabled())
-		return;
-	for (size_t i = 0; i < COUNT(runtimes) && !sandbox->runtime_path; i++) {
-		sandbox->runtime = runtimes[i];
-		if (any || text_equal(wanted, runtimes[i]))
-			sandbox->runtime_path = program_find(runtimes[i], getenv("PATH"));
-	}
-	if (!sandbox->runtime_path)
-		die(EX_CONFIG,
-		    "there is no sandbox to run the agent in: install %s, or set sandbox.runtime to none "
-		    "to give the agent all your rights",
-		    any ? "bubblewrap (on Linux), Podman, Docker or Apple's container" : wanted);
-}
 
 static void refuse_unsafe_sharing(const struct sandbox *sandbox)
 {
@@ -127,7 +109,7 @@ void sandbox_prepare(struct sandbox *sandbox)
 	sandbox->shared = workspace_is_shared(sandbox->workspace);
 	if (sandbox->shared)
 		refuse_unsafe_sharing(sandbox);
-	choose_runtime(sandbox);
+	runtime_choose(sandbox);
 	sandbox->on_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 	sandbox->directory = workspace_directory(sandbox->workspace);
 	sandbox->home = workspace_state(sandbox->workspace, "home");

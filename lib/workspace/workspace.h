@@ -20,6 +20,9 @@ bool workspace_is_shared(const char *name);
 
 bool sandbox_enabled(void); /* sandbox.runtime is other than none */
 
+/* In claw's home: why the runtime failed at the last start, if it did. */
+#define SANDBOX_PROBLEM_FILE "state/sandbox-problem"
+
 /* beneath_open in the workspace. The second alerts the owner unless the file is just missing. */
 int workspace_open(const char *name, const char *relative, int flags);
 int workspace_open_or_alert(const char *name, const char *relative, int flags);

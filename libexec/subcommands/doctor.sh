@@ -28,9 +28,14 @@ bad() {
 	healthy=false
 }
 
-# Runs a command with only the variables that systemd, launchd or cron would give it.
+# Runs a command with only the variables that systemd, launchd or cron would give it. claw's own
+# launchers keep this shell's PATH, so the runtime that is on it counts as found.
 as_service() {
-	env -i HOME="$HOME" PATH=/usr/bin:/bin CLAW_HOME="$CLAW_HOME" CLAW_WORKSPACE=main "$@"
+	path=/usr/bin:/bin
+	for runtime in bwrap podman docker container; do
+		! at=$(command -v $runtime) || path=$path:${at%/*}
+	done
+	env -i HOME="$HOME" PATH="$path" CLAW_HOME="$CLAW_HOME" CLAW_WORKSPACE=main "$@"
 }
 
 # check_token KEY: of $channel.
@@ -132,7 +137,7 @@ fi
 good 'the settings are valid'
 facts=$(printf '%s' "$status" | jq -r '
 	(.queue | "failed \(.failed)", "skipped \(.skipped)"), "running \(.running or .pipelineUptime != null)",
-	"problem \(.problems[])",
+	"problem \(.problems[] | select(startswith("no turn can run") | not))",
 	(select(.running).channels | to_entries[] | "\(.key).heard \(.value.running)"),
 	(.channels | to_entries[] | "\(.key).advice \(.value.advice // "" | gsub("\n"; " "))",
 		"\(.key).detail \(.value.detail // "" | gsub("\n"; " "))")')

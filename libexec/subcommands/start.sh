@@ -5,6 +5,7 @@
 # Does `claw run` in tmux, on a socket of its own. Starting twice is harmless. After
 # `claw service install` it starts that service instead. With no settings yet, on a terminal, it
 # runs `claw setup` first.
+# If the sandbox does not work, it says how to mend that, and the status is 78.
 # If WhatsApp is enabled and not linked, it then draws the QR code.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
@@ -30,11 +31,14 @@ esac
 [ -d "$CLAW_HOME/state" ] || mkdir -m 700 "$CLAW_HOME/state"
 # Close inherited descriptors: the tmux server outlives us, and would hold our caller's locks.
 exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+# claw starts even so: at boot, a container engine may come up later than claw does.
+claw-sandbox --check >/dev/null </dev/null && sandbox=works || sandbox=fails
 if ! start_service; then
 	need tmux
 	own_tmux new-session -d -s claw "$CLAW_PREFIX/bin/claw" run || own_tmux has-session -t claw
 fi
 "$LIBEXEC/status" --settled || die 69 "it did not stay up; 'claw run' shows why"
+[ $sandbox = works ] || die 78 "no turn can run until the sandbox is mended; 'claw doctor' checks again"
 
 # A hook may show a secret, such as a QR code, so they run only on a terminal.
 [ -t 1 ] || exit 0

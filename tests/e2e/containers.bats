@@ -93,6 +93,22 @@ no_containers() {
 	eventually no_containers
 }
 
+@test "podman: auto takes it where bubblewrap is installed but does not work" {
+	use_podman
+	use_runtime auto
+	script "$PWD/broken/bwrap" '#!/bin/sh' 'exit 1'
+	same "$(PATH=$PWD/broken:$PATH claw-sandbox --check)" 'podman works'
+}
+
+@test "podman: a shared workspace is ended past its memory, with no help from a cgroup" {
+	use_podman
+	configure '.models.guest_env.ANTHROPIC_API_KEY = "guests" | .sandbox.guest_memory = 20'
+	claw-sandbox -w guest-telegram-2 sh -c 'head -c 5000000 /dev/zero >/tmp/file; sleep 0.3'
+	run -137 claw-sandbox -w guest-telegram-2 sh -c 'head -c 30000000 /dev/zero >/tmp/file; sleep 20'
+	contains "$output" sandbox.guest_memory
+	eventually no_containers
+}
+
 @test "podman: a missing image is never pulled, and the recipe is named" {
 	use_podman
 	configure '.sandbox.image = "localhost/absent"'
@@ -116,5 +132,9 @@ no_containers() {
 		same "$(sed -n 's/^--//p' <<<"$output" | sort -u | xargs)" "${options[$runtime]}"
 		same "$(grep model-key <<<"$output")" 'has model-key'
 		contains "$output" "$WORKSPACE:$WORKSPACE"$'\n'
+		configure '.models.guest_env.ANTHROPIC_API_KEY = "guests"'
+		PATH=$PWD/bin:$PATH run -0 "${as_user[@]}" claw-sandbox -w guest-telegram-2 true
+		contains "$output" $'--memory\n2048m'
+		[ $runtime = container ] || contains "$output" $'--pids-limit\n1024'
 	done
 }

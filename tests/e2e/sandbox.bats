@@ -125,8 +125,9 @@ setup() {
 @test "--check tells a working runtime from a missing or a broken one" {
 	use_runtime auto
 	same "$(claw-sandbox --check)" 'bwrap works'
-	run -78 env PATH=/nonexistent "$BUILD/bin/claw-sandbox" --check
+	run -78 bwrap --dev-bind / / --tmpfs /usr/local env PATH=/nonexistent "$BUILD/bin/claw-sandbox" --check
 	contains "$output" 'install bubblewrap'
+	use_runtime bwrap
 	script "$PWD/broken/bwrap" '#!/bin/sh' 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1'
 	PATH=$PWD/broken:$PATH run -78 claw-sandbox true
 	contains "$output" 'uid map: Permission denied'

@@ -99,6 +99,7 @@ static cJSON *describe(void)
 	bool can_store = problems_with_disk(problems);
 	if (running)
 		problems_with_stages(problems);
+	problems_with_sandbox(problems);
 	json_each (name, setting("channels.enabled"))
 		json_set(json_get(status, "channels"), name->valuestring,
 		         describe_channel(name->valuestring, can_store));

@@ -10,6 +10,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "task/task.h"
+#include "workspace/workspace.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -60,6 +61,14 @@ void problems_with_stages(cJSON *problems)
 	check_stage(problems, "claw-run-agent", lock_held(incoming));
 	if (json_first(setting("channels.enabled")))
 		check_stage(problems, "claw-send", lock_held(outgoing));
+}
+
+void problems_with_sandbox(cJSON *problems)
+{
+	autofree char *path = home_path(SANDBOX_PROBLEM_FILE), *reason = file_text(path);
+	autofree char *line = reason ? text_one_line(reason) : NULL;
+	if (line && sandbox_enabled())
+		add(problems, format("no turn can run: %s", line));
 }
 
 struct waits {

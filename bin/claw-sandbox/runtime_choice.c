@@ -1,0 +1,129 @@
+#include "runtime_choice.h"
+
+#include "base/file/file.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "driver/provider.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TRIAL_SECONDS 30
+
+/* A service's PATH may be only /usr/bin and /bin. */
+static const char usual_places[] =
+    "/usr/local/bin:/opt/homebrew/bin:/opt/podman/bin:/home/linuxbrew/.linuxbrew/bin:"
+    "/run/current-system/sw/bin:/snap/bin";
+
+char *runtime_search_path(void)
+{
+	autofree char *own = path_expand("~/.local/bin");
+	const char *ours = getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
+	return format("%s:%s:%s:%s", ours, owner_search_path(), usual_places, own);
+}
+
+static char *find(const char *runtime)
+{
+	autofree char *path = runtime_search_path();
+	return program_find(runtime, path);
+}
+
+static char *choice_file(bool shared)
+{
+	return home_path("state/runtime%s", shared ? ".shared" : "");
+}
+
+void runtime_forget(void)
+{
+	for (int shared = 0; shared < 2; shared++) {
+		autofree char *path = choice_file(shared);
+		unlink(path);
+	}
+}
+
+void runtime_fail(const struct sandbox *sandbox, const char *template, ...)
+{
+	va_list values;
+	va_start(values, template);
+	autofree char *reason = vformat(template, values);
+	va_end(values);
+	autofree char *problem = home_path(SANDBOX_PROBLEM_FILE);
+	if (!sandbox->shared)
+		file_replace(problem, reason, FILE_UNSYNCED);
+	runtime_forget();
+	die(EX_CONFIG, "%s", reason);
+}
+
+/* Starts the sandbox under that runtime. If it fails, what it said is added to `reasons`. */
+static bool works(const struct sandbox *sandbox, const char *runtime, struct buf *reasons)
+{
+	autofree char *self = program_path("bin/claw-sandbox");
+	int errors[2], how = 0;
+	pid_t pid = pipe_open(errors) ? fork() : -1;
+	if (pid < 0)
+		die(EX_OSERR, "cannot fork: %s", strerror(errno));
+	if (pid == 0) {
+		dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+		dup2(errors[1], STDOUT_FILENO);
+		dup2(errors[1], STDERR_FILENO);
+		alarm(TRIAL_SECONDS);
+		execl(self, self, "-w", sandbox->workspace, "-p", sandbox->provider, "--runtime", runtime,
+		      "/bin/sh", "-c", ":", (char *)NULL);
+		_exit(127);
+	}
+	close(errors[1]);
+	autobuf struct buf said = {0};
+	fd_read(errors[0], &said, CHILD_OUTPUT_MAX);
+	close(errors[0]);
+	waitpid(pid, &how, 0);
+	if (how && !said.length)
+		buf_printf(&said, "%s ended with status %d", runtime, child_status(how));
+	if (how)
+		buf_printf(reasons, "\n%s", text_trim(said.data));
+	return !how;
+}
+
+/* Caller frees. */
+static char *first_that_works(const struct sandbox *sandbox)
+{
+	autofree char *file = choice_file(sandbox->shared), *remembered = file_text(file);
+	autostrings struct strings runtimes = {0}, installed = {0};
+	strings_split(&runtimes, SANDBOX_RUNTIMES, " ");
+	for (size_t i = 0; i < runtimes.count; i++) {
+		autofree char *path = find(runtimes.items[i]);
+		if (path && text_equal(runtimes.items[i], remembered))
+			return xstrdup(remembered);
+		if (path)
+			strings_add(&installed, runtimes.items[i]);
+	}
+	if (!installed.count)
+		runtime_fail(sandbox,
+		             "there is no sandbox to run the agent in: install bubblewrap (on Linux), "
+		             "Podman, Docker or Apple's container, or set sandbox.runtime to none to give "
+		             "the agent all your rights");
+	autobuf struct buf reasons = {0};
+	for (size_t i = 0; i < installed.count; i++)
+		if (installed.count == 1 || works(sandbox, installed.items[i], &reasons)) {
+			file_replace(file, installed.items[i], FILE_UNSYNCED);
+			return xstrdup(installed.items[i]);
+		}
+	runtime_fail(sandbox, "none of the installed runtimes works.%s", reasons.data);
+}
+
+void runtime_choose(struct sandbox *sandbox)
+{
+	if (!sandbox->runtime || !sandbox_enabled())
+		sandbox->runtime = setting_text("sandbox.runtime");
+	if (text_equal(sandbox->runtime, "auto"))
+		sandbox->runtime = first_that_works(sandbox);
+	if (sandbox_enabled() && !(sandbox->runtime_path = find(sandbox->runtime)))
+		runtime_fail(sandbox, "%s is not installed: install it, or set sandbox.runtime to auto",
+		             sandbox->runtime);
+	autofree char *problem = home_path(SANDBOX_PROBLEM_FILE);
+	if (!sandbox->shared)
+		unlink(problem);
+}

@@ -1,0 +1,13 @@
+/* What a tree of processes uses. This reads Linux's /proc, and elsewhere finds nothing. */
+#pragma once
+
+#include <sys/types.h>
+
+struct usage {
+	long long threads;
+	long long bytes; /* private and shared memory, swap, and the files in a tmpfs of their own */
+};
+
+struct usage platform_usage_below(pid_t ancestor); /* of its descendants */
+
+long long platform_memory(const char *field); /* MemTotal or MemAvailable, in bytes */
