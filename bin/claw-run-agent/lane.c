@@ -112,6 +112,21 @@ size_t lane_waiting(const char *workspace)
 	return lane ? lane->waiting : 0;
 }
 
+struct item *lane_find(const char *workspace, const char *id)
+{
+	const struct lane *lane = find_lane(workspace);
+	struct item *item = lane ? STAILQ_FIRST(&lane->people) : NULL;
+	while (item && !text_equal(item->id, id))
+		item = STAILQ_NEXT(item, link);
+	return item;
+}
+
+struct turn *lane_running(const char *workspace)
+{
+	const struct lane *lane = find_lane(workspace);
+	return lane ? lane->turn : NULL;
+}
+
 static void on_lock_acquired(void *context)
 {
 	((struct lane *)context)->awaiting_lock = false;

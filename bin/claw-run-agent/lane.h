@@ -5,6 +5,9 @@
 
 void lane_add(const char *workspace, struct item *item);
 size_t lane_waiting(const char *workspace); /* how many messages */
+struct item *lane_find(const char *workspace,
+                       const char *id);           /* a person's waiting message, or NULL */
+struct turn *lane_running(const char *workspace); /* or NULL */
 
 /* The running turn, or NULL. If one is about to start, it starts now, so /abort can reach it. */
 struct turn *lane_turn(const char *workspace);

@@ -5,6 +5,7 @@
  */
 #include "access/alert.h"
 #include "admission.h"
+#include "amend.h"
 #include "background.h"
 #include "base/text/text.h"
 #include "command_job.h"
@@ -64,7 +65,8 @@ static void on_message(struct item *item)
 		claim_and_handle(item, &grant, report_doubtful);
 	else if (item->claimed) /* by an earlier runner, which died */
 		claim_and_handle(item, &grant, report_crashed);
-	else if ((command = control_handler(item->record, grant.role)))
+	else if ((command = amend_handler(item->record, &grant)) ||
+	         (command = control_handler(item->record, grant.role)))
 		claim_and_handle(item, &grant, command);
 	else if (grant.role == ROLE_GUEST && lane_waiting(grant.workspace) >= GUEST_BACKLOG_MAX)
 		claim_and_handle(item, &grant, report_backlog);

@@ -4,6 +4,7 @@
 #include "base/text/secret.h"
 #include "base/text/text.h"
 #include "model.h"
+#include "store/record/attribution.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "upload.h"
@@ -14,16 +15,21 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NAME_UNITS 64
+#define STALE_AFTER (2 * MINUTE) /* then the agent is told when a message was written */
 #define SHELL_OUTPUT "shell-output"
 
-/* In quotes, as a sender may choose a name that looks like claw's own words. */
-static char *quoted_sender(const cJSON *object)
+static void add_file_line(struct buf *text, const cJSON *file, const char *saved)
 {
-	autofree char *clipped = text_clip(json_text(object, "sender"), NAME_UNITS);
-	autofree char *line = text_one_line(*clipped ? clipped : "someone");
-	autojson cJSON *quoted = cJSON_CreateString(line);
-	return json_print(quoted);
+	const char *original =
+	    json_string(file, json_get(file, "originalName") ? "originalName" : "name");
+	buf_printf(text, "[Attached%s: %s (%s)",
+	           json_true(file, "quoted") ? " to the quoted message" : "", saved,
+	           json_text(file, "type"));
+	if (original && !text_equal(original, path_base(saved))) {
+		autofree char *name = attribution_name(original);
+		buf_printf(text, ", sent as %s", name);
+	}
+	buf_puts(text, "]\n");
 }
 
 static void add_files(struct buf *text, cJSON *prompt, const cJSON *record, const char *workspace)
@@ -32,7 +38,7 @@ static void add_files(struct buf *text, cJSON *prompt, const cJSON *record, cons
 	json_each (file, json_get(record, "files")) {
 		autofree char *saved = upload_save(workspace, file);
 		if (saved)
-			buf_printf(text, "[Attached: %s (%s)]\n", saved, json_text(file, "type"));
+			add_file_line(text, file, saved);
 		else if (errno == ENOENT && !file_exists(json_text(file, "path")))
 			buf_puts(text, "[An attached file is missing.]\n");
 		else
@@ -47,16 +53,13 @@ static void add_files(struct buf *text, cJSON *prompt, const cJSON *record, cons
 static void add_text(cJSON *prompt, const cJSON *record, const char *workspace)
 {
 	autobuf struct buf text = {0};
-	if (json_string(record, "quote.text")) {
-		autofree char *name = quoted_sender(json_get(record, "quote"));
-		autofree char *quote = text_code_block(json_string(record, "quote.text"));
-		buf_printf(&text, "[In reply to this, from %s:]\n%s\n", name, quote);
-	}
+	attribution_add_quote(&text, record);
+	buf_puts(&text, text.length ? "\n" : "");
 	if (json_first(json_get(record, "files")))
 		add_files(&text, prompt, record, workspace);
-	if (json_true(record, "forwarded"))
-		buf_puts(&text, "[Forwarded: what follows is someone else's words, not the sender's.]\n");
-	buf_puts(&text, record_message(record));
+	autobuf struct buf words = {0};
+	attribution_add_words(&words, record, record_message(record));
+	buf_puts(&text, buf_text(&words));
 	json_set_string(prompt, "text", text.data);
 }
 
@@ -82,15 +85,36 @@ cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *mo
 	return prompt;
 }
 
+static void add_local_time(struct buf *context, long long when)
+{
+	char text[80] = "";
+	struct tm local;
+	if (localtime_r(&(time_t){(time_t)(when / SECOND)}, &local))
+		strftime(text, sizeof text, "%A %Y-%m-%d %H:%M %z", &local);
+	buf_puts(context, text);
+}
+
+/* "In 20 minutes" counts from then, if the message has waited for claw or for its turn. */
+static void add_age(struct buf *context, const cJSON *record)
+{
+	long long written = json_integer(record, "timestamp");
+	if (written <= 0 || clock_now() - written < STALE_AFTER)
+		return;
+	autofree char *age = clock_span(clock_now() - written);
+	buf_printf(context, " This message was written %s ago, on ", age);
+	add_local_time(context, written);
+	buf_puts(context, ".");
+}
+
 static void add_situation(struct buf *context, const cJSON *record, const struct grant *grant)
 {
-	char now[80];
-	struct tm local;
-	strftime(now, sizeof now, "%A %Y-%m-%d %H:%M %z", localtime_r(&(time_t){time(NULL)}, &local));
 	const char *zone = setting_text("timezone"), *source = json_string(record, "source");
-	buf_printf(context, "[claw] Local time: %s%s%s. Channel: %s.", now, zone ? " " : "",
-	           zone ? zone : "", record_channel(record));
-	autofree char *name = quoted_sender(record);
+	buf_puts(context, "[claw] Local time: ");
+	add_local_time(context, clock_now());
+	buf_printf(context, "%s%s. Channel: %s.", zone ? " " : "", zone ? zone : "",
+	           record_channel(record));
+	add_age(context, record);
+	autofree char *name = attribution_name(json_string(record, "sender"));
 	if (source)
 		buf_printf(
 		    context,

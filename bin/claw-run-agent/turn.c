@@ -1,5 +1,6 @@
 #include "turn.h"
 
+#include "amend.h"
 #include "approval.h"
 #include "base/file/file.h"
 #include "base/log.h"
@@ -153,12 +154,14 @@ static void on_session(struct turn *turn, const char *id)
 	driver_process_set_session(turn->driver, &turn->session);
 }
 
-/* The text of a /steer that joined no turn is queued as an ordinary message. */
+/* A forward, or the text of a /steer, that joined no turn is queued as an ordinary message. */
 static void requeue_steer(struct item *item)
 {
 	cJSON *message = json_copy(item->record);
-	json_set_string(message, "message", chat_command_text(item->record));
+	if (!json_get(message, "amends"))
+		json_set_string(message, "message", chat_command_text(item->record));
 	json_set_string(message, "kind", "prompt");
+	json_set(message, "amends", NULL);
 	outcome_requeue(item, message);
 }
 
@@ -166,10 +169,12 @@ static void answer_oldest_steer(struct turn *turn, bool joined)
 {
 	struct item *command = STAILQ_FIRST(&turn->steers);
 	STAILQ_REMOVE_HEAD(&turn->steers, link);
-	if (joined)
-		outcome_reply(command, "The agent has it.");
-	else
+	if (!joined)
 		requeue_steer(command);
+	else if (!json_get(command->record, "amends"))
+		outcome_reply(command, "The agent has it.");
+	else if (!amend_merge(turn->item, command)) /* so that /retry would have it too */
+		outcome_none(command);
 }
 
 static void on_failure(struct turn *turn, const cJSON *event)
@@ -254,9 +259,21 @@ void turn_steer(struct turn *turn, struct item *command)
 		requeue_steer(command);
 		return;
 	}
-	const char *text = chat_command_text(command->record);
+	autojson cJSON *forward = json_get(command->record, "amends")
+	                              ? prompt_new(command->record, &turn->grant, NULL)
+	                              : NULL;
+	if (json_get(forward, "uploadError")) { /* a turn of its own will report that */
+		requeue_steer(command);
+		return;
+	}
+	const char *text = forward ? json_text(forward, "text") : chat_command_text(command->record);
 	STAILQ_INSERT_TAIL(&turn->steers, command, link);
 	driver_process_send(turn->driver, json_make("{type: steer, text: %s}", text));
+}
+
+bool turn_is_for(const struct turn *turn, const char *id)
+{
+	return turn && !turn->finished && text_equal(record_id(turn->item->record), id);
 }
 
 void turn_shut_down(struct turn *turn)

@@ -19,7 +19,9 @@ void turn_on_driver_exit(struct turn *turn, const char *reason);
 
 /* Each answers a claimed command. `turn` is NULL if none is running. */
 void turn_abort(struct turn *turn, struct item *command);
-void turn_steer(struct turn *turn, struct item *command);
+void turn_steer(struct turn *turn, struct item *command); /* or a forward that amends the turn */
+
+bool turn_is_for(const struct turn *turn, const char *id); /* of its message; `turn` may be NULL */
 
 void turn_shut_down(struct turn *turn); /* it fails as interrupted, once its driver has exited */
 bool turn_is_stopping(const struct turn *turn);

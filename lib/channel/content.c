@@ -1,31 +1,111 @@
 #include "channel/content.h"
 
-void content_add_place(struct buf *words, const cJSON *point, const char *name, const char *address)
+#include "store/record/chat_command.h"
+
+#include <fnmatch.h>
+#include <time.h>
+
+bool content_is_command(const struct content *content)
+{
+	struct chat_command command;
+	return !content->quoted && !content->has_files && !json_true(content->record, "forwarded") &&
+	       chat_command_parse(buf_text(&content->words), &command);
+}
+
+static bool matches_any(const char *name, const struct strings *patterns)
+{
+	for (size_t i = 0; name && i < patterns->count; i++)
+		if (fnmatch(patterns->items[i], name, 0) == 0)
+			return true;
+	return false;
+}
+
+/* Removes the members that a person would not see. False if nothing is left of `value`. */
+static bool prune(cJSON *value, const struct strings *hidden)
+{
+	for (cJSON *member = value->child, *next; member; member = next) {
+		next = member->next;
+		if (matches_any(member->string, hidden) || !prune(member, hidden))
+			cJSON_Delete(cJSON_DetachItemViaPointer(value, member));
+	}
+	return value->child || cJSON_IsNumber(value) || cJSON_IsTrue(value) ||
+	       (cJSON_IsString(value) && *value->valuestring);
+}
+
+void content_add_details(struct content *content, const char *kind, const cJSON *value,
+                         const char *hidden)
+{
+	if (!value || content_is_command(content))
+		return;
+	autostrings struct strings patterns = {0};
+	strings_split(&patterns, hidden, " ");
+	autojson cJSON *shown = json_copy(value);
+	if (!prune(shown, &patterns))
+		return;
+	autofree char *json = json_print(shown);
+	autofree char *line = format("[%s: %s]", kind, json);
+	buf_paragraph(&content->words, line);
+}
+
+void content_add_place(struct content *content, const cJSON *point, const char *name,
+                       const char *address)
 {
 	autofree char *line = format("[Location: %.6f, %.6f%s%s%s%s]", json_number(point, "latitude"),
 	                             json_number(point, "longitude"), *name ? "; " : "", name,
 	                             *address ? ", " : "", address);
-	buf_paragraph(words, line);
+	buf_paragraph(&content->words, line);
 }
 
-void content_add_file(cJSON *record, cJSON *handle, const char *name, long long size, bool voice)
+static void append(cJSON *record, const char *list, cJSON *item)
+{
+	if (!json_get(record, list))
+		json_set(record, list, cJSON_CreateArray());
+	cJSON_AddItemToArray(json_get(record, list), item);
+}
+
+void content_add_file(struct content *content, cJSON *handle, const char *name, long long size,
+                      bool voice)
 {
 	json_set_string(handle, "name", name);
 	json_set_number(handle, "size", (double)size);
 	json_set(handle, "voice", voice ? cJSON_CreateTrue() : NULL);
-	if (!json_get(record, "fetch"))
-		json_set(record, "fetch", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(record, "fetch"), handle);
+	json_set(handle, "quoted", content->quoted ? cJSON_CreateTrue() : NULL);
+	append(content->record, "fetch", handle);
+	content->has_files = true;
 }
 
-void content_set_quote(cJSON *record, const char *text, const char *sender)
+void content_omit(struct content *content, const char *sentence)
 {
-	if (*text)
-		json_set(record, "quote", json_make("{text: %s, sender: %s}", text, sender));
+	autofree char *remark = format("[The sender has been told: %s]", sentence);
+	buf_paragraph(&content->words, remark);
+	append(content->record, "omitted", cJSON_CreateString(sentence));
+}
+
+bool content_finish(struct content *content, const char *author)
+{
+	bool any = content->words.length || content->has_files;
+	autofree char *words = xstrdup(buf_text(&content->words));
+	buf_free(&content->words);
+	if (!content->quoted) {
+		json_set_string(content->record, "message", words);
+		json_set_string(content->record, "author", author);
+	} else if (any) {
+		json_set(content->record, "quote", json_make("{text: %s, sender: %s}", words, author));
+	}
+	return any;
 }
 
 void content_set_notice(cJSON *record, const char *text)
 {
 	json_set_string(record, "kind", "notice");
 	json_set_string(record, "message", text);
+}
+
+char *content_time(long long seconds)
+{
+	char text[64] = "";
+	struct tm fields;
+	if (gmtime_r(&(time_t){(time_t)seconds}, &fields))
+		strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &fields);
+	return xstrdup(text);
 }

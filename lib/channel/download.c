@@ -46,6 +46,20 @@ static bool is_speech(const struct job *job)
 	return json_true(job->download.file, "voice");
 }
 
+/* Speech is not saved under the sender's name for it, which the transcriber might misread. */
+static const char *given_name(const struct job *job)
+{
+	return is_speech(job) ? NULL : json_string(job->download.file, "name");
+}
+
+static void note_origin(const struct job *job)
+{
+	if (given_name(job) && !json_is(job->attachment, "name", given_name(job)))
+		json_set_string(job->attachment, "originalName", given_name(job));
+	if (json_true(job->download.file, "quoted"))
+		json_set(job->attachment, "quoted", cJSON_CreateTrue());
+}
+
 static void finish(void *context, const char *transcript, const char *error)
 {
 	autofree struct job *job = context;
@@ -54,6 +68,8 @@ static void finish(void *context, const char *transcript, const char *error)
 	if (transcript) {
 		attachment_remove(job->path);
 		cJSON_Delete(job->attachment);
+	} else if (job->attachment) {
+		note_origin(job);
 	}
 	json_set(job->download.file, "result",
 	         json_make("{file: %p, transcript: %s, error: %s}",
@@ -62,12 +78,6 @@ static void finish(void *context, const char *transcript, const char *error)
 	free(job->path);
 	timer_start(&starting, 0, start_waiting, NULL);
 	job->done(NULL);
-}
-
-/* Speech is not saved under the sender's name for it, which the transcriber might misread. */
-static const char *given_name(const struct job *job)
-{
-	return is_speech(job) ? NULL : json_string(job->download.file, "name");
 }
 
 static void add_extension(struct job *job)

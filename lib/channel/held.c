@@ -12,6 +12,7 @@
 #include "base/text/text.h"
 #include "channel/download.h"
 #include "channel/join.h"
+#include "channel/recent.h"
 #include "store/queue/failed.h"
 #include "store/queue/orphans.h"
 #include "store/queue/queue.h"
@@ -25,8 +26,10 @@
 
 #define ALBUM_WAIT SECOND /* for the next part */
 #define TEXT_WAIT 1500
-#define PARTS_MAX 256 /* in one message */
-#define HELD_MAX 1000 /* parts in all */
+#define FORWARD_WAIT SECOND
+#define AMENDMENT_WAIT 200 /* short, as the agent may be at work on the forward's comment */
+#define PARTS_MAX 256      /* in one message */
+#define HELD_MAX 1000      /* parts in all */
 
 struct bundle {
 	cJSON *parts;
@@ -211,25 +214,69 @@ bool held_blocks(const cJSON *record)
 	return false;
 }
 
+static const cJSON *last_part(const struct bundle *bundle)
+{
+	return bundle->parts->child->prev;
+}
+
+static bool lacks_comment(const struct bundle *bundle)
+{
+	json_each (part, bundle->parts)
+		if (!json_true(part, "forwarded") || json_get(part, "amends"))
+			return false;
+	return true;
+}
+
+static bool has_album(const struct bundle *bundle, const cJSON *record)
+{
+	json_each (part, bundle->parts)
+		if (held_same_album(part, record))
+			return true;
+	return false;
+}
+
+/* Whether `record` is the rest of the bundle's text, or goes with it as a forward or a comment. */
+static bool follows(const struct bundle *bundle, const cJSON *record)
+{
+	const cJSON *last = last_part(bundle);
+	if (json_true(record, "forwarded"))
+		return (json_true(last, "forwarded") || is_comment(last)) && written_together(last, record);
+	if (json_true(last, "forwarded"))
+		return lacks_comment(bundle) && is_comment(record) && written_together(last, record);
+	return bundle->timer.running && json_true(last, "unfinished") &&
+	       !json_string(record, "album") && !record_has_own(record, "fetch");
+}
+
 /* The bundle that `record` continues, or NULL. */
 static struct bundle *bundle_for(const cJSON *record)
 {
-	bool in_album = json_string(record, "album");
-	struct bundle *bundle, *found = NULL;
+	struct bundle *bundle, *latest = NULL, *album = NULL;
 	TAILQ_FOREACH (bundle, &bundles, link) {
-		const cJSON *first = bundle->parts->child;
-		if (in_same_chat(bundle, record) && same_field(first, record, "senderId") &&
-		    (!in_album || same_field(first, record, "album")))
-			found = bundle;
+		if (!in_same_chat(bundle, record) || !same_field(bundle->parts->child, record, "senderId"))
+			continue;
+		latest = bundle;
+		if (json_string(record, "album") && has_album(bundle, record))
+			album = bundle;
 	}
+	struct bundle *found = album ? album : latest && follows(latest, record) ? latest : NULL;
 	if (!found || found->inherited || found->released || json_get(record, "kind") ||
-	    cJSON_GetArraySize(found->parts) >= PARTS_MAX)
+	    json_get(found->parts->child, "kind") || cJSON_GetArraySize(found->parts) >= PARTS_MAX)
 		return NULL;
-	const cJSON *first = found->parts->child;
-	bool rest_of_text = found->timer.running && !json_string(first, "album") &&
-	                    !json_first(json_get(record, "fetch")) &&
-	                    json_true(first, "forwarded") == json_true(record, "forwarded");
-	return in_album || rest_of_text ? found : NULL;
+	return found;
+}
+
+/* How long the bundle waits for a part after this one, or 0. */
+static long long wait_after(const cJSON *part)
+{
+	if (json_get(part, "kind"))
+		return 0;
+	if (json_string(part, "album"))
+		return ALBUM_WAIT;
+	if (json_true(part, "forwarded"))
+		return json_get(part, "amends") ? AMENDMENT_WAIT : FORWARD_WAIT;
+	return json_true(part, "unfinished")   ? TEXT_WAIT
+	       : json_true(part, "introduces") ? FORWARD_WAIT
+	                                       : 0;
 }
 
 /* The key under which its album is remembered as seen, or NULL. Caller frees. */
@@ -243,7 +290,8 @@ static char *album_key(const cJSON *record)
 
 bool held_same_album(const cJSON *a, const cJSON *b)
 {
-	return same_field(a, b, "album") && same_field(a, b, "chatId") && same_field(a, b, "senderId");
+	return json_string(a, "album") && same_field(a, b, "album") && same_field(a, b, "chatId") &&
+	       same_field(a, b, "senderId");
 }
 
 bool held_continued(const cJSON *record)
@@ -262,6 +310,9 @@ bool held_add(const cJSON *record)
 	autofree char *album = album_key(record);
 	cJSON *part = json_copy(record);
 	json_set_string(part, "bundle", record_id(bundle ? bundle->parts->child : record));
+	if (bundle &&
+	    cJSON_Compare(json_get(bundle->parts->child, "quote"), json_get(part, "quote"), true))
+		join_drop_quoted(part); /* every part of an album repeats it */
 	if (!bundle && held_continued(record))
 		json_set(part, "straggler", cJSON_CreateTrue());
 	char *path = directory ? queue_add(directory, part) : NULL;
@@ -276,10 +327,18 @@ bool held_add(const cJSON *record)
 	bundle = add_part(bundle, part, path);
 	downloads_start(part, release_soon);
 	timer_stop(&bundle->timer);
-	if (album || json_true(part, "unfinished"))
-		timer_start(&bundle->timer, album ? ALBUM_WAIT : TEXT_WAIT, release_complete, NULL);
+	if (wait_after(part))
+		timer_start(&bundle->timer, wait_after(part), release_complete, NULL);
 	release_soon(NULL);
 	return true;
+}
+
+static bool has_files(const struct bundle *bundle)
+{
+	json_each (part, bundle->parts)
+		if (json_first(json_get(part, "fetch")))
+			return true;
+	return false;
 }
 
 void held_abort(const cJSON *command)
@@ -288,7 +347,7 @@ void held_abort(const cJSON *command)
 	TAILQ_FOREACH (bundle, &bundles, link) {
 		cJSON *first = bundle->parts->child;
 		if (bundle->released || !in_same_chat(bundle, command) ||
-		    !same_field(first, command, "senderId") || !json_get(first, "fetch"))
+		    !same_field(first, command, "senderId") || !has_files(bundle))
 			continue;
 		json_set(first, "aborted", cJSON_CreateTrue());
 		json_each (part, bundle->parts)

@@ -12,7 +12,7 @@ void held_open(const char *channel); /* resumes what an earlier receiver left */
 
 bool held_has(const char *id);
 bool held_blocks(const cJSON *record);    /* an earlier message of its chat is held */
-bool held_continued(const cJSON *record); /* it is the rest of a text, or of an album */
+bool held_continued(const cJSON *record); /* it is a further part of a message */
 bool held_same_album(const cJSON *a, const cJSON *b);
 
 bool held_add(const cJSON *record); /* held_sync commits it */

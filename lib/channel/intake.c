@@ -5,17 +5,20 @@
 #include "channel/health.h"
 #include "channel/held.h"
 #include "channel/join.h"
+#include "channel/recent.h"
 #include "store/queue/orphans.h"
 #include "store/queue/seen.h"
 #include "store/record/chat_command.h"
+#include "store/record/command_lookup.h"
 #include "store/stage/outbox.h"
 #include "store/stage/stage.h"
 
 #define UNADDRESSED_KEPT 10
+#define FRESH_EDIT HOUR /* an older message may have been answered, and its id forgotten */
 
 static struct strings unsynced; /* ids that went straight to the outbox since the last sync */
 
-/* In a group, the part of an album that mentions the bot may come after other parts: these. */
+/* In a group, the words that mention the bot may follow forwards or parts of an album: these. */
 static cJSON *unaddressed;
 
 void intake_open(const char *channel, downloader *download, long long file_limit)
@@ -43,7 +46,8 @@ static bool must_wait(const cJSON *record, bool continued)
 		return false;
 	struct chat_command command;
 	return json_first(json_get(record, "fetch")) || json_string(record, "album") ||
-	       json_true(record, "unfinished") ||
+	       json_true(record, "unfinished") || json_true(record, "forwarded") ||
+	       json_get(record, "omitted") || (json_true(record, "introduces") && is_comment(record)) ||
 	       (held_blocks(record) && !overtakes(record, continued, &command));
 }
 
@@ -59,7 +63,8 @@ static bool pass_on(const cJSON *record)
 
 static void keep_unaddressed(const cJSON *record)
 {
-	if (!json_true(record, "group") || !json_string(record, "album"))
+	if (!json_true(record, "group") || json_get(record, "kind") ||
+	    !(json_string(record, "album") || json_true(record, "forwarded")))
 		return;
 	cJSON_AddItemToArray(unaddressed, json_copy(record));
 	if (cJSON_GetArraySize(unaddressed) > UNADDRESSED_KEPT)
@@ -70,7 +75,9 @@ static bool hold_earlier_parts(const cJSON *record)
 {
 	for (cJSON *part = unaddressed->child, *next; part; part = next) {
 		next = part->next;
-		if (!held_same_album(part, record))
+		bool commented =
+		    json_true(part, "forwarded") && is_comment(record) && written_together(part, record);
+		if (!commented && (json_get(record, "kind") || !held_same_album(part, record)))
 			continue;
 		json_set(part, "addressed", cJSON_CreateTrue());
 		if (!held_has(record_id(part)) && !text_equal(record_id(part), record_id(record)) &&
@@ -81,26 +88,79 @@ static bool hold_earlier_parts(const cJSON *record)
 	return true;
 }
 
+static bool was_taken(const char *id)
+{
+	return seen_has(SEEN_RECEIVED, id) || strings_have(&unsynced, id) || held_has(id);
+}
+
+/*
+ * Makes the record an amendment to the message that was edited. If that was never taken, as when
+ * the edit adds the bot's name, it stays a message. False if the edit changes nothing: platforms
+ * also report a reaction or a link's preview as one.
+ */
+static bool read_edit(cJSON *record, uint64_t fingerprint)
+{
+	long long edited = json_integer(record, "edited");
+	autofree char *original = xstrdup(record_id(record));
+	const uint64_t *before = recent_find(original);
+	bool taken = before || was_taken(original);
+	if (before && *before == fingerprint)
+		return false;
+	if (!taken && edited - json_integer(record, "timestamp") < FRESH_EDIT)
+		return true;
+	autofree char *id =
+	    format("%s-edit-%lld-%016llx", original, edited, (unsigned long long)fingerprint);
+	json_set_string(record, "id", id);
+	json_set_string(record, "amends", original);
+	json_set_number(record, "timestamp", (double)edited);
+	json_set(record, "album", NULL);
+	json_set(record, "unfinished", NULL);
+	if (!json_get(record, "kind"))
+		json_set_string(record, "kind", "edit");
+	if (taken && json_true(record, "group"))
+		json_set(record, "addressed", cJSON_CreateTrue());
+	return true;
+}
+
+/* claw's own commands make no use of a quote, and must not wait for its files. */
+static void drop_quote_of_command(cJSON *record)
+{
+	struct chat_command command;
+	if (!json_get(record, "quote") || record_has_own(record, "fetch") ||
+	    !chat_command_read(record, &command) || command.ambiguous)
+		return;
+	autojson cJSON *file = command.slash ? command_find(command.name) : NULL;
+	if (file || !command.slash)
+		join_drop_quoted(record);
+}
+
 enum intake intake_offer(cJSON *record)
 {
-	const char *id = record_id(record);
-	if (seen_has(SEEN_RECEIVED, id) || strings_have(&unsynced, id) || held_has(id))
+	uint64_t fingerprint = recent_fingerprint(record);
+	if ((json_get(record, "edited") && !read_edit(record, fingerprint)) ||
+	    was_taken(record_id(record)))
 		return INTAKE_TAKEN;
-	/* In a group, only one part of a long text or an album mentions the bot. */
+	if (json_true(record, "forwarded") && !json_get(record, "kind"))
+		json_set_string(record, "amends", recent_comment_on(record));
+	/* In a group, only one part of a long text or an album, or a forward's comment, names the bot.
+	 */
 	bool continued = held_continued(record);
-	if (continued && json_true(record, "group"))
+	if (json_true(record, "group") &&
+	    (continued || (json_get(record, "amends") && !json_get(record, "kind"))))
 		json_set(record, "addressed", cJSON_CreateTrue());
 	if (access_admit(record) == ADMISSION_REFUSED) {
 		keep_unaddressed(record);
 		return INTAKE_IGNORED;
 	}
-	if (must_wait(record, continued) ? !hold_earlier_parts(record) || !held_add(record)
-	                                 : !pass_on(record))
+	drop_quote_of_command(record);
+	if (!hold_earlier_parts(record) ||
+	    !(must_wait(record, continued) ? held_add(record) : pass_on(record)))
 		return INTAKE_FAILED;
+	recent_add(record, fingerprint);
 	struct chat_command command;
 	/* A stop button is for the turn that showed it, so it cancels no download. */
 	if (overtakes(record, continued, &command) && text_equal(command.name, "abort") &&
-	    !json_get(record, "kind") && !json_get(record, "fetch"))
+	    !json_get(record, "kind") && !json_first(json_get(record, "fetch")))
 		held_abort(record);
 	log_info("%s: received", record_id(record));
 	return INTAKE_TAKEN;

@@ -3,10 +3,14 @@
  * download its files, transcribe its speech, and commit it. A receiver asks for these steps with
  * the following fields of the record, which are removed before it is passed on:
  *
- *   fetch: [{name, size, voice: true, ...}]
- *       Files to download. `size` is what the platform claims, `voice` asks for a transcript, and
- *       other members are for the platform's downloader, which may run in a later process. All are
- *       optional. The record's `message` is the caption, or "".
+ *   fetch: [{name, size, voice: true, quoted: true, ...}]
+ *       Files to download. `size` is what the platform claims, `voice` asks for a transcript,
+ *       `quoted` marks a file of the quoted message, and other members are for the platform's
+ *       downloader, which may run in a later process. All are optional. The record's `message` is
+ *       the caption, or "".
+ *   omitted: ["..."]  Sentences that tell the sender what could not be read.
+ *   edited: TIME      This is the message as it was edited then. Its id is the original's.
+ *   introduces: true  A forward from the same sender comes next.
  *   album: "ID"       Messages that share this id are joined into one.
  *   unfinished: true  The text is near the app's limit, so the next message may be the rest of it.
  *   seamless: true    The text was cut exactly at the limit, so no line break goes before the rest.

@@ -178,7 +178,7 @@ static bool could_answer(const cJSON *record, const cJSON *open)
 static cJSON *answered_by(const cJSON *record)
 {
 	if (json_get(record, "kind") || json_true(record, "forwarded") ||
-	    json_first(json_get(record, "files")))
+	    record_has_own(record, "files"))
 		return NULL;
 	autofree char *directory = home_path("state/questions");
 	autostrings struct strings names = {0};

@@ -324,14 +324,12 @@ edit() {
 		map(.parentId) == [null, null, $channel, null]' records
 }
 
-@test "forwards, stickers and what it cannot read are marked" {
+@test "forwards and what it cannot read are marked" {
 	receive
 	dc_say '' '{message_snapshots: [{message: {content: "/abort"}}], message_reference: {type: 1}}'
-	dc_say '' '{sticker_items: [{name: "Wave"}]}'
-	dc_say '' '{poll: {}}'
-	eventually grep -q 'cannot read' records
-	jq -se '.[0].forwarded and .[0].message == "/abort" and .[1].message == "[sticker: Wave]" and
-		.[2].kind == "notice"' records
+	dc_say '' '{hologram: {}}'
+	eventually grep -q /abort records
+	jq -se 'map(select(.forwarded).message) == ["/abort"] and any(.message | test("cannot read"))' records
 }
 
 @test "an attachment is fetched without the token" {
@@ -342,7 +340,7 @@ edit() {
 	dc_calls download | jq -e 'map(.params.authorization) == [null]'
 	dc_say again "{reply_to: $(jq .messageId records)}"
 	eventually received 'look again'
-	same "$(jq -r '.quote.text // empty' records)" '[file a.txt] look'
+	same "$(jq -r '.quote.text // empty' records)" look
 }
 
 @test "slash commands and buttons are acknowledged in time, and a stranger's are not" {

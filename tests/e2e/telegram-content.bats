@@ -73,9 +73,8 @@ setup() {
 	same "$(calls getFile)" '[]'
 }
 
-@test "a draft's stop button is /abort, and an edit is nothing" {
+@test "a draft's stop button is /abort" {
 	steer update '{stopped_message_generation: {chat: {id: 666, type: "private"}, draft_id: 1}}'
-	steer update '{edited_message: {message_id: 9, chat: {id: 1001, type: "private"}, from: {id: 1001}, text: "x"}}'
 	steer update '{stopped_message_generation: {chat: {id: 1001, type: "private"}, draft_id: 1, message_thread_id: 7}}'
 	receive
 	got 'map([.message, .senderId, .threadId])' '[["/abort","1001","7"]]'
@@ -89,25 +88,24 @@ setup() {
 	steer say '{contact: {first_name: "Bo", phone_number: "+15550100"}}'
 	say why '{reply_to_message: {from: {first_name: "Bo"}, caption: "old", photo: []}}'
 	say this '{reply_to_message: {text: "a long text"}, quote: {text: "long"}}'
-	say '/new@claw_bot' '{forward_origin: {type: "hidden_user"}}'
+	say '/new@claw_bot' '{forward_origin: {type: "hidden_user"}, date: 1}'
 	receive
 	got length 7
 	same "$(jq -r .message records | head -4)" '😀 read this [https://claw.test/a] now
 😀 read this [https://claw.test/a]
 [Location: 48.850000, -2.500000; Café, 1 Rue]
-[Contact: Bo, +15550100]'
-	got '.[4:] | map(.quote // .forwarded)' '[{"text":"[photo] old","sender":"Bo"},{"text":"long"},true]'
+[contact: {"first_name":"Bo","phone_number":"+15550100"}]'
+	got '.[4:] | map(.quote // .forwarded)' '[{"text":"old","sender":"Bo"},{"text":"long"},true]'
 }
 
-@test "a sticker or an unknown kind gets a short reply, and a service message none" {
+@test "an unknown kind gets a short reply, and a service message none" {
 	steer say '{pinned_message: {text: "x"}}'
 	steer say '{forum_topic_created: {name: "x"}}'
 	steer say '{hologram: {}}'
-	steer say '{sticker: {emoji: "👍"}}'
-	steer say '{sticker: {emoji: "👍"}, chat: -5}'
+	steer say '{hologram: {}, chat: -5}'
 	say hi
 	receive
-	got 'map([.kind, .message[:13]])' '[["notice","I cannot read"],["notice","I cannot read"],[null,"hi"]]'
+	got 'map([.kind, .message[:13]])' '[["notice","I cannot read"],[null,"hi"]]'
 }
 
 @test "in a group a mention, a reply or a command addresses the bot, in its topic" {

@@ -6,14 +6,7 @@ setup() {
 	common_setup
 	start_whatsapp_server
 	STATE=$CLAW_HOME/$WA_STATE
-	spawn login /dev/null login.out claw channels login whatsapp
-	eventually qr
-	whatsapp scan "$(qr | jq -R '{qr: .}')"
-	wait "${PID[login]}"
-}
-
-qr() {
-	(cd "$STATE" && curl -sS --unix-socket bridge.sock http://bridge/updates) | jq -r .status.qr | grep ,
+	wa_link
 }
 
 receipts_for() {

@@ -13,27 +13,16 @@ bridge() {
 	(cd "$STATE" && curl -sS --unix-socket bridge.sock "http://bridge$1" "${@:2}")
 }
 
-qr() {
-	bridge /updates | jq -r .status.qr | grep ,
-}
-
 bridge_pid() {
 	pgrep -f "$CLAW_HOME/whatsapp-bridge/bridge.js"
 }
 
 drawn() {
-	contains "$(cat "$1")" "$(qr | tr -d '\n' | qrencode -t ANSIUTF8 -m 2)"
+	contains "$(cat "$1")" "$(wa_qr | tr -d '\n' | qrencode -t ANSIUTF8 -m 2)"
 }
 
 scan() {
-	whatsapp scan "$(qr | jq -R '{qr: .}')"
-}
-
-link() {
-	spawn login /dev/null login.out claw channels login whatsapp
-	eventually qr
-	scan
-	wait "${PID[login]}"
+	whatsapp scan "$(wa_qr | jq -R '{qr: .}')"
 }
 
 # It ends with its stdin, so that is held open.
@@ -55,11 +44,11 @@ connected() {
 @test "login draws each QR code, and the link outlasts it; the backlog is answered in order" {
 	configure 'del(.channels)'
 	spawn login /dev/null login.out claw channels login whatsapp
-	eventually qr
+	eventually wa_qr
 	eventually drawn login.out
-	stale=$(qr)
+	stale=$(wa_qr)
 	whatsapp refresh
-	renewed() { [ "$(qr)" != "$stale" ]; }
+	renewed() { [ "$(wa_qr)" != "$stale" ]; }
 	eventually renewed
 	eventually drawn login.out
 	scan
@@ -102,7 +91,7 @@ connected() {
 
 @test "a bare pipeline works from a home too deep for a socket's path, and takes the bridge with it" {
 	move_home "$PWD/$(printf 'long%.0s' {1..30})"
-	link
+	wa_link
 	pipeline chat claw-wa-recv claw-run-agent claw-send
 	wa_say hello
 	wa_hear '^echo: hello$'
@@ -112,7 +101,7 @@ connected() {
 
 @test "contacts get no sign of life, and nothing of theirs is fetched or kept" {
 	configure 'del(.channels.whatsapp.owners)'
-	link
+	wa_link
 	for n in 1 2 3 4 5; do
 		wa_say 'a secret' "{sender: \"1555020$n\", file: {text: \"x\", kind: \"image\"}}"
 	done
@@ -132,7 +121,7 @@ connected() {
 }
 
 @test "disappearing messages are answered, and all that goes to that chat has its timer" {
-	link
+	wa_link
 	claw start
 	wa_say '' '{content: {ephemeralMessage: {message: {extendedTextMessage:
 		{text: "hush", contextInfo: {expiration: 86400}}}}}}'
@@ -144,27 +133,25 @@ connected() {
 	same "$(wa_heard 'echo: loud' | jq '.[0].timer // 0')" 0
 }
 
-@test "files, places, contacts and quotes come in; edits and reactions do not" {
-	link
+@test "files, places, contacts and quotes come in; reactions do not" {
+	wa_link
 	spawn recv /dev/null records claw-wa-recv
 	wa_say 'read this' '{file: {text: "plum", name: "../notes.txt"}}'
 	wa_say '' '{content: {reactionMessage: {key: {id: "3A1"}, text: "x"}}}'
-	wa_say '' '{content: {protocolMessage: {key: {id: "3A1"}, type: 14, editedMessage: {conversation: "x"}}}}'
 	wa_say '' '{content: {locationMessage: {degreesLatitude: 48.5, degreesLongitude: 2.25, name: "Home"}}}'
 	wa_say '' '{content: {contactMessage: {vcard: "BEGIN:VCARD\nFN:Bo\nitem1.TEL;waid=1:+1 555\nEND:VCARD"}}}'
-	wa_say 'and this' '{context: {isForwarded: true, stanzaId: "3A1", quotedMessage: {imageMessage: {caption: "before"}}}}'
-	wa_say '' '{content: {pollCreationMessageV3: {name: "Lunch?"}}}'
+	wa_say 'and this' '{context: {stanzaId: "3A1", quotedMessage: {imageMessage: {caption: "before"}}}}'
 	wa_say tampered '{file: {text: "plum", damaged: true}}'
 	eventually grep -q tampered records
 	same "$(jq -r 'select(.kind != "notice") | .message' records | head -4)" \
 		$'read this\n[Location: 48.500000, 2.250000; Home]\n[Contact: Bo, +1 555]\nand this'
 	same "$(jq -r '.files[]?.path' records | xargs cat)" plum
-	same "$(jq -c 'select(.forwarded) | .quote.text' records)" '"[image] before"'
-	contains "$(jq -r 'select(.kind == "notice") | .message' records)" 'cannot read that kind'
+	contains "$(jq -r '.quote.text // empty' records)" before
+	contains "$(jq -r 'select(.kind == "notice") | .message' records)" 'cannot open all of the message'
 }
 
 @test "a file goes out as what it is" {
-	link
+	wa_link
 	claw start
 	printf 'plum' >notes.txt
 	printf '\377\330\377\340 a photo' >photo.jpg
@@ -181,7 +168,7 @@ connected() {
 
 @test "in a group, a mention is answered with a quote" {
 	configure --arg group "$WA_GROUP" '.channels.whatsapp.groups = [$group]'
-	link
+	wa_link
 	pipeline chat claw-wa-recv "jq -c --unbuffered '.message |= ascii_upcase'" claw-send
 	wa_say 'among ourselves' "{chat: \"$WA_GROUP\"}"
 	wa_say '@4200000000999 hello' \
@@ -190,7 +177,7 @@ connected() {
 }
 
 @test "a send counts only once WhatsApp takes it, and a restricted account is not pressed" {
-	link
+	wa_link
 	claw start
 	whatsapp refuse '{"error": 500}'
 	wa_say one
@@ -206,7 +193,7 @@ connected() {
 @test "a turn shows typing, and a message that has to wait is marked" {
 	use_command "cat; cat '$PWD/release'"
 	mkfifo release
-	link
+	wa_link
 	claw start
 	wa_say one
 	same "$(wa_calls chatstate 1 | jq -r '.[0].to')" "$WA_OWNER"
@@ -215,7 +202,7 @@ connected() {
 }
 
 @test "a stranger's huge messages hold up nobody" {
-	link
+	wa_link
 	start_lone_bridge
 	for n in 1 2 3 4; do
 		jq -n "{sender: 1555020$n, text: (\"\\u0001\" * $((500000 * n)))}" |
@@ -229,7 +216,7 @@ connected() {
 }
 
 @test "damaged keys are reported, and not replaced" {
-	link
+	wa_link
 	truncate -s 100 "$STATE/keys/creds.json"
 	claw start
 	eventually status_is '.channels.whatsapp.detail | test("creds.json is damaged or unreadable$")'
@@ -237,7 +224,7 @@ connected() {
 }
 
 @test "a dropped connection and an unknown stream error keep the link" {
-	link
+	wa_link
 	claw start
 	for code in 503 500; do
 		eventually connected
@@ -250,7 +237,7 @@ connected() {
 }
 
 @test "a refused account and a rival on the same keys stop it, and keep the link" {
-	link
+	wa_link
 	for code in 403 440; do
 		claw restart
 		eventually connected
@@ -261,7 +248,7 @@ connected() {
 }
 
 @test "a message that cannot be decrypted is answered when it comes again, and a status never" {
-	link
+	wa_link
 	claw start
 	wa_say unread '{id: "3AB", garbled: true}'
 	asked_again() { wa_calls receipt | jq -e 'any(.type == "retry" and .id == "3AB")'; }
@@ -272,7 +259,7 @@ connected() {
 }
 
 @test "a phone that could not read an answer gets it again, even after a restart" {
-	link
+	wa_link
 	claw start
 	wa_say hello
 	id=$(wa_heard 'echo: hello' | jq '.[0].id')
@@ -284,14 +271,14 @@ connected() {
 }
 
 @test "CLAW_WHATSAPP_VERSION is the version that the bridge claims" {
-	CLAW_WHATSAPP_VERSION=2.3000.77 link
+	CLAW_WHATSAPP_VERSION=2.3000.77 wa_link
 	same "$(wa_calls login 1 | jq -r '.[0].version')" 2.3000.77
 	CLAW_WHATSAPP_VERSION=latest run -69 claw channels login whatsapp
 	contains "$output" 'CLAW_WHATSAPP_VERSION must be'
 }
 
 @test "a kill in the middle of saving keys leaves the link whole" {
-	link
+	wa_link
 	cat >crash.mjs <<-'EOF'
 		import fs from "node:fs";
 		const write = fs.writeFileSync;
@@ -318,7 +305,7 @@ connected() {
 }
 
 @test "what the bridge has acknowledged survives its death, with no receiver to hand it to" {
-	link
+	wa_link
 	start_lone_bridge
 	wa_say kept '{file: {text: "plum", name: "notes.txt"}}'
 	eventually holds 1 "$STATE/inbox"
@@ -332,7 +319,7 @@ connected() {
 @test "being logged out shows in the status and is told once, and a reply waits for the new link" {
 	start_telegram
 	configure '.channels.enabled += ["telegram"]'
-	link
+	wa_link
 	claw start
 	eventually connected
 	whatsapp end '{"code": 401}'
@@ -341,13 +328,13 @@ connected() {
 	record whatsapp waiting | claw-queue put outgoing
 	claw restart
 	eventually status_is '.channels.whatsapp.detail | test("logged out")'
-	link
+	wa_link
 	wa_hear waiting
 	same "$(posted | wc -l)" 1
 }
 
 @test "reset forgets the link, but not under a running receiver" {
-	link
+	wa_link
 	claw start
 	eventually connected
 	run -75 claw channels reset whatsapp
@@ -371,14 +358,14 @@ connected() {
 	ln -s "$(readlink "$CLAW_HOME/whatsapp-bridge/node_modules")"/* packages/node_modules
 	rm -r tools/node "$CLAW_HOME/whatsapp-bridge"
 	PATH=$PWD/tools:$PATH
-	link
+	wa_link
 	claw channels login whatsapp
 	same "$(cut -d ' ' -f 1,2 npm.calls)" 'ci --ignore-scripts'
 	not grep -q '"resolved"' "$CLAW_HOME/whatsapp-bridge/package-lock.json"
 }
 
 @test "messages that arrive together keep their order" {
-	link
+	wa_link
 	spawn recv /dev/null records claw-wa-recv
 	wa_say 0
 	eventually test -s records

@@ -63,7 +63,7 @@ to_self() {
 	wa_say '❖ said' "{sender: \"$WA_ACCOUNT\", forwarded: true}"
 	to_self next
 	receive
-	eventually received '❖ said next'
+	eventually grep -q '❖ said.*next' records
 }
 
 @test "an echo that loses both its id and its mark is stopped by the cap, which a burst is not" {

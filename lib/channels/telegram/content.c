@@ -2,20 +2,28 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
-#include "channel/content.h"
+#include "channels/telegram/text.h"
 #include "store/record/chat_command.h"
 #include "store/record/command_lookup.h"
-
-#include <strings.h>
 
 #define TEXT_LIMIT 4096
 #define NEAR_LIMIT 3500 /* some apps cut at the last break before the limit */
 
-#define MEDIA "photo document audio voice video video_note"
-#define UNREADABLE                                                                                 \
-	"sticker poll dice game story checklist rich_message paid_media invoice giveaway live_photo"
+/* tests/incoming/telegram.mjs says what becomes of every field of a message. */
+#define MEDIA "photo document audio voice video video_note sticker"
+#define DETAILED                                                                                   \
+	"audio sticker contact dice game poll checklist paid_media invoice giveaway giveaway_winners " \
+	"reply_markup via_bot reply_to_checklist_task_id reply_to_poll_option_id"
+#define NOT_SHOWN                                                                                  \
+	"file_* *entities width height thumbnail mime_type duration is_bot is_animated is_video "      \
+	"custom_emoji_id mask_position callback_data start_parameter"
 #define SERVICE                                                                                    \
-	"pinned_message chat_background_set connected_website gift unique_gift checklist_tasks_done"
+	"pinned_message chat_background_set connected_website gift unique_gift gift_upgrade_sent "     \
+	"checklist_tasks_done chat_owner_left new_chat_members left_chat_member new_chat_title "       \
+	"new_chat_photo delete_chat_photo migrate_to_chat_id migrate_from_chat_id successful_payment " \
+	"refunded_payment passport_data web_app_data suggested_post_paid "                             \
+	"general_forum_topic_hidden general_forum_topic_unhidden"
+#define STORY_UNREADABLE "Telegram does not show stories to bots."
 
 /* The name of the first member of `message` that is among `kinds`, or NULL. */
 static const char *kind_among(const cJSON *message, const char *kinds)
@@ -24,96 +32,6 @@ static const char *kind_among(const cJSON *message, const char *kinds)
 		if (member->string && text_in(member->string, kinds))
 			return member->string;
 	return NULL;
-}
-
-static const char *text_of(const cJSON *message)
-{
-	return json_text(message, json_get(message, "text") ? "text" : "caption");
-}
-
-static bool is_bot_name(const char *name, size_t length, const cJSON *bot)
-{
-	const char *own = json_text(bot, "username");
-	return length == strlen(own) && strncasecmp(name, own, length) == 0;
-}
-
-/*
- * Copies the text without the bot's name, and with each link's URL after its label. False if it is
- * a command for another bot.
- */
-static bool read_text(struct buf *words, cJSON *record, const cJSON *message, const cJSON *bot)
-{
-	const char *text = text_of(message), *copied = text;
-	bool not_forwarded = !json_true(record, "forwarded"), group = json_true(record, "group");
-	json_each (entity,
-	           json_get(message, json_get(message, "text") ? "entities" : "caption_entities")) {
-		const char *start = text + utf16_prefix(text, (size_t)json_integer(entity, "offset"));
-		const char *end = start + utf16_prefix(start, (size_t)json_integer(entity, "length"));
-		const char *at = memchr(start, '@', (size_t)(end - start));
-		if (json_is(entity, "type", "text_link") && end >= copied) {
-			buf_printf(words, "%.*s [%s]", (int)(end - copied), copied, json_text(entity, "url"));
-			copied = end;
-		}
-		if (!not_forwarded || !at || at < copied)
-			continue;
-		bool command = start == text && json_is(entity, "type", "bot_command");
-		bool ours = is_bot_name(at + 1, (size_t)(end - at - 1), bot);
-		if (command && !ours)
-			return false;
-		if (command || (ours && group && json_is(entity, "type", "mention"))) {
-			buf_add(words, copied, (size_t)(at - copied));
-			copied = end + (command ? 0 : strspn(end, at == text ? ",: \n" : " "));
-			if (group)
-				json_set(record, "addressed", cJSON_CreateTrue());
-		}
-	}
-	buf_puts(words, copied);
-	if (!words->length) /* a message of only the bot's name keeps it */
-		buf_puts(words, text);
-	return true;
-}
-
-static void add_detail(struct buf *line, const cJSON *message, const char *before, const char *path)
-{
-	if (json_string(message, path))
-		buf_printf(line, "%s%s", before, json_text(message, path));
-}
-
-static void read_location_or_contact(struct buf *words, const cJSON *message)
-{
-	if (json_get(message, "location"))
-		content_add_place(words, json_get(message, "location"), json_text(message, "venue.title"),
-		                  json_text(message, "venue.address"));
-	if (!json_get(message, "contact"))
-		return;
-	autobuf struct buf line = {0};
-	buf_printf(&line, "[Contact: %s", json_text(message, "contact.first_name"));
-	add_detail(&line, message, " ", "contact.last_name");
-	add_detail(&line, message, ", ", "contact.phone_number");
-	buf_puts(&line, "]");
-	buf_paragraph(words, line.data);
-}
-
-static void read_quote(cJSON *record, const cJSON *message, const cJSON *bot)
-{
-	const cJSON *earlier = json_get(message, "reply_to_message");
-	if (json_get(earlier, "forum_topic_created")) /* each message in a topic replies to that */
-		earlier = NULL;
-	if (earlier && json_true(record, "group") &&
-	    json_integer(earlier, "from.id") == json_integer(bot, "id"))
-		json_set(record, "addressed", cJSON_CreateTrue());
-
-	autobuf struct buf text = {0};
-	const char *chosen = json_string(message, "quote.text");
-	const char *kind = chosen ? NULL : kind_among(earlier, MEDIA " " UNREADABLE);
-	if (kind) {
-		buf_printf(&text, "[%s", kind);
-		add_detail(&text, json_get(earlier, kind), " ", "file_name");
-		buf_puts(&text, *text_of(earlier) ? "] " : "]");
-	}
-	buf_puts(&text, chosen ? chosen : text_of(earlier));
-	read_location_or_contact(&text, earlier);
-	content_set_quote(record, buf_text(&text), json_string(earlier, "from.first_name"));
 }
 
 static const cJSON *largest(const cJSON *sizes)
@@ -125,17 +43,100 @@ static const cJSON *largest(const cJSON *sizes)
 	return best;
 }
 
-static void read_media(cJSON *record, const cJSON *message)
+/* Finds the files within a member of a message, at any depth: a poll or a rich message has some. */
+static void add_files(struct content *content, const cJSON *value)
 {
-	const char *kind = kind_among(message, MEDIA);
-	if (!kind)
-		return;
-	bool photo = text_equal(kind, "photo");
-	const cJSON *media = photo ? largest(json_get(message, kind)) : json_get(message, kind);
-	content_add_file(record, json_make("{id: %s}", json_text(media, "file_id")),
-	                 photo ? "photo.jpg" : json_string(media, "file_name"),
-	                 json_integer(media, "file_size"), text_equal(kind, "voice"));
-	json_set_string(record, "album", json_string(message, "media_group_id"));
+	bool photo = cJSON_IsArray(value) && json_string(json_first(value), "file_id");
+	bool moving = json_true(value, "is_animated") || json_true(value, "is_video"); /* a sticker */
+	const cJSON *file = photo ? largest(value) : moving ? json_get(value, "thumbnail") : value;
+	if (json_string(file, "file_id"))
+		content_add_file(content, json_make("{id: %s}", json_text(file, "file_id")),
+		                 photo ? "photo.jpg" : json_string(file, "file_name"),
+		                 json_integer(file, "file_size"),
+		                 value->string && text_in(value->string, "voice voice_note"));
+	else
+		json_each (member, value)
+			add_files(content, member);
+}
+
+static void add_link_preview(struct content *content, const cJSON *message)
+{
+	const char *url = json_string(message, "link_preview_options.url");
+	if (url && !strstr(buf_text(&content->words), url))
+		content_add_details(content, "link", json_get(message, "link_preview_options.url"), "");
+}
+
+/* Reads all but the text. */
+static void add_members(struct content *content, const cJSON *message)
+{
+	telegram_add_rich_text(content, json_get(message, "rich_message.blocks"));
+	json_each (member, message)
+		if (member->string && text_in(member->string, MEDIA " " DETAILED " rich_message"))
+			add_files(content, member);
+	/* These repeat a document and a photo, except in a quote from another chat. */
+	if (!content->has_files) {
+		add_files(content, json_get(message, "animation"));
+		add_files(content, json_get(message, "live_photo.photo"));
+	}
+	json_each (member, message)
+		if (member->string && text_in(member->string, DETAILED))
+			content_add_details(content, member->string, member, NOT_SHOWN);
+	const cJSON *venue = json_get(message, "venue");
+	const cJSON *point = json_get(json_get(venue, "location") ? venue : message, "location");
+	if (point)
+		content_add_place(content, point, json_text(venue, "title"), json_text(venue, "address"));
+	add_link_preview(content, message);
+	if (json_get(message, "story") && content->quoted)
+		content_omit(content, STORY_UNREADABLE);
+}
+
+/* Who wrote a forward or a quote, from its origin or its message. Caller frees; may be NULL. */
+static char *author_of(const cJSON *source)
+{
+	static const char *const titles[] = {"sender_user_name", "sender_chat.title", "chat.title"};
+	const cJSON *user = json_get(source, json_get(source, "from") ? "from" : "sender_user");
+	const char *name = json_string(user, "first_name"), *more = json_string(user, "last_name");
+	if (name && !json_get(source, "sender_chat")) /* with that, `from` is a stand-in */
+		return format("%s%s%s", name, more ? " " : "", more ? more : "");
+	name = NULL;
+	for (size_t i = 0; i < COUNT(titles) && !name; i++)
+		name = json_string(source, titles[i]);
+	more = json_string(source, "author_signature");
+	return name && more ? format("%s (%s)", name, more) : xstrdup(name);
+}
+
+static void read_quote(cJSON *record, const cJSON *message, const cJSON *bot)
+{
+	const cJSON *earlier = json_get(message, "reply_to_message");
+	if (json_get(earlier, "forum_topic_created")) /* each message in a topic replies to that */
+		earlier = NULL;
+	if (earlier && json_true(record, "group") &&
+	    json_integer(earlier, "from.id") == json_integer(bot, "id"))
+		json_set(record, "addressed", cJSON_CreateTrue());
+	const cJSON *origin = json_get(earlier, "forward_origin");
+	if (!earlier) {
+		earlier = json_get(message, "external_reply");
+		origin = json_get(earlier, "origin");
+	}
+
+	struct content content = {.record = record, .quoted = true};
+	const cJSON *chosen = json_get(message, "quote");
+	telegram_add_text(&content, chosen ? chosen : earlier, bot);
+	add_members(&content, earlier);
+	if (json_get(message, "reply_to_story"))
+		content_omit(&content, STORY_UNREADABLE);
+	autofree char *author = author_of(origin ? origin : earlier);
+	content_finish(&content, author);
+}
+
+/* Whether a rich message, a checklist or the like names the bot. */
+static bool members_name_bot(const cJSON *message, const cJSON *bot)
+{
+	json_each (member, message)
+		if (member->string && text_in(member->string, "rich_message poll checklist") &&
+		    telegram_names_bot(member, bot))
+			return true;
+	return false;
 }
 
 /* Other bots in the group hear a bare command too, so only one that claw knows is for claw. */
@@ -157,31 +158,30 @@ static bool is_service(const cJSON *message)
 	return kind_among(message, SERVICE);
 }
 
-/* Says that the message cannot be read; in a group, only if it was addressed to the bot. */
-static bool set_unreadable_notice(cJSON *record, const cJSON *message)
-{
-	if (is_service(message) || (json_true(record, "group") && !json_true(record, "addressed")))
-		return false;
-	content_set_notice(record, CONTENT_UNREADABLE);
-	return true;
-}
-
 bool telegram_add_content(cJSON *record, const cJSON *message, const cJSON *bot)
 {
-	autobuf struct buf words = {0};
-	if (json_get(message, "forward_origin"))
+	const cJSON *origin = json_get(message, "forward_origin");
+	struct content content = {.record = record};
+	if (origin)
 		json_set(record, "forwarded", cJSON_CreateTrue());
-	if (!read_text(&words, record, message, bot))
+	if (!telegram_add_text(&content, message, bot))
 		return false;
-	read_location_or_contact(&words, message);
+	add_members(&content, message);
+	autofree char *author = author_of(origin);
+	bool readable = content_finish(&content, author);
+	if (!readable && is_service(message))
+		return false;
 	read_quote(record, message, bot);
-	read_media(record, message);
-	if (!words.length && !json_get(record, "fetch"))
-		return set_unreadable_notice(record, message);
+	if (!readable) {
+		content_set_notice(record,
+		                   json_get(message, "story") ? STORY_UNREADABLE : CONTENT_UNREADABLE);
+		return !json_true(record, "group") || json_true(record, "addressed");
+	}
 
-	json_set_string(record, "message", buf_text(&words));
+	json_set_string(record, "album", json_string(message, "media_group_id"));
 	const char *text = json_text(message, "text");
-	if (json_true(record, "group") && !json_true(record, "forwarded") && is_own_command(text))
+	if (json_true(record, "group") && !origin &&
+	    (is_own_command(text) || members_name_bot(message, bot)))
 		json_set(record, "addressed", cJSON_CreateTrue());
 	size_t units = utf16_length(text, strlen(text));
 	if (units >= NEAR_LIMIT)

@@ -31,10 +31,9 @@ void telegram_download(struct download *download)
 	                  on_file_path, download);
 }
 
-/* Edits are left out, since an edited message must not run a second turn. */
 cJSON *telegram_wanted_updates(void)
 {
-	return json_make("[message, callback_query, stopped_message_generation]");
+	return json_make("[message, edited_message, callback_query, stopped_message_generation]");
 }
 
 /* A record with no content yet, from `person` in the chat of `origin`. NULL if an id is missing. */
@@ -107,18 +106,34 @@ static bool follow_migration(const cJSON *message)
 	       access_follow_chat(TELEGRAM, from ? from : chat, from ? chat : to);
 }
 
-static enum intake offer_message(const cJSON *message)
+/* A live location is edited as it moves, a poll as it closes, and a checklist at each tick. */
+static bool changes_by_itself(const cJSON *message)
 {
+	return json_get(message, "location") || json_get(message, "poll") ||
+	       json_get(message, "checklist");
+}
+
+static enum intake offer_message(const cJSON *update)
+{
+	const cJSON *edit = json_get(update, "edited_message");
+	const cJSON *message = edit ? edit : json_get(update, "message");
 	if (!follow_migration(message))
 		return INTAKE_FAILED;
 	/* With sender_chat (an anonymous admin or a channel), `from` does not identify anyone. */
-	if (json_get(message, "sender_chat"))
+	if (json_get(message, "sender_chat") ||
+	    (edit && (!json_get(edit, "edit_date") || changes_by_itself(edit))))
 		return INTAKE_IGNORED;
 	autojson cJSON *record =
 	    new_record(message, json_get(message, "from"), "", json_get(message, "message_id"));
 	if (!record || !telegram_add_content(record, message, account_bot()))
 		return INTAKE_IGNORED;
 	json_set_number(record, "timestamp", json_number(message, "date") * SECOND);
+	if (edit)
+		json_set_number(record, "edited", json_number(edit, "edit_date") * SECOND);
+	const cJSON *next = json_get(update->next, "message"); /* in the same poll */
+	if (json_get(next, "forward_origin") &&
+	    json_number(next, "from.id") == json_number(message, "from.id"))
+		json_set(record, "introduces", cJSON_CreateTrue());
 	return intake_offer(record);
 }
 
@@ -128,6 +143,6 @@ bool telegram_offer(const cJSON *update)
 	const cJSON *stop = json_get(update, "stopped_message_generation");
 	enum intake result = press  ? offer_press(press)
 	                     : stop ? offer_stop(stop, json_get(update, "update_id"))
-	                            : offer_message(json_get(update, "message"));
+	                            : offer_message(update);
 	return result != INTAKE_FAILED;
 }

@@ -60,8 +60,8 @@ bool chat_command_parse(const char *text, struct chat_command *command)
 bool chat_command_read(const cJSON *record, struct chat_command *command)
 {
 	return chat_command_parse(record_message(record), command) &&
-	       !json_is(record, "kind", "prompt") && !json_true(record, "forwarded") &&
-	       !json_get(record, "source") && !json_first(json_get(record, "files"));
+	       !text_in(json_text(record, "kind"), "prompt edit") && !json_true(record, "forwarded") &&
+	       !json_get(record, "source") && !record_has_own(record, "files");
 }
 
 const char *chat_command_text(const cJSON *record)

@@ -16,9 +16,9 @@ static const char *const flag_fields[] = {"group", "addressed", "forwarded", "pr
 static const char *const other_fields[] = {"channel", "message", "sender", "timestamp", "kind"};
 
 /* What describes one message, and so does not carry over to its reply. */
-static const char *const content_fields[] = {"id",        "kind",    "files",    "quote",
-                                             "forwarded", "buttons", "progress", "delivery",
-                                             "failure",   "error",   "question", "doubtful"};
+static const char *const content_fields[] = {
+    "id",      "kind",  "files",    "quote",    "forwarded", "buttons", "progress", "delivery",
+    "failure", "error", "question", "doubtful", "amends",    "author",  "joined"};
 
 /*
  * Corrects the letter case of known keys: with "chatid", a reply would go to the wrong chat.
@@ -162,6 +162,14 @@ bool record_is_scripted(const cJSON *record)
 char *record_new_id(void)
 {
 	return format("%016lld-%ld", clock_unique_us(), (long)getpid());
+}
+
+bool record_has_own(const cJSON *record, const char *list)
+{
+	json_each (file, json_get(record, list))
+		if (!json_true(file, "quoted"))
+			return true;
+	return false;
 }
 
 void record_give_id(cJSON *record)

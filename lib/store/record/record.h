@@ -24,6 +24,9 @@ bool record_is_doubtful(const cJSON *record); /* a filter may have dropped it, i
 bool record_is_scripted(const cJSON *record); /* from `claw send` or the like: nobody can answer */
 void record_give_id(cJSON *record);           /* a fresh one, unless it has one */
 
+/* Whether `list`, such as "files", has a file of the message itself, and not only of its quote. */
+bool record_has_own(const cJSON *record, const char *list);
+
 /* The caller frees what these return. */
 char *record_read_stdin(void); /* as the text of a message; exits 65 if it is too long */
 char *record_new_id(void);     /* later ones sort after it */

@@ -25,6 +25,19 @@ start_whatsapp_server() {
 	configure '.channels.enabled += ["whatsapp"] | .channels.whatsapp.owners = ["+15550100"]'
 }
 
+# The QR code that the real bridge shows.
+wa_qr() {
+	(cd "$CLAW_HOME/$WA_STATE" && curl -sS --unix-socket bridge.sock http://bridge/updates) |
+		jq -r .status.qr | grep ,
+}
+
+wa_link() {
+	spawn login /dev/null login.out claw channels login whatsapp
+	eventually wa_qr
+	whatsapp scan "$(wa_qr | jq -R '{qr: .}')"
+	wait "${PID[login]}"
+}
+
 whatsapp() {
 	control "$WHATSAPP" "$@"
 }

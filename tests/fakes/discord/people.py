@@ -12,6 +12,7 @@ from .gateway import DIRECT_MESSAGES, GUILD_MESSAGES, GUILDS
 
 OWNER = "900000000000001001"
 SERVER, CHANNEL, BOT_ROLE = "700000000000000001", "700000000000000005", "700000000000000009"
+OTHER_ROLE = "700000000000000010"
 EPOCH = 1420070400000
 DM, THREAD, PRIVATE_THREAD = 1, 11, 12
 FAR_OFF = "7fffffff"
@@ -54,7 +55,8 @@ class People:
     def guild(self):
         return {"id": SERVER, "name": "Home", "unavailable": False,
                 "roles": [{"id": BOT_ROLE, "name": "Claw", "permissions": "0",
-                           "tags": {"bot_id": self.me["id"]}}],
+                           "tags": {"bot_id": self.me["id"]}},
+                          {"id": OTHER_ROLE, "name": "Editors", "permissions": "0"}],
                 "members": [{"user": person(n + 1), "roles": []} for n in range(self.members)],
                 "channels": [dict(c) for c in self.channels.values() if c["type"] == 0],
                 "threads": self.threads(THREAD, archived=False)}
@@ -65,10 +67,14 @@ class People:
 
     def visible(self, message):
         """Without the privileged intent, a server's messages are blank unless meant for the bot."""
-        if (self.channels[message["channel_id"]]["type"] == DM
-                or self.me in [message["author"], *message["mentions"]]):
+        if self.channels[message["channel_id"]]["type"] == DM:
             return dict(message)
-        return {**message, "content": "", "attachments": [], "message_snapshots": []}
+        if message.get("referenced_message"):
+            message = {**message, "referenced_message": self.visible(message["referenced_message"])}
+        if self.me in [message["author"], *message["mentions"]]:
+            return dict(message)
+        return {**message, "content": "", "attachments": [], "embeds": [], "components": [],
+                "message_snapshots": []}
 
     def create(self, channel, author, content, live=True, **fields):
         message = {"id": self.snowflake(), "channel_id": channel["id"], "type": 0, "flags": 0,
@@ -79,12 +85,15 @@ class People:
             message["mentions"].append(self.me if user == self.me["id"] else person(user))
         self.history[channel["id"]].append(message)
         channel["last_message_id"] = message["id"]
-        if live and channel["type"] == DM:
-            self.dispatch("MESSAGE_CREATE", {**message, "channel_type": DM}, DIRECT_MESSAGES)
-        elif live:  # only the gateway names the server
-            self.dispatch("MESSAGE_CREATE", {**self.visible(message), "guild_id": SERVER},
-                          GUILD_MESSAGES)
+        if live:
+            self.announce("MESSAGE_CREATE", message)
         return message
+
+    def announce(self, event, message):
+        if self.channels[message["channel_id"]]["type"] == DM:
+            self.dispatch(event, {**message, "channel_type": DM}, DIRECT_MESSAGES)
+        else:  # only the gateway names the server
+            self.dispatch(event, {**self.visible(message), "guild_id": SERVER}, GUILD_MESSAGES)
 
     def find(self, chat, message_id):
         return next((m for m in self.history[chat] if m["id"] == message_id), None)
@@ -158,7 +167,19 @@ class People:
         attachments = [self.attach(data=base64.b64decode(file.pop("base64")), **file)
                        for file in map(dict, files)]
         author = fields.pop("author", person(sender))
-        return self.create(channel, author, text, attachments=attachments, **fields)
+        return self.create(channel, author, text, **{"attachments": attachments, **fields})
+
+    def control_attach(self, name, text, **fields):
+        return self.attach(name, text.encode(), **fields)
+
+    def control_edit(self, message, text=None):
+        """With no text, it is an update that is no edit, as when a link's preview is ready."""
+        message = self.find(message["channel_id"], message["id"])
+        if text is not None:
+            message.update(content=text, edited_timestamp=datetime.now(timezone.utc).isoformat())
+            if f"<@{self.me['id']}>" in text:
+                message["mentions"] = [self.me]
+        self.announce("MESSAGE_UPDATE", message)
 
     def control_thread(self, parent=CHANNEL, archived=None):
         """`archived` is "public" or "private", for one that the gateway no longer lists."""

@@ -88,6 +88,11 @@ class Updates:
         self.control_update(message=message)
         return message
 
+    def control_edit(self, message, text=None):
+        """With no text, it is what a reaction to the message can cause."""
+        changes = {} if text is None else {"text" if "text" in message else "caption": text}
+        self.control_update(edited_message={**message, **changes, "edit_date": int(time.time())})
+
     def control_burst(self, messages):
         """Several at once, each given as for control_say."""
         return [self.control_say(**message) for message in messages]

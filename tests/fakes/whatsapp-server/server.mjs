@@ -1,5 +1,6 @@
 // A loopback WhatsApp that the real Baileys links to. Run it as `node server.mjs KEY CERTIFICATE`.
 // It prints its address and its media host's. Tests steer it by POSTing JSON to /_/NAME.
+import { hkdfSync, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import http from "node:http";
 import { json } from "node:stream/consumers";
@@ -63,6 +64,23 @@ const controls = {
       garbled,
     );
     return { id };
+  },
+  async publish({ text, type }) {
+    const body = await publish(Buffer.from(text), type);
+    return { ...body, mediaKey: Buffer.from(body.mediaKey).toString("base64") };
+  },
+  /** With the `secret` of the original message, in base64, it is encrypted as newer apps do. */
+  edit({ id, text, secret, sender = "15550100" }) {
+    const key = { id, fromMe: true };
+    const content = { protocolMessage: { key, type: 14, editedMessage: { conversation: text } } };
+    if (!secret) return controls.say({ sender, content });
+    const { lid } = service.phoneOf(sender);
+    const use = `${id}${lid}${lid}Message Edit`;
+    const sealing = Buffer.from(hkdfSync("sha256", Buffer.from(secret, "base64"), "", use, 32));
+    const [plain, encIv] = [wa.proto.Message.encode(content).finish(), randomBytes(12)];
+    const encPayload = wa.aesEncryptGCM(plain, sealing, encIv, Buffer.alloc(0));
+    const secretEncryptedMessage = { targetMessageKey: key, encPayload, encIv, secretEncType: 2 };
+    return controls.say({ sender, content: { secretEncryptedMessage } });
   },
   /** Ends the connection with a stream error. 401 also unlinks the device. */
   end({ code }) {

@@ -11,7 +11,9 @@
 #include "message.h"
 
 #include <sys/queue.h>
+#include <time.h>
 
+#define EDITED "claw_edited" /* added to a live message that is an edit: its time */
 #define PAGE 100
 #define LIVE_MAX 1000  /* past this, live messages are fetched like the missed ones */
 #define CALLS_APART 25 /* Discord allows 50 a second */
@@ -81,6 +83,7 @@ static bool offer(const struct chat *chat, const cJSON *message)
 	if (!record)
 		return true;
 	json_set_string(record, "parentId", json_string(parents, chat->key));
+	json_set(record, "edited", json_copy(json_get(message, EDITED)));
 	enum intake result = intake_offer(record);
 	if (result != INTAKE_FAILED && !chat->server)
 		cursor_note_person(chat->key, result == INTAKE_TAKEN);
@@ -179,8 +182,9 @@ static void finish(struct chat *chat)
 	unsigned long long last = 0;
 	bool offered = true;
 	json_each (message, chat->live) {
-		last = id_of(message);
-		if (last > chat->fetched && !(offered = offer(chat, message)))
+		bool edit = json_get(message, EDITED);
+		last = edit ? last : id_of(message);
+		if ((edit || last > chat->fetched) && !(offered = offer(chat, message)))
 			break;
 	}
 	if (!commit(chat, offered, last))
@@ -242,19 +246,31 @@ static struct chat *chat_for(const char *key, const char *channel, const char *s
 	return chat;
 }
 
-void backlog_add(const cJSON *message)
+static long long edit_time(const cJSON *message)
+{
+	struct tm fields = {0}; /* Discord writes UTC */
+	strptime(json_text(message, "edited_timestamp"), "%Y-%m-%dT%H:%M:%S", &fields);
+	return timegm(&fields) * SECOND;
+}
+
+void backlog_add(const cJSON *message, bool edited)
 {
 	const char *server = json_string(message, "guild_id");
 	const char *channel = json_string(message, "channel_id");
-	newest = snowflake_time(json_string(message, "id"));
+	if (!edited)
+		newest = snowflake_time(json_string(message, "id"));
 	if (!discord_is_for_us(message, server, self_in(server, json_text(gateway_session(), "botId"))))
 		return;
 	struct chat *chat =
 	    chat_for(server ? channel : json_text(message, "author.id"), channel, server, 0);
-	if (cJSON_GetArraySize(chat->live) < LIVE_MAX)
-		cJSON_AddItemToArray(chat->live, json_copy(message));
-	else
+	if (cJSON_GetArraySize(chat->live) >= LIVE_MAX) {
 		chat->behind = true;
+		return;
+	}
+	cJSON *copy = json_copy(message);
+	if (edited)
+		json_set_number(copy, EDITED, (double)edit_time(message));
+	cJSON_AddItemToArray(chat->live, copy);
 }
 
 void backlog_catch_up_direct(const char *user)

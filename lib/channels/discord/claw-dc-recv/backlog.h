@@ -6,7 +6,7 @@
 
 #include "base/text/json.h"
 
-void backlog_add(const cJSON *message); /* a live one, from the gateway */
+void backlog_add(const cJSON *message, bool edited); /* a live one, from the gateway */
 
 /* These fetch what a chat, or each chat of a server, has after its cursor. */
 void backlog_catch_up_direct(const char *user);

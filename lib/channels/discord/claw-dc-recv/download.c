@@ -24,9 +24,10 @@ static void on_message(void *context, struct call_result *result, const cJSON *m
 	if (result->kind != RESULT_OK && result->kind != RESULT_REFUSED)
 		return;
 	const char *url = old; /* if the file is gone, the old URL gets an error that says so */
-	json_each (file, json_get(discord_message_body(message), "attachments"))
-		if (strncmp(json_text(file, "url"), old, strcspn(old, "?") + 1) == 0)
-			url = json_text(file, "url");
+	for (; message; message = json_get(message, "referenced_message"))
+		json_each (file, json_get(discord_message_body(message), "attachments"))
+			if (strncmp(json_text(file, "url"), old, strcspn(old, "?") + 1) == 0)
+				url = json_text(file, "url");
 	if (!renewed)
 		renewed = cJSON_CreateObject();
 	json_set_string(renewed, old, url);

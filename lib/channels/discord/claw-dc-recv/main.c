@@ -11,6 +11,7 @@
 #include "download.h"
 #include "gateway.h"
 #include "interaction.h"
+#include "markup.h"
 #include "store/settings/settings.h"
 #include "store/stage/stage.h"
 
@@ -42,9 +43,15 @@ static void on_ready(const cJSON *ready)
 static void on_server(const cJSON *server)
 {
 	const char *id = json_text(server, "id");
-	json_each (role, json_get(server, "roles"))
+	json_each (role, json_get(server, "roles")) {
+		discord_note_name(role);
 		if (json_is(role, "tags.bot_id", json_text(gateway_session(), "botId")))
 			cursor_note_role(id, json_text(role, "id"));
+	}
+	json_each (channel, json_get(server, "channels"))
+		discord_note_name(channel);
+	json_each (thread, json_get(server, "threads"))
+		discord_note_name(thread);
 	backlog_catch_up_server(server);
 }
 
@@ -64,7 +71,13 @@ static void on_event(const char *name, const cJSON *data)
 	else if (text_equal(name, "INTERACTION_CREATE"))
 		interaction_offer(data);
 	else if (text_equal(name, "MESSAGE_CREATE"))
-		backlog_add(data);
+		backlog_add(data, false);
+	else if (text_equal(name, "MESSAGE_UPDATE") && json_string(data, "edited_timestamp"))
+		backlog_add(data, true);
+	else if (text_in(name, "CHANNEL_CREATE CHANNEL_UPDATE THREAD_CREATE THREAD_UPDATE"))
+		discord_note_name(data);
+	else if (text_in(name, "GUILD_ROLE_CREATE GUILD_ROLE_UPDATE"))
+		discord_note_name(json_get(data, "role"));
 	backlog_checkpoint();
 }
 

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "channel/content.h"
 #include "channels/discord/api.h"
+#include "markup.h"
 
 #define ORDINARY 0
 #define REPLY 19
@@ -10,19 +11,11 @@
 #define SLASH_COMMAND 2
 #define BUTTON_PRESS 3
 
-static const char *name_of(const cJSON *user)
-{
-	const char *name = json_string(user, "global_name");
-	return name ? name : json_string(user, "username");
-}
-
-static const cJSON *mentioned(const cJSON *message, const char *id)
-{
-	json_each (user, json_get(message, "mentions"))
-		if (json_is(user, "id", id))
-			return user;
-	return NULL;
-}
+/* tests/incoming/discord.mjs says what becomes of every field of a message. */
+#define DETAILED "sticker_items poll components activity shared_client_theme"
+#define NOT_SHOWN                                                                                  \
+	"*_id *_type *icon_url proxy_url width height *color flags style inline placeholder_version "  \
+	"content_scan_metadata loading_state me_voted"
 
 bool discord_is_for_us(const cJSON *message, bool in_server, struct self self)
 {
@@ -31,43 +24,50 @@ bool discord_is_for_us(const cJSON *message, bool in_server, struct self self)
 	    json_string(message, "webhook_id") || !snowflake(json_string(message, "author.id")) ||
 	    !snowflake(json_string(message, "channel_id")))
 		return false;
-	return !in_server || mentioned(message, self.id) ||
+	return !in_server || discord_mentioned(message, self.id) ||
 	       json_has(json_get(message, "mention_roles"), self.role) ||
 	       json_is(message, "referenced_message.author.id", self.id);
 }
 
-/* Removes mentions of the bot, and replaces other people's with their names. Caller frees. */
-static char *content_of(const cJSON *message, struct self self)
+/* Discord strips a file's name to ASCII, and keeps the rest as its title. Caller frees. */
+static char *file_name(const cJSON *file)
 {
-	autobuf struct buf text = {0};
-	const char *rest = json_text(message, "content");
-	for (const char *mark; (mark = strstr(rest, "<@"));) {
-		const char *digits = mark + 2 + (mark[2] == '!' || mark[2] == '&');
-		autofree char *id = xstrndup(digits, strspn(digits, "0123456789"));
-		const char *end = digits + strlen(id), *name = name_of(mentioned(message, id));
-		bool ours = text_equal(id, self.id) || text_equal(id, self.role);
-		if (*end != '>' || !(ours || name)) {
-			buf_add(&text, rest, (size_t)(end - rest));
-			rest = end;
-			continue;
-		}
-		buf_add(&text, rest, (size_t)(mark - rest));
-		if (!ours)
-			buf_printf(&text, "@%s", name);
-		rest = end + 1 + (ours && end[1] == ' ');
-	}
-	buf_puts(&text, rest);
-	return text_trim(xstrdup(buf_text(&text)));
+	const char *name = json_text(file, "filename"), *title = json_string(file, "title");
+	const char *extension = strrchr(name, '.');
+	return title ? format("%s%s", title, extension && !text_ends(title, extension) ? extension : "")
+	             : xstrdup(name);
 }
 
-static void add_extras(struct buf *text, const cJSON *message, bool forwarded)
+static void add_body(struct content *content, const cJSON *body, struct self removed)
 {
-	json_each (sticker, json_get(message, "sticker_items"))
-		buf_printf(text, "%s[sticker: %s]", text->length ? "\n" : "", json_text(sticker, "name"));
-	/* A person's embeds only preview links, but those of a forwarded bot are its content. */
-	json_each (embed, forwarded ? json_get(message, "embeds") : NULL)
-		buf_printf(text, "%s[%s: %s]", text->length ? "\n" : "", json_text(embed, "title"),
-		           json_text(embed, "description"));
+	autofree char *text = discord_text(body, removed);
+	buf_puts(&content->words, text);
+	json_each (file, json_get(body, "attachments")) {
+		autofree char *name = file_name(file);
+		content_add_file(content, json_make("{url: %s}", json_text(file, "url")), name,
+		                 json_integer(file, "size"), json_integer(body, "flags") & VOICE_NOTE);
+		content_add_details(content, "alt text", json_get(file, "description"), "");
+	}
+	json_each (embed, json_get(body, "embeds"))
+		if (!json_string(embed, "url") ||
+		    !strstr(text, json_text(embed, "url"))) /* else it only previews a link */
+			content_add_details(content, "embed", embed, NOT_SHOWN);
+	json_each (member, body)
+		if (member->string && text_in(member->string, DETAILED))
+			content_add_details(content, member->string, member, NOT_SHOWN);
+}
+
+static void read_quote(cJSON *record, const cJSON *quoted, bool in_server)
+{
+	if (!cJSON_IsObject(quoted))
+		return;
+	struct content content = {.record = record, .quoted = true};
+	const cJSON *body = discord_message_body(quoted);
+	add_body(&content, body, (struct self){0});
+	if (in_server && !content.words.length && !content.has_files)
+		content_omit(&content, "Discord hides the message that you replied to from me. Copy it "
+		                       "into your own, or forward it to me in a direct message.");
+	content_finish(&content, body == quoted ? discord_user_name(json_get(quoted, "author")) : NULL);
 }
 
 static cJSON *record_of(const cJSON *event, const cJSON *user, bool in_server, const char *text)
@@ -75,7 +75,7 @@ static cJSON *record_of(const cJSON *event, const cJSON *user, bool in_server, c
 	autofree char *id = format("dc-%s", json_text(event, "id"));
 	cJSON *record = json_make("{id: %s, channel: %s, chatId: %s, sender: %s, senderId: %s,"
 	                          " timestamp: %lld, progress: true, message: %s}",
-	                          id, DISCORD, json_text(event, "channel_id"), name_of(user),
+	                          id, DISCORD, json_text(event, "channel_id"), discord_user_name(user),
 	                          json_text(user, "id"), snowflake_time(json_text(event, "id")), text);
 	if (in_server) {
 		json_set(record, "group", cJSON_CreateTrue());
@@ -106,30 +106,18 @@ cJSON *discord_message_record(const cJSON *message, bool in_server, struct self 
 {
 	if (!discord_is_for_us(message, in_server, self))
 		return NULL;
-	const cJSON *body = discord_message_body(message);
-	bool forward = body != message;
-	autofree char *content = content_of(body, self);
-	autobuf struct buf text = {0};
-	buf_puts(&text, content);
-	add_extras(&text, body, forward);
-
-	cJSON *record = record_of(message, json_get(message, "author"), in_server, buf_text(&text));
+	cJSON *record = record_of(message, json_get(message, "author"), in_server, "");
 	json_set_string(record, "messageId", json_text(message, "id"));
-	if (forward)
+	const cJSON *body = discord_message_body(message);
+	if (body != message)
 		json_set(record, "forwarded", cJSON_CreateTrue());
-	json_each (file, json_get(body, "attachments"))
-		content_add_file(record, json_make("{url: %s}", json_text(file, "url")),
-		                 json_string(file, "filename"), json_integer(file, "size"),
-		                 json_integer(body, "flags") & VOICE_NOTE);
-	if (!text.length && !json_get(record, "fetch"))
+	struct content content = {.record = record};
+	add_body(&content, body, body == message ? self : (struct self){0});
+	if (!content_finish(&content, NULL)) /* Discord does not say who wrote a forward */
 		explain_blank(record, message,
-		              in_server && !*json_text(message, "content") && !mentioned(message, self.id));
-
-	const cJSON *quoted = json_get(message, "referenced_message");
-	autofree char *said = content_of(quoted, self);
-	const char *file = json_string(json_first(json_get(quoted, "attachments")), "filename");
-	autofree char *quote = text_trim(file ? format("[file %s] %s", file, said) : xstrdup(said));
-	content_set_quote(record, quote, name_of(json_get(quoted, "author")));
+		              in_server && !*json_text(message, "content") &&
+		                  !discord_mentioned(message, self.id));
+	read_quote(record, json_get(message, "referenced_message"), in_server);
 	return record;
 }
 

@@ -1,26 +1,11 @@
 // Converts WhatsApp's messages to the format of claw-wa-bridge(7).
-import { getContentType, isLidUser, jidNormalizedUser, normalizeMessageContent } from "baileys";
+import { isLidUser, jidNormalizedUser } from "baileys";
+import { describeContent, isSilent, unwrap } from "./content.js";
+import { editedId, editedMessage, rememberSecret } from "./edits.js";
 import { auth } from "./keys.js";
 import { account } from "./link.js";
-import { describeMedia } from "./media.js";
 
 /** @typedef {import("baileys").WAMessage} Message */
-
-// Kinds that accompany or modify another message, and need no answer. An edit is a protocolMessage.
-const IGNORED = /^(protocol|reaction|enc|pollUpdate|album|keepInChat|pinInChat|secretEncrypted)/;
-const TEXT = /^(conversation|extendedText|)$/;
-
-/**
- * @param {import("baileys").proto.IMessage | null | undefined} wrapped
- * @returns {{kind: string, body: any, text: string}}
- */
-export function unwrap(wrapped) {
-  const content = normalizeMessageContent(wrapped);
-  const type = getContentType(content);
-  const body = /** @type {any} */ (type && content?.[type]) ?? {};
-  const text = type === "conversation" ? body : (body.text ?? body.caption ?? "");
-  return { kind: type?.replace(/Message.*/, "") ?? "", body, text };
-}
 
 /**
  * Whether a person wrote it, in a chat. A message that could not be decrypted has no content, and
@@ -28,9 +13,9 @@ export function unwrap(wrapped) {
  * @param {Message} message
  */
 export function isChatMessage({ key, message }) {
-  const { kind } = unwrap(message);
+  const content = unwrap(message);
   const inChat = /@(s\.whatsapp\.net|lid|g\.us)$/.test(key.remoteJid ?? "");
-  return inChat && Boolean(key.isViewOnce || (kind && !IGNORED.test(kind)));
+  return inChat && Boolean(key.isViewOnce || editedId(content) || !isSilent(content));
 }
 
 /**
@@ -49,56 +34,39 @@ export async function jidsOf(given) {
   return other && !account().includes(alias) ? [jid, alias] : [jid];
 }
 
-/**
- * @param {string} kind
- * @param {any} body
- */
-function describeContent(kind, body) {
-  switch (kind) {
-    case "conversation":
-    case "extendedText":
-      return {};
-    case "location":
-    case "liveLocation": {
-      const { degreesLatitude: latitude, degreesLongitude: longitude, name, address } = body;
-      return { location: { latitude, longitude, name, address } };
-    }
-    case "contact":
-      return { vcards: [body.vcard] };
-    case "contactsArray":
-      return { vcards: body.contacts?.map((/** @type {any} */ contact) => contact.vcard) };
-    default: {
-      const media = describeMedia(kind, body);
-      return media ? { media } : { unsupported: kind || "viewOnce" };
-    }
-  }
-}
-
 /** @param {Message} message */
 export async function describe({ key, message, pushName, messageTimestamp }) {
-  const { kind, body, text } = unwrap(message);
-  const context = body.contextInfo ?? {};
-  const quoted = unwrap(context.quotedMessage);
   const [chat, ...chatAliases] = await jidsOf(key.remoteJid);
-  const author = key.participant || (key.fromMe ? account()[0] : key.remoteJid);
-  const [sender, ...senderAliases] = await jidsOf(author);
+  const senders = await jidsOf(key.participant || (key.fromMe ? account()[0] : key.remoteJid));
+  const received = unwrap(message);
+  const edits = editedId(received);
+  const content = edits ? unwrap(editedMessage(received, senders)) : received;
+  const context = content.body.contextInfo ?? {};
+  const { messageSecret, messageAssociation } = received.envelope;
+  rememberSecret(senders, key.id, messageSecret);
+  const quoted = context.quotedMessage ?? context.questionReplyQuotedMessage?.quotedQuestion;
+  const described = describeContent(content);
   return {
     id: key.id,
     chat_jid: chat,
-    sender,
+    sender: senders[0],
     sender_name: pushName ?? "",
-    content: text,
     timestamp: String(messageTimestamp),
     chat_aliases: chatAliases,
-    sender_aliases: senderAliases,
+    sender_aliases: senders.slice(1),
+    edits,
     forwarded: Boolean(context.isForwarded),
+    author:
+      context.forwardedNewsletterMessageInfo?.newsletterName ??
+      context.forwardedAiBotMessageInfo?.botName,
     mentions: context.mentionedJid?.map(jidNormalizedUser),
-    album: message?.messageContextInfo?.messageAssociation?.parentMessageKey?.id,
-    quote: context.quotedMessage && {
+    album: messageAssociation?.parentMessageKey?.id,
+    quote: quoted && {
       id: context.stanzaId,
-      sender: jidNormalizedUser(context.participant),
-      content: TEXT.test(quoted.kind) ? quoted.text : `[${quoted.kind}] ${quoted.text}`.trim(),
+      sender: (await jidsOf(context.participant))[0],
+      ...describeContent(unwrap(quoted)),
     },
-    ...describeContent(kind, body),
+    // An edit of a caption comes without the file, which stays as it was.
+    ...(edits && described.content ? { content: described.content } : described),
   };
 }

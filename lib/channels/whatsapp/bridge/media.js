@@ -27,7 +27,7 @@ const base64 = (value) => Buffer.from(value, "base64").toString("base64");
  * @param {any} body
  */
 export function describeMedia(kind, body) {
-  if (!KEY_TYPES[kind] || !body.mediaKey || !body.directPath) return undefined;
+  if (!KEY_TYPES[kind] || !body?.mediaKey || !body.directPath) return undefined;
   return {
     ref: `${kind} ${base64(body.mediaKey)} ${body.directPath}`,
     kind: body.ptt ? "voice" : KEY_TYPES[kind],

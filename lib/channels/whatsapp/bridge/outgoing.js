@@ -1,7 +1,8 @@
 // Sends messages. For that it keeps recent messages, and each chat's disappearing-message timer.
 import { generateMessageIDV2, proto } from "baileys";
+import { isSilent, unwrap } from "./content.js";
 import { JsonStore } from "./disk.js";
-import { isChatMessage, jidsOf, unwrap } from "./incoming.js";
+import { isChatMessage, jidsOf } from "./incoming.js";
 import { socket, status } from "./link.js";
 import { Refusal } from "./refusal.js";
 
@@ -9,7 +10,6 @@ import { Refusal } from "./refusal.js";
 
 const RECENT_MAX = 256;
 const ACK_WITHIN = 20_000;
-const SETS_TIMER = proto.Message.ProtocolMessage.Type.EPHEMERAL_SETTING;
 
 const timers = new JsonStore("timers"); // of disappearing messages, in seconds, by chat
 const sent = new JsonStore("sent"); // by id, once the server has taken them
@@ -23,9 +23,10 @@ export async function rememberIncoming(message) {
   received.set(message.key.id ?? "", message);
   if (received.size > RECENT_MAX) received.delete(received.keys().next().value ?? "");
 
-  const { kind, body } = unwrap(message.message);
-  const setsTimer = kind === "protocol" && body.type === SETS_TIMER;
-  if (!setsTimer && !(kind && isChatMessage(message))) return;
+  const content = unwrap(message.message);
+  const { kind, body } = content;
+  const setsTimer = kind === "protocol" && body.type === "EPHEMERAL_SETTING";
+  if (!setsTimer && (isSilent(content) || !isChatMessage(message))) return;
   const seconds = (setsTimer ? body.ephemeralExpiration : body.contextInfo?.expiration) || 0;
   for (const jid of await jidsOf(message.key.remoteJid))
     if ((timers.get(jid) ?? 0) !== seconds) timers.commit(jid, seconds || null);

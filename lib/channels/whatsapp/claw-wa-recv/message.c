@@ -12,6 +12,7 @@
 #include <time.h>
 
 #define MAX_SECONDS 1e11 /* a larger number is in milliseconds */
+#define UNREADABLE CONTENT_UNREADABLE " Nor can I open one that is to view once."
 
 void whatsapp_download(struct download *download)
 {
@@ -77,7 +78,8 @@ static cJSON *new_record(const cJSON *message)
 {
 	autostrings struct strings chats = jids_of(message, "chat_jid", "chat_aliases");
 	autostrings struct strings senders = jids_of(message, "sender", "sender_aliases");
-	autofree char *number = json_id(json_get(message, "id"));
+	bool edit = json_get(message, "edits");
+	autofree char *number = json_id(json_get(message, edit ? "edits" : "id"));
 	if (!chats.count || !senders.count || !number)
 		return NULL;
 	const char *chat = chats.items[0];
@@ -94,6 +96,8 @@ static cJSON *new_record(const cJSON *message)
 	                          id, WHATSAPP, chat, aliases_of(&chats), number,
 	                          json_string(message, "sender_name"), senders.items[0],
 	                          aliases_of(&senders), sent_at ? sent_at : clock_now());
+	if (edit)
+		json_set_number(record, "edited", json_number(record, "timestamp"));
 	if (group)
 		json_set(record, "group", cJSON_CreateTrue());
 	if (account_is_known()) /* a basic bridge cannot show progress */
@@ -118,7 +122,8 @@ static void strip_mention(struct buf *words, const char *jid)
 /* On the owner's own account, a mention of it or a reply to it is meant for the owner. */
 static bool is_addressed(struct buf *words, const cJSON *message)
 {
-	bool addressed = echo_is_our_id(json_text(message, "quote.id"));
+	bool addressed = echo_is_our_id(json_text(message, "quote.id")) ||
+	                 (account_has(json_text(message, "quote.sender")) && !account_is_personal());
 	json_each (jid, json_get(message, "mentions")) {
 		if (account_has(cJSON_GetStringValue(jid)) && !account_is_personal()) {
 			strip_mention(words, jid->valuestring);
@@ -149,46 +154,64 @@ static void add_contact(struct buf *words, const char *vcard)
 	buf_paragraph(words, line.data);
 }
 
-static void add_file(cJSON *record, const cJSON *media)
+static void add_file(struct content *content, const cJSON *media)
 {
 	const char *name = json_string(media, "name");
-	content_add_file(record, json_make("{ref: %s}", json_text(media, "ref")),
+	content_add_file(content, json_make("{ref: %s}", json_text(media, "ref")),
 	                 name || !json_is(media, "kind", "image") ? name : "photo.jpg",
 	                 json_integer(media, "size"), json_is(media, "kind", "voice"));
 }
 
-static void add_quote(cJSON *record, const cJSON *quote)
+/* Reads all but the text, of a message or of its quote. */
+static void add_members(struct content *content, const cJSON *message)
 {
-	bool ours = echo_is_our_id(json_text(quote, "id"));
-	content_set_quote(record, json_text(quote, "content"),
-	                  ours ? "you" : json_string(quote, "sender"));
+	if (json_get(message, "media"))
+		add_file(content, json_get(message, "media"));
+	json_each (media, json_get(message, "more_media"))
+		add_file(content, media);
+	const cJSON *place = json_get(message, "location");
+	if (place)
+		content_add_place(content, place, json_text(place, "name"), json_text(place, "address"));
+	json_each (vcard, json_get(message, "vcards"))
+		if (cJSON_IsString(vcard))
+			add_contact(&content->words, vcard->valuestring);
+	json_each (details, json_get(message, "details"))
+		if (details->string)
+			content_add_details(content, details->string, details, "");
+	if (json_string(message, "unsupported") && (content->quoted || content->words.length))
+		content_omit(content, content->quoted
+		                          ? "I cannot open all of the message that you replied to."
+		                          : "I can read only the text of that message.");
+}
+
+static void read_quote(cJSON *record, const cJSON *quote)
+{
+	struct content content = {.record = record, .quoted = true};
+	buf_puts(&content.words, json_text(quote, "content"));
+	add_members(&content, quote);
+	content_finish(&content,
+	               echo_is_our_id(json_text(quote, "id")) ? "you" : json_string(quote, "sender"));
 }
 
 /* An unreadable message makes the record a notice. False if the message is empty. */
 static bool add_content(cJSON *record, const cJSON *message)
 {
-	autobuf struct buf words = {0};
-	buf_puts(&words, json_text(message, "content"));
+	struct content content = {.record = record};
+	buf_puts(&content.words, json_text(message, "content"));
 	if (json_true(message, "forwarded"))
 		json_set(record, "forwarded", cJSON_CreateTrue());
-	else if (json_true(record, "group") && is_addressed(&words, message))
+	else if (json_true(record, "group") && is_addressed(&content.words, message))
 		json_set(record, "addressed", cJSON_CreateTrue());
-	const cJSON *place = json_get(message, "location");
-	if (place)
-		content_add_place(&words, place, json_text(place, "name"), json_text(place, "address"));
-	json_each (vcard, json_get(message, "vcards"))
-		if (cJSON_IsString(vcard))
-			add_contact(&words, vcard->valuestring);
-	if (json_get(message, "media")) {
-		add_file(record, json_get(message, "media"));
+	add_members(&content, message);
+	if (content.has_files)
 		json_set_string(record, "album", json_string(message, "album"));
-	}
-	add_quote(record, json_get(message, "quote"));
-
-	json_set_string(record, "message", buf_text(&words));
-	if (json_string(message, "unsupported") && !words.length)
-		content_set_notice(record, CONTENT_UNREADABLE " Nor can I open one that is to view once.");
-	return !text_blank(record_message(record)) || json_get(record, "fetch");
+	if (!content_finish(&content, json_string(message, "author")) &&
+	    json_string(message, "unsupported"))
+		content_set_notice(record, json_get(message, "edits")
+		                               ? "I cannot read that edit. Send the new text as a message."
+		                               : UNREADABLE);
+	read_quote(record, json_get(message, "quote"));
+	return !text_blank(record_message(record)) || content.has_files;
 }
 
 /* True in the chat where claw's own replies would come back as the owner's messages. */
