@@ -25,7 +25,7 @@
 
 /* When to give a part up. Outages do not count, only failures while other calls succeed. */
 #define FAILING_MAX DAY
-#define UNCERTAIN_UPLOADS_MAX 8
+#define UNCERTAIN_MAX (TRIES_BEFORE_PROBE + 1) /* a probe must first rule an outage out */
 
 /* A chat is on the list only while it has replies to send. */
 struct chat {
@@ -197,8 +197,7 @@ static long long try_again(struct chat *chat, bool may_have_posted, const char *
 	if (!chat->failing_since)
 		chat->failing_since = clock_steady();
 	chat->uncertain += may_have_posted;
-	if (clock_steady() - chat->failing_since > FAILING_MAX ||
-	    (chat->action.kind == ACTION_UPLOAD && chat->uncertain >= UNCERTAIN_UPLOADS_MAX))
+	if (clock_steady() - chat->failing_since > FAILING_MAX || chat->uncertain >= UNCERTAIN_MAX)
 		return refused(chat, reason);
 	log_reply(chat, may_have_posted || !chat->failures ? LOG_WARN : LOG_INFO,
 	          may_have_posted ? "a part may have arrived, and is sent again" : "trying again",

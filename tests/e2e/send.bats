@@ -48,6 +48,12 @@ initials() {
 	logged 'may have arrived'
 }
 
+@test "a text whose answers are all lost is posted four times, and the chat goes on" {
+	telegram fault '{"method": "sendMessage", "reset": "after", "times": 4}'
+	run -69 claw-send < <(to 1001 first && to 1001 second)
+	same "$(posted | grep -x 'first\|second' | head -n 5 | xargs)" 'first first first first second'
+}
+
 @test "a sender killed between parts goes on from there" {
 	telegram fault '{"method": "sendMessage", "hang": true, "skip": 2}'
 	to 1001 "$(three_parts)" | claw-queue put outgoing
