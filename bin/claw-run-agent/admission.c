@@ -14,6 +14,10 @@
 /* The record's chat only says where the answer goes. But a guest's task must wait for settings. */
 static struct grant authorize_unattended(const cJSON *record, const char *workspace)
 {
+	autofree char *lost = access_lost_channel();
+	if (lost)
+		return (struct grant){.undecided = true,
+		                      .refusal = "the settings have lost their channels"};
 	struct grant grant =
 	    workspace_is_shared(workspace) ? access_authorize(record) : (struct grant){0};
 	if (grant.undecided)

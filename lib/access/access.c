@@ -4,9 +4,15 @@
 #include "access/identity.h"
 #include "access/policy.h"
 #include "access/roster.h"
+#include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "store/settings/home.h"
 #include "store/settings/settings.h"
+
+#include <limits.h>
+
+#define OWNER_CHANNEL_FILE "state/owner-channel"
 
 struct grant access_authorize(const cJSON *record)
 {
@@ -53,6 +59,26 @@ const char *access_owner_channel(const char *avoided)
 		if (access_owner(channel->valuestring) && (!found || text_equal(found, avoided)))
 			found = channel->valuestring;
 	return found ? found : roster_receiver_channel();
+}
+
+void access_note_owner_channel(void)
+{
+	static char *noted;
+	const char *channel = access_owner_channel(NULL);
+	if (!channel || text_equal(channel, noted))
+		return;
+	autofree char *path = home_path(OWNER_CHANNEL_FILE);
+	if (file_replace(path, channel, FILE_UNSYNCED))
+		replace(&noted, xstrdup(channel));
+}
+
+char *access_lost_channel(void)
+{
+	autofree char *path = home_path(OWNER_CHANNEL_FILE);
+	autobuf struct buf name = {0};
+	bool lost = !access_owner_channel(NULL) && file_read(path, &name, NAME_MAX) &&
+	            text_is_name(buf_text(&name)) && settings_file_lacks("channels");
+	return lost ? buf_take(&name) : NULL;
 }
 
 char *access_pairing_advice(const char *channel)

@@ -51,4 +51,8 @@ const char *access_owner(const char *channel);
  */
 const char *access_owner_channel(const char *avoided);
 
+/* The owner's channel as a receiver last noted it, if the settings have since lost all channels. */
+char *access_lost_channel(void); /* or NULL; caller frees */
+void access_note_owner_channel(void);
+
 char *access_pairing_advice(const char *channel); /* for one with no owner; caller frees */

@@ -14,6 +14,7 @@
 void access_open(const char *channel)
 {
 	roster_save_variables(channel);
+	access_note_owner_channel();
 	if (access_owner(channel))
 		return;
 	autofree char *advice = access_pairing_advice(channel);
@@ -72,6 +73,7 @@ enum admission access_admit(cJSON *record)
 	if (grant.group_allowed && !addressed)
 		return ADMISSION_REFUSED; /* people are talking to each other */
 	autofree char *welcome = grant.group ? NULL : pairing_redeem(record, grant.role);
+	access_note_owner_channel();
 	if (welcome)
 		return make_notice(record, welcome);
 

@@ -41,7 +41,8 @@ static cJSON *own_route(const char *name)
 cJSON *workspace_route(const char *name)
 {
 	cJSON *route = own_route(name);
-	const char *channel = access_owner_channel(NULL);
+	autofree char *lost = access_lost_channel();
+	const char *channel = lost ? lost : access_owner_channel(NULL);
 	return route ? route : record_new(channel ? channel : CHANNEL_CLI, "");
 }
 

@@ -75,6 +75,30 @@ told() {
 	same "$(turns | tail -n +2 | xargs)" 'one two held'
 }
 
+@test "an injected prompt and a notice wait for the settings, and then reach the chat" {
+	say hello
+	accept
+	mkdir -p "$CLAW_HOME/inject"
+	echo injected >"$CLAW_HOME/inject/a.txt"
+	echo '{}' >"$CLAW_HOME/settings.json"
+	claw notify noted || true
+	claw tick
+	same "$(turns)" ''
+	holds 0 "$QUEUE/outgoing/cli"
+	restore_settings
+	claw tick
+	same "$(posted | sort)" $'echo: hello\necho: injected\nnoted'
+}
+
+@test "with the channels turned off on purpose, an injected prompt runs" {
+	say hello
+	accept
+	configure '.channels = {enabled: []}'
+	claw inject injected
+	claw tick
+	ran injected
+}
+
 @test "a pipeline that lacks the settings leaves its message for the next one" {
 	: >"$CLAW_HOME/settings.json"
 	run -78 claw-run-agent < <(record telegram kept '{chatId: 1001, senderId: 1001}')

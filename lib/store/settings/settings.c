@@ -178,8 +178,13 @@ const char *settings_variable(const char *key)
 bool settings_only_by_variable(const char *key)
 {
 	const char *variable = settings_variable(key), *given = variable ? getenv(variable) : NULL;
+	return given && !text_blank(given) && settings_file_lacks(key);
+}
+
+bool settings_file_lacks(const char *key)
+{
 	autofree char *error = NULL;
-	autojson cJSON *saved = given && !text_blank(given) ? document_read(path, &error) : NULL;
+	autojson cJSON *saved = document_read(path, &error);
 	return saved && !json_get(saved, key);
 }
 

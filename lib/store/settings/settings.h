@@ -22,6 +22,7 @@ char *settings_inject_directory(void); /* absolute; caller frees */
 
 bool settings_know(const char *key);            /* a setting, a group of them, or a name in a map */
 const char *settings_variable(const char *key); /* the one that can override it, or NULL */
+bool settings_file_lacks(const char *key);
 bool settings_only_by_variable(const char *key); /* that variable is set, and the file lacks it */
 struct strings settings_secret_variables(void);  /* those that may hold a token; caller frees */
 
