@@ -27,6 +27,7 @@ struct background {
 	cJSON *notice; /* or NULL, if no chat may be told */
 	char *path;
 	int lock;
+	bool keeps_agent;
 };
 
 static cJSON *message_to_last_chat(const char *text, const char *workspace, const cJSON *last)
@@ -39,15 +40,21 @@ static cJSON *message_to_last_chat(const char *text, const char *workspace, cons
 	return reply;
 }
 
-static cJSON *loss_notice(const cJSON *tasks, const char *workspace, const cJSON *last)
+static void add_lines(struct buf *list, const cJSON *tasks)
+{
+	json_each (task, tasks)
+		if (cJSON_IsString(task))
+			buf_printf(list, "%s%s", list->length ? "\n" : "", task->valuestring);
+}
+
+static cJSON *loss_notice(const cJSON *event, const char *workspace, const cJSON *last)
 {
 	struct grant grant = last ? authorize(last) : (struct grant){0};
 	if (grant.role == ROLE_STRANGER && !grant.undecided)
 		return NULL;
 	autobuf struct buf list = {0};
-	json_each (task, tasks)
-		if (cJSON_IsString(task))
-			buf_printf(&list, "%s%s", list.length ? "\n" : "", task->valuestring);
+	add_lines(&list, json_get(event, "tasks"));
+	add_lines(&list, json_get(event, "detached"));
 	autofree char *block = text_code_block(buf_text(&list));
 	autofree char *text =
 	    format("The agent was ended, which cut short this background work:\n\n%s", block);
@@ -65,14 +72,16 @@ static void save_notice(struct background *work)
 		log_warn("cannot write %s: %s", work->path, strerror(errno));
 }
 
-void background_update(struct background **work, const cJSON *tasks, const char *workspace,
+void background_update(struct background **work, const cJSON *event, const char *workspace,
                        const cJSON *last)
 {
 	autofree struct background *old = *work;
 	*work = NULL;
-	if (json_first(tasks)) {
+	bool has_tasks = json_first(json_get(event, "tasks"));
+	if (has_tasks || json_first(json_get(event, "detached"))) {
 		*work = xcalloc(sizeof **work);
-		**work = (struct background){.notice = loss_notice(tasks, workspace, last), .lock = -1};
+		**work = (struct background){
+		    .notice = loss_notice(event, workspace, last), .lock = -1, .keeps_agent = has_tasks};
 		if ((*work)->notice && !wiring.no_keep)
 			save_notice(*work);
 	}
@@ -83,6 +92,11 @@ void background_update(struct background **work, const cJSON *tasks, const char 
 	close_indirect(&old->lock);
 	free(old->path);
 	cJSON_Delete(old->notice);
+}
+
+bool background_keeps_agent(const struct background *work)
+{
+	return work && work->keeps_agent;
 }
 
 void background_lost(struct background **work)

@@ -5,10 +5,11 @@
 
 struct background;
 
-/* `tasks` names all that now runs. *work is NULL while nothing does. */
-void background_update(struct background **work, const cJSON *tasks, const char *workspace,
+/* The driver's `event` names all that now runs. *work is NULL while nothing does. */
+void background_update(struct background **work, const cJSON *event, const char *workspace,
                        const cJSON *last);
-void background_lost(struct background **work); /* tells the chat, if anything ran */
+bool background_keeps_agent(const struct background *work); /* a daemon alone does not */
+void background_lost(struct background **work);             /* tells the chat, if anything ran */
 void background_recover(void); /* tells of the work that was lost when a runner died */
 
 /* Sends what the agent said without a prompt, as when such work has finished. */

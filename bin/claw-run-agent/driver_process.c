@@ -110,8 +110,9 @@ static void on_idle_timeout(void *context)
 static void start_idle_timer(struct driver_process *driver)
 {
 	timer_stop(&driver->idle);
-	long long limit = setting_count("models.%s_timeout", driver->background ? "turn" : "idle");
-	if (limit || !driver->background)
+	bool working = background_keeps_agent(driver->background);
+	long long limit = setting_count("models.%s_timeout", working ? "turn" : "idle");
+	if (limit || !working)
 		timer_start(&driver->idle, limit * SECOND, on_idle_timeout, driver);
 }
 
@@ -143,8 +144,7 @@ static void on_background(struct driver_process *driver, const cJSON *event)
 	if (json_true(event, "lost"))
 		background_lost(&driver->background);
 	else if (!driver->turn || !turn_is_stopping(driver->turn)) /* what an abort ends is lost */
-		background_update(&driver->background, json_get(event, "tasks"), driver->workspace,
-		                  driver->last_message);
+		background_update(&driver->background, event, driver->workspace, driver->last_message);
 }
 
 static void on_line(void *context, const char *line, size_t length)
@@ -251,7 +251,8 @@ void idle_drivers_end(void)
 /* Those with background work are kept the longest, and main's longest of all. */
 static int priority(const struct driver_process *driver)
 {
-	return driver->background ? 1 + text_equal(driver->workspace, WORKSPACE_MAIN) : 0;
+	bool working = background_keeps_agent(driver->background);
+	return working ? 1 + text_equal(driver->workspace, WORKSPACE_MAIN) : 0;
 }
 
 void idle_drivers_evict(void)

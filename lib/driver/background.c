@@ -10,7 +10,7 @@
 
 static cJSON *tasks; /* descriptions, by id */
 static bool changed;
-static struct strings processes; /* their command lines */
+static struct strings processes, daemons; /* their command lines */
 static struct timer next_check;
 
 void background_task(const char *id, const char *description)
@@ -40,12 +40,24 @@ void background_report(void)
 		add_to(list, task->valuestring);
 	for (size_t i = 0; i < processes.count; i++)
 		add_to(list, processes.items[i]);
-	driver_emit(json_make("{type: background, tasks: %p}", list));
+	cJSON *detached = daemons.count ? cJSON_CreateArray() : NULL;
+	for (size_t i = 0; i < daemons.count; i++)
+		add_to(detached, daemons.items[i]);
+	driver_emit(json_make("{type: background, tasks: %p, detached: %p}", list, detached));
 }
 
 static void check_again(void *context)
 {
 	background_find_processes();
+}
+
+static void update(struct strings *list, struct strings found)
+{
+	changed |= found.count != list->count;
+	for (size_t i = 0; i < found.count && !changed; i++)
+		changed = !text_equal(found.items[i], list->items[i]);
+	strings_free(list);
+	*list = found;
 }
 
 /* No agent reports a command that it ran with `&`, so poll for as long as one is running. */
@@ -54,22 +66,21 @@ void background_find_processes(void)
 	const struct child *agent = driver_agent();
 	if (!agent || agent->ending)
 		return;
-	autostrings struct strings before = processes;
-	processes = (struct strings){0};
-	platform_list_orphans(agent->pid, &processes);
-	changed |= processes.count != before.count;
-	for (size_t i = 0; i < processes.count && !changed; i++)
-		changed = !text_equal(processes.items[i], before.items[i]);
-	if (processes.count)
+	struct strings found = {0}, found_daemons = {0};
+	platform_list_orphans(agent->pid, &found, &found_daemons);
+	update(&processes, found);
+	update(&daemons, found_daemons);
+	if (processes.count || daemons.count)
 		timer_start(&next_check, PROCESS_CHECK, check_again, NULL);
 	background_report();
 }
 
 void background_lost(void)
 {
-	if (json_first(tasks) || processes.count)
+	if (json_first(tasks) || processes.count || daemons.count)
 		driver_emit(json_make("{type: background, tasks: [], lost: true}"));
 	cJSON_Delete(tasks);
 	tasks = NULL;
 	strings_free(&processes);
+	strings_free(&daemons);
 }

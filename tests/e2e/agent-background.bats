@@ -96,3 +96,18 @@ new_session_is_told() {
 	claw restart
 	contains "$(hear 'cut short')" subagent
 }
+
+# The idle time ends the agent, as a daemon must not keep it.
+detached_work_is_named() {
+	configure '.models.idle_timeout = 1'
+	say "stub:run setsid nohup sh -c '$JOB' >/dev/null 2>&1 </dev/null & sleep 0.3"
+	told_of_the_job
+}
+
+@test "claude: detached work that ends with the agent is named" { detached_work_is_named; }
+@test "codex: detached work that ends with the agent is named" { detached_work_is_named; }
+
+@test "pi: detached work is named outside a sandbox too" {
+	configure '.sandbox.runtime = "none" | .approvals = "never"'
+	detached_work_is_named
+}

@@ -26,7 +26,14 @@ static char *read_words(pid_t pid, const char *name)
 	return text_trim(text_from_bytes(words, length));
 }
 
-static void search(pid_t parent, int depth, struct strings *commands)
+/* Whether orphans go to this process. Its first child is the one that it started itself. */
+static bool adopts_orphans(pid_t pid, int depth)
+{
+	autofree char *name = read_words(pid, "comm");
+	return depth > 0 && text_in(name, "claw-sandbox bwrap");
+}
+
+static void search(pid_t parent, int depth, struct strings *jobs, struct strings *daemons)
 {
 	autofree char *name = format("task/%d/children", (int)parent);
 	autofree char *list = read_words(parent, name);
@@ -34,17 +41,18 @@ static void search(pid_t parent, int depth, struct strings *commands)
 	strings_split(&children, list, " ");
 	for (size_t i = 0; i < children.count; i++) {
 		pid_t child = (pid_t)strtol(children.items[i], NULL, 10), session = getsid(child);
-		if (session != child && session != getsid(parent)) {
+		bool detached = session == child && i > 0 && adopts_orphans(parent, depth);
+		if (detached || (session != child && session != getsid(parent))) {
 			autofree char *command = read_words(child, "cmdline");
 			if (*command) /* a zombie has none */
-				strings_add(commands, command);
+				strings_add(detached ? daemons : jobs, command);
 		} else if (depth < DEPTH) {
-			search(child, depth + 1, commands);
+			search(child, depth + 1, jobs, daemons);
 		}
 	}
 }
 
-void platform_list_orphans(pid_t ancestor, struct strings *commands)
+void platform_list_orphans(pid_t ancestor, struct strings *jobs, struct strings *daemons)
 {
-	search(ancestor, 0, commands);
+	search(ancestor, 0, jobs, daemons);
 }

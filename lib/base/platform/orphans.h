@@ -6,6 +6,6 @@
 
 /*
  * Adds the command lines of the descendants that have outlived the shell which started them, as
- * after `make &`. A daemon that leads a session of its own is not one.
+ * after `make &`. Those that lead a session of their own, as after `setsid`, are the daemons.
  */
-void platform_list_orphans(pid_t ancestor, struct strings *commands);
+void platform_list_orphans(pid_t ancestor, struct strings *jobs, struct strings *daemons);
