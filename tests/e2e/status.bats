@@ -62,3 +62,15 @@ problem() {
 	contains "$output" 'a reply for telegram has waited 10 min'
 	not contains "$output" 'telegram: ok'
 }
+
+@test "a filter that lets nothing through" {
+	start_telegram
+	pipeline claw claw-tg-recv 'grep -v spam' claw-run-agent claw-send
+	eventually status_is .pipelineUptime
+	not problem filter
+	mkdir "$QUEUE/skipped"
+	record telegram ham >"$QUEUE/skipped/a.json"
+	problem 'filter'
+	record telegram eggs | claw-run-agent | claw-send
+	not problem filter
+}

@@ -2,6 +2,7 @@
 
 #include "base/file/file.h"
 #include "base/file/lock.h"
+#include "base/platform/platform.h"
 #include "base/process/clock.h"
 #include "base/text/text.h"
 #include "store/queue/capacity.h"
@@ -116,4 +117,19 @@ void problems_with_queues(cJSON *problems)
 			add(problems,
 			    format("a reply for %s has waited %s; 'claw logs' says why", wait->string, span));
 	}
+}
+
+static bool changed_since(const char *queue, long long time)
+{
+	autofree char *path = queue_path(queue);
+	struct stat status;
+	return stat(path, &status) == 0 && platform_modified(&status) / 1000 >= time;
+}
+
+void problems_with_filters(cJSON *problems, long long uptime)
+{
+	long long start = clock_now() - uptime;
+	if (changed_since("skipped", start) && !changed_since("seen", start))
+		add(problems, xstrdup("a filter has let no record through, and some are in queue/skipped; "
+		                      "if it buffers its output, use grep --line-buffered or the like"));
 }
