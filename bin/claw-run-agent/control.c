@@ -36,11 +36,15 @@ static void steer(struct item *item, const struct grant *grant)
 struct retry_request {
 	const cJSON *record;
 	bool owner;
+	const char *id; /* of the failed message, or its digest; "" for any */
 };
 
 static bool may_retry(const cJSON *failure, const void *context)
 {
 	const struct retry_request *request = context;
+	autofree char *digest = text_digest("%s", record_id(failure));
+	if (*request->id && !text_equal(request->id, digest) && !json_is(failure, "id", request->id))
+		return false;
 	const char *chat = json_string(failure, "chatId");
 	/* Each terminal has a chat id of its own, and a task's answer goes to the owner without one. */
 	bool here =
@@ -56,8 +60,9 @@ static bool may_retry(const cJSON *failure, const void *context)
 
 static void retry(struct item *item, const struct grant *grant)
 {
-	autofree char *path =
-	    failed_newest(may_retry, &(struct retry_request){item->record, grant->role == ROLE_OWNER});
+	autofree char *id = text_trim(xstrdup(chat_command_text(item->record)));
+	struct retry_request request = {item->record, grant->role == ROLE_OWNER, id};
+	autofree char *path = failed_newest(may_retry, &request);
 	autofree char *error = NULL;
 	cJSON *record = path ? queue_read(path, &error) : NULL;
 	if (!record) {

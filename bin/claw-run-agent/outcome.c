@@ -113,6 +113,17 @@ void outcome_reply(struct item *item, const char *template, ...)
 	outcome_commit(item, record_outcome(item->record, text), NULL, NULL);
 }
 
+/* It names the message by a digest, as an id may be too long for a button. */
+static void add_retry_button(cJSON *outcome, const cJSON *failed)
+{
+	autofree char *digest = text_digest("%s", record_id(failed));
+	autofree char *command = format("/retry %s", digest);
+	if (!json_get(outcome, "buttons"))
+		json_set(outcome, "buttons", cJSON_CreateArray());
+	cJSON_AddItemToArray(json_get(outcome, "buttons"),
+	                     json_make("{label: Retry, data: %s}", command));
+}
+
 void outcome_fail(struct item *item, const char *error, const char *why, cJSON *buttons,
                   callback *done, void *context)
 {
@@ -125,6 +136,8 @@ void outcome_fail(struct item *item, const char *error, const char *why, cJSON *
 	cJSON *outcome = record_outcome(item->record, text);
 	json_set_string(outcome, "error", error);
 	json_set(outcome, "buttons", buttons);
+	if (kept && !record_is_scripted(item->record))
+		add_retry_button(outcome, item->record);
 	cJSON *notice = count_turn(item->record, error, why, NULL);
 	if (kept) /* the files now belong to the copy in queue/failed */
 		json_set(item->record, "files", NULL);
@@ -141,6 +154,7 @@ bool outcome_requeue(struct item *item, cJSON *record)
 {
 	autojson cJSON *substitute = record;
 	json_set(substitute, "id", NULL);
+	json_set(substitute, "doubtful", NULL);
 	record_give_id(substitute);
 	outcome_also_settles(substitute, record_id(item->record));
 	if (!inbox_add(substitute)) {
