@@ -108,7 +108,7 @@ static cJSON *describe(void)
 	if (running || json_get(status, "pipelineUptime"))
 		problems_with_queues(problems);
 	if (json_get(status, "pipelineUptime"))
-		problems_with_filters(problems, (json_integer(status, "pipelineUptime") + 1) * SECOND);
+		problems_with_filters(problems, json_integer(status, "pipelineUptime"));
 	cJSON *queue = json_get(status, "queue");
 	if (getenv("CLAW_CHANNEL") && json_integer(queue, "running")) /* do not count this /status */
 		json_set_number(queue, "running", json_number(queue, "running") - 1);

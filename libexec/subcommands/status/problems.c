@@ -1,8 +1,8 @@
 #include "problems.h"
 
+#include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
-#include "base/platform/platform.h"
 #include "base/process/clock.h"
 #include "base/text/text.h"
 #include "store/queue/capacity.h"
@@ -14,6 +14,7 @@
 #include "workspace/workspace.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define STUCK_AFTER (2 * MINUTE)
@@ -119,17 +120,24 @@ void problems_with_queues(cJSON *problems)
 	}
 }
 
-static bool changed_since(const char *queue, long long time)
+static bool has_file_since(const char *queue, time_t time)
 {
-	autofree char *path = queue_path(queue);
-	struct stat status;
-	return stat(path, &status) == 0 && platform_modified(&status) / 1000 >= time;
+	autostrings struct strings names = {0};
+	autofree char *directory = queue_path(queue);
+	directory_list(directory, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		autofree char *path = format("%s/%s", directory, names.items[i]);
+		struct stat status;
+		if (stat(path, &status) == 0 && status.st_ctime >= time)
+			return true;
+	}
+	return false;
 }
 
-void problems_with_filters(cJSON *problems, long long uptime)
+void problems_with_filters(cJSON *problems, long long seconds_up)
 {
-	long long start = clock_now() - uptime;
-	if (changed_since("skipped", start) && !changed_since("seen", start))
+	time_t start = (time_t)(clock_now() / SECOND - seconds_up - 1);
+	if (has_file_since("skipped", start) && !has_file_since("seen", start))
 		add(problems, xstrdup("a filter has let no record through, and some are in queue/skipped; "
 		                      "if it buffers its output, use grep --line-buffered or the like"));
 }

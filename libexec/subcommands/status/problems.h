@@ -9,4 +9,4 @@ bool problems_with_disk(cJSON *problems);    /* false if nothing can be stored *
 void problems_with_stages(cJSON *problems);  /* those that `claw run` starts, except receivers */
 void problems_with_sandbox(cJSON *problems); /* as its last start found */
 void problems_with_queues(cJSON *problems);  /* records that wait while they should be moving */
-void problems_with_filters(cJSON *problems, long long uptime); /* of a pipeline */
+void problems_with_filters(cJSON *problems, long long seconds_up); /* of a pipeline */
