@@ -277,3 +277,15 @@ real_names_reach_the_agent() {
 	wa_say news '{context: {isForwarded: true, forwardedNewsletterMessageInfo: {newsletterName: "Daily"}}}'
 	got '.[5].author' '"Daily"'
 }
+
+@test "discord: a hidden forward is reported if its comment names the bot, and otherwise ignored" {
+	use discord
+	configure --arg room "$ROOM" --arg other "$OTHER" '.channels.discord += {groups: [$room], allow: [$other]}'
+	receive claw-dc-recv
+	dc_connected
+	forward="chat: \"$ROOM\", message_reference: {type: 1}, message_snapshots: [{message: {content: \"x\"}}]"
+	utter '' "{$forward, sender: \"$OTHER\"}"
+	utter '' "{$forward}"
+	act mention 'true?' "{chat: \"$ROOM\"}"
+	got 'map([.kind, (.message | test("hides forwards"), endswith("true?"))])' '[["notice",true,false],[null,true,true]]'
+}

@@ -7,6 +7,7 @@
 
 #define ORDINARY 0
 #define REPLY 19
+#define FORWARD 1
 #define VOICE_NOTE 8192
 #define SLASH_COMMAND 2
 #define BUTTON_PRESS 3
@@ -17,6 +18,19 @@
 	"*_id *_type *icon_url proxy_url width height *color flags style inline placeholder_version "  \
 	"content_scan_metadata loading_state me_voted"
 
+static bool names_us(const cJSON *message, struct self self)
+{
+	return discord_mentioned(message, self.id) ||
+	       json_has(json_get(message, "mention_roles"), self.role) ||
+	       json_is(message, "referenced_message.author.id", self.id);
+}
+
+static bool is_forward(const cJSON *message)
+{
+	return json_integer(message, "message_reference.type") == FORWARD ||
+	       discord_message_body(message) != message;
+}
+
 bool discord_is_for_us(const cJSON *message, bool in_server, struct self self)
 {
 	long long type = json_integer(message, "type");
@@ -24,9 +38,8 @@ bool discord_is_for_us(const cJSON *message, bool in_server, struct self self)
 	    json_string(message, "webhook_id") || !snowflake(json_string(message, "author.id")) ||
 	    !snowflake(json_string(message, "channel_id")))
 		return false;
-	return !in_server || discord_mentioned(message, self.id) ||
-	       json_has(json_get(message, "mention_roles"), self.role) ||
-	       json_is(message, "referenced_message.author.id", self.id);
+	/* A forward names nobody, but the comment that goes with it may. */
+	return !in_server || names_us(message, self) || is_forward(message);
 }
 
 /* Discord strips a file's name to ASCII, and keeps the rest as its title. Caller frees. */
@@ -108,11 +121,16 @@ cJSON *discord_message_record(const cJSON *message, bool in_server, struct self 
 		return NULL;
 	cJSON *record = record_of(message, json_get(message, "author"), in_server, "");
 	json_set_string(record, "messageId", json_text(message, "id"));
-	const cJSON *body = discord_message_body(message);
-	if (body != message)
+	bool forward = is_forward(message);
+	if (forward) {
 		json_set(record, "forwarded", cJSON_CreateTrue());
+		json_set(record, "addressed", NULL);
+	}
 	struct content content = {.record = record};
-	add_body(&content, body, body == message ? self : (struct self){0});
+	add_body(&content, discord_message_body(message), forward ? (struct self){0} : self);
+	if (forward && in_server && !content.words.length && !content.has_files)
+		content_omit(&content,
+		             "Discord hides forwards in a server from me. Forward it in a direct message.");
 	if (!content_finish(&content, NULL)) /* Discord does not say who wrote a forward */
 		explain_blank(record, message,
 		              in_server && !*json_text(message, "content") &&
