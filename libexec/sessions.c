@@ -10,6 +10,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "workspace/generation.h"
+#include "workspace/project.h"
 #include "workspace/session.h"
 #include "workspace/workspace.h"
 
@@ -23,6 +24,8 @@
 #define DATA_ID_BYTES 50 /* so that a button's data fits in 64 */
 
 static struct session session;
+static pid_t driver_pid;
+static volatile sig_atomic_t taken_over;
 
 static void check_saved(bool worked)
 {
@@ -53,6 +56,20 @@ static char *label_of(const cJSON *entry)
 	return text_one_line(clipped);
 }
 
+/* Moves the desk's sessions, from the JSON on stdin, to their places by age in `list`. */
+static void add_desk_sessions(cJSON *list)
+{
+	autofree char *text = record_read_stdin();
+	autojson cJSON *at_desk = json_parse(text, strlen(text), NULL);
+	for (cJSON *entry; (entry = cJSON_DetachItemFromArray(at_desk, 0));) {
+		int newer = 0;
+		json_each (other, list)
+			newer += json_integer(other, "at") >= json_integer(entry, "at");
+		json_set(entry, "desk", cJSON_CreateTrue());
+		cJSON_InsertItemInArray(list, newer, entry);
+	}
+}
+
 static void offer(const cJSON *list, bool in_chat)
 {
 	autojson cJSON *reply = json_make("{message: %s, buttons: []}", "Which session?");
@@ -62,8 +79,8 @@ static void offer(const cJSON *list, bool in_chat)
 			break;
 		autofree char *title = label_of(entry);
 		autofree char *age = clock_span(clock_now() - json_integer(entry, "at"));
-		autofree char *label =
-		    format("%s (%s)", title, json_is(entry, "id", session.ref) ? "current" : age);
+		autofree char *label = format("%s (%s%s)", title, json_true(entry, "desk") ? "desk, " : "",
+		                              json_is(entry, "id", session.ref) ? "current" : age);
 		autofree char *data = format("/resume %.*s", DATA_ID_BYTES, json_text(entry, "id"));
 		cJSON_AddItemToArray(json_get(reply, "buttons"),
 		                     json_make("{label: %s, data: %s}", label, data));
@@ -86,6 +103,7 @@ static void resume(const char *wanted)
 {
 	autojson cJSON *all = session_list(&session);
 	if (!*wanted) {
+		add_desk_sessions(all);
 		offer(all, getenv("CLAW_CHANNEL"));
 		return;
 	}
@@ -101,14 +119,20 @@ static void resume(const char *wanted)
 	printf("Resumed: %s\n", label);
 }
 
+/* Its opening words, if they are known, are on stdin. */
 static void adopt(const char *id)
 {
+	autofree char *opening = record_read_stdin();
 	if (!text_is_name(id))
 		die(EX_DATAERR, "that is not a session's id");
 	check_saved(session_switch(&session, id));
 	autojson cJSON *info = session_info(&session);
+	if (*opening)
+		json_set_string(info, "opening", opening);
 	session_save_info(&session, info);
-	printf("Resumed: %s\n", id);
+	json_set_string(info, "id", id);
+	autofree char *label = *opening ? label_of(info) : xstrdup(id);
+	printf("Resumed: %s\n", label);
 }
 
 static void name(const char *wanted)
@@ -167,17 +191,26 @@ static void take_workspace(bool may_wait)
 		die(EX_TEMPFAIL, "the agent is still running");
 }
 
+static void end_driver(int signal_number)
+{
+	taken_over = true;
+	kill(driver_pid, SIGTERM);
+}
+
 static int run_driver(const char *option)
 {
 	autofree char *driver = provider_driver(session.provider);
 	const char *id = require_id();
 	setenv("CLAW_WORKSPACE", session.workspace, 1);
-	pid_t pid = fork();
+	pid_t pid = driver_pid = fork();
 	if (pid == 0) {
 		execl(driver, driver, option, id, (char *)NULL);
 		die(127, "cannot run %s: %s", driver, strerror(errno));
 	}
 	signal(SIGINT, SIG_IGN); /* Ctrl-C is for the agent; we must keep the lock until it ends */
+	if (pid > 0)
+		sigaction(SIGTERM, &(struct sigaction){.sa_handler = end_driver, .sa_flags = SA_RESTART},
+		          NULL);
 	int status;
 	if (pid < 0 || waitpid(pid, &status, 0) < 0)
 		die(EX_OSERR, "cannot run %s: %s", driver, strerror(errno));
@@ -198,11 +231,64 @@ static void delete_session(const char *unused)
 	start_new(NULL);
 }
 
+/* Of the projects whose desk we are in, moves to the one that had the latest turn. */
+static void choose_project_here(void)
+{
+	autofree char *here = realpath(".", NULL), *below = format("%s/", here ? here : "");
+	autostrings struct strings names = {0};
+	long long latest = 0;
+	workspace_list(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		autoproject struct project project = project_of(names.items[i]);
+		autofree char *top = project.desk ? format("%s/", project.desk) : NULL;
+		if (!top || !text_starts(below, top) || workspace_is_shared(names.items[i]))
+			continue;
+		struct session its = session_current(names.items[i], session.provider, NULL);
+		autojson cJSON *all = session_list(&its);
+		bool better = json_integer(json_first(all), "at") >= latest;
+		session_free(better ? &session : &its);
+		if (better) {
+			latest = json_integer(json_first(all), "at");
+			session = its;
+		}
+	}
+}
+
+/* A fork is used in a topic, whose session is not the workspace's own. */
+static void choose_latest_topic(void)
+{
+	autojson cJSON *all = session_list(&session);
+	autoproject struct project project = project_of(session.workspace);
+	if (project.desk && !session_id(&session) && json_first(all))
+		replace(&session.ref, xstrdup(json_text(json_first(all), "id")));
+}
+
 static void terminal(const char *unused)
 {
+	if (!getenv("CLAW_WORKSPACE"))
+		choose_project_here();
+	choose_latest_topic();
 	require_id();
+	autofree char *path = workspace_state(session.workspace, TERMINAL_FILE);
+	int holder = lock_open(path);
+	if (!lock_try(holder))
+		die(EX_TEMPFAIL, "%s is already open in a terminal", session.workspace);
+	check_saved(ftruncate(holder, 0) == 0 && dprintf(holder, "%ld\n", (long)getpid()) > 0);
 	take_workspace(true);
-	exit(run_driver("--terminal"));
+	int status = run_driver("--terminal");
+	if (taken_over)
+		log_warn("the session has been taken over; 'claw resume --terminal' opens it again");
+	exit(status);
+}
+
+static void take_over(const char *unused)
+{
+	autofree char *path = workspace_state(session.workspace, TERMINAL_FILE);
+	autofree char *holder = lock_held(path) ? file_text(path) : NULL;
+	pid_t pid = holder ? (pid_t)strtol(holder, NULL, 10) : 0;
+	puts(pid > 0 && kill(pid, SIGTERM) == 0
+	         ? "The terminal is closed, and the conversation goes on here."
+	         : "No terminal holds this workspace.");
 }
 
 int main(int argc, char **argv)
@@ -210,12 +296,14 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *verb;
 		void (*run)(const char *argument);
-	} verbs[] = {
-	    {"new", start_new},    {"list", list}, {"resume", resume}, {"adopt", adopt},
-	    {"name", name},        {"last", last}, {"show", show},     {"delete", delete_session},
-	    {"terminal", terminal}};
+	} verbs[] = {{"new", start_new},     {"list", list},
+	             {"resume", resume},     {"adopt", adopt},
+	             {"name", name},         {"last", last},
+	             {"show", show},         {"delete", delete_session},
+	             {"terminal", terminal}, {"take-over", take_over}};
 	program_start_helper(
-	    argv, "usage: sessions new|list|resume|adopt|name|last|show|delete|terminal [TEXT]\n");
+	    argv,
+	    "usage: sessions new|list|resume|adopt|name|last|show|delete|terminal|take-over [TEXT]\n");
 	program_option(argc, argv, NULL);
 	settings_open(NULL);
 	const char *workspace = getenv("CLAW_WORKSPACE"), *topic = getenv("CLAW_TOPIC");

@@ -418,6 +418,8 @@ static void serve(const cJSON *request)
 		driver_fail("other", "the message is empty");
 	} else if (text_equal(type, "import")) {
 		session_files_import(agent->provider, &agent->files, json_text(request, "session"));
+	} else if (text_equal(type, "sessions")) {
+		session_files_list(agent->provider, &agent->files);
 	} else if (text_equal(type, "delete") && agent->files.remove) {
 		session_files_remove(agent->provider, &agent->files, json_text(request, "session"));
 	} else if (text_in(type, "prompt compact models check delete")) {

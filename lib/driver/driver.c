@@ -3,6 +3,8 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
+#include "workspace/project.h"
+#include "workspace/workspace.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,7 +13,8 @@
 #define SANDBOX_GRACE (5 * SECOND) /* claw-sandbox needs time to end all that runs inside */
 
 static const char usage[] =
-    "usage: DRIVER [--models | --check | --terminal [ID] | --delete ID | --import ID]\n"
+    "usage: DRIVER [--models | --check | --terminal [ID] | --delete ID | --import ID | "
+    "--sessions]\n"
     "With no option, serve the requests of claw-run-agent. See claw-driver(7).\n";
 
 static const char *provider_name;
@@ -103,6 +106,12 @@ const char *driver_workspace(void)
 	return workspace ? workspace : "main";
 }
 
+char *driver_own_directory(void)
+{
+	autoproject struct project project = project_of(driver_workspace());
+	return project.desk ? workspace_directory(driver_workspace()) : NULL;
+}
+
 static struct strings in_sandbox(char *const *inner)
 {
 	struct strings argv = {0};
@@ -157,10 +166,13 @@ static void read_request(void *context, const char *line, size_t length)
 
 cJSON *driver_open(int argc, char **argv, const char *provider)
 {
-	static const struct option options[] = {
-	    {"models", no_argument, NULL, 0},   {"check", no_argument, NULL, 1},
-	    {"terminal", no_argument, NULL, 2}, {"delete", no_argument, NULL, 3},
-	    {"import", no_argument, NULL, 4},   {0}};
+	static const struct option options[] = {{"models", no_argument, NULL, 0},
+	                                        {"check", no_argument, NULL, 1},
+	                                        {"terminal", no_argument, NULL, 2},
+	                                        {"delete", no_argument, NULL, 3},
+	                                        {"import", no_argument, NULL, 4},
+	                                        {"sessions", no_argument, NULL, 5},
+	                                        {0}};
 	program_start(argv, usage);
 	int option = program_option(argc, argv, options);
 	const char *mode = option < 0 ? "" : options[option].name;

@@ -6,7 +6,7 @@
 
 /*
  * Reads the options and the settings. If an option such as --check was given, returns it as a
- * request, {type: models|check|terminal|delete|import, session}. Otherwise NULL.
+ * request, {type: models|check|terminal|delete|import|sessions, session}. Otherwise NULL.
  */
 cJSON *driver_open(int argc, char **argv, const char *provider);
 
@@ -19,6 +19,9 @@ void driver_emit(cJSON *event);
 void driver_fail(const char *cause, const char *template, ...) PRINTF(2);
 
 const char *driver_workspace(void);
+
+/* In a project, where the agent does not start there: the workspace. Else NULL. Caller frees. */
+char *driver_own_directory(void);
 
 /*
  * Starts the agent in the workspace's sandbox, with the plan's argv and callbacks. There is one at

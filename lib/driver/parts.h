@@ -18,4 +18,4 @@ cJSON *prompt_parts(const cJSON *prompt, image_part_fn *wrap); /* context, image
  * Returns the piece with that number, or NULL past the end. Caller frees.
  */
 char *memory_piece(const char *memory, int number);
-#define MEMORY_PIECES 25 /* enough for two files of 32 KiB, even if no byte of them is UTF-8 */
+#define MEMORY_PIECES 36 /* enough for three files of 32 KiB, even if no byte of them is UTF-8 */

@@ -56,32 +56,31 @@ static char *host_sessions(const char *provider, const struct session_files *fil
 	return format("%s/%s", own, files->directory);
 }
 
-/*
- * The session's file, in its usual place below `directory` or directly in it, or NULL. A session
- * that was continued in another working directory has several; the newest wins. Caller frees.
- */
-static char *find_session(const struct session_files *files, const char *directory, const char *id)
+/* A file is in its usual place below the directory of sessions, or directly in it. */
+void session_files_find(const char *provider, const struct session_files *files, const char *id,
+                        struct strings *paths)
 {
+	autofree char *directory = host_sessions(provider, files);
 	autobuf struct buf literal = {0};
 	for (const char *at = directory; *at; at++)
 		buf_printf(&literal, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
 	const char *starts[] = {files->prefix, path_base(files->prefix)};
-	char *path = NULL;
-	long long newest = 0;
+	autostrings struct strings by_time = {0};
 	for (size_t i = 0; i < COUNT(starts); i++) {
 		autofree char *pattern = format("%s/%s%s%s", literal.data, starts[i], id, files->suffix);
 		glob_t found = {0};
 		glob(pattern, 0, NULL, &found);
 		for (size_t n = 0; n < found.gl_pathc; n++) {
 			struct stat status;
-			if (stat(found.gl_pathv[n], &status) || (path && platform_modified(&status) <= newest))
-				continue;
-			replace(&path, xstrdup(found.gl_pathv[n]));
-			newest = platform_modified(&status);
+			if (stat(found.gl_pathv[n], &status) == 0)
+				strings_take(&by_time,
+				             format("%020lld %s", platform_modified(&status), found.gl_pathv[n]));
 		}
 		globfree(&found);
 	}
-	return path;
+	strings_sort(&by_time);
+	for (size_t i = by_time.count; i-- > 0;)
+		strings_add(paths, strchr(by_time.items[i], ' ') + 1);
 }
 
 /* Replaces the end of the UUID with a hash of the content, all through it. Returns the new id. */
@@ -105,7 +104,10 @@ void session_files_import(const char *provider, const struct session_files *file
 		return;
 	}
 	autofree char *directory = host_sessions(provider, files);
-	autofree char *path = find_session(files, directory, id);
+	autostrings struct strings found = {0};
+	session_files_find(provider, files, id, &found);
+	/* A session that was continued in another working directory has several; the newest wins. */
+	char *path = found.count ? found.items[0] : NULL;
 	autobuf struct buf content = {0};
 	if (path && !file_read(path, &content, SESSION_MAX)) {
 		driver_fail("other", "cannot read %s: %s", path, strerror(errno));

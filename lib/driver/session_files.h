@@ -6,10 +6,17 @@
 
 #include "base/text/buf.h"
 
+/* Where the lines of a session's file keep these. The id is on the first line with a directory. */
+struct session_keys {
+	const char *id, *directory, *message;
+	const char *subagent; /* optional: only a subagent's session has it, on that line */
+};
+
 struct session_files {
 	const char *directory;       /* below the agent's own */
 	const char *setting;         /* optional: names another directory to import from */
 	const char *prefix, *suffix; /* globs around the id, in a session's path below `directory` */
+	struct session_keys keys;
 
 	/* Shell, run with the id in $id and the directory of sessions in $sessions. */
 	const char *remove; /* NULL if the agent has a request for that */
@@ -22,6 +29,11 @@ struct session_files {
 	char *(*adapt)(struct buf *content);
 };
 
+/* Adds the paths of the owner's own sessions whose ids match the glob `id`, newest first. */
+void session_files_find(const char *provider, const struct session_files *files, const char *id,
+                        struct strings *paths);
+
 /* Each ends in a `done` or `failed` event. */
+void session_files_list(const char *provider, const struct session_files *files); /* the desk's */
 void session_files_import(const char *provider, const struct session_files *files, const char *id);
 void session_files_remove(const char *provider, const struct session_files *files, const char *id);

@@ -6,6 +6,7 @@
 #include "base/text/secret.h"
 #include "base/text/text.h"
 #include "workspace/beneath.h"
+#include "workspace/project.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -33,9 +34,29 @@ static void add_file(struct buf *memory, const char *name, const char *file, con
 		buf_paragraph(memory, "[Cut at 32 KiB. Read the rest, and move details to notes/.]");
 }
 
+/* An agent that starts in a project does not find its workspace's AGENTS.md by itself. */
+static void add_project(struct buf *memory, const char *name)
+{
+	autoproject struct project project = project_of(name);
+	if (!project.desk)
+		return;
+	autofree char *own = workspace_directory(name);
+	buf_printf(memory, "You work on the project in %s. %s ", project.shown,
+	           project.in_place
+	               ? "It is the owner's own directory."
+	               : "It is a checkout of your own: the owner reviews your work with /diff, and "
+	                 "takes it with /apply or /push, so you need not push.");
+	buf_printf(memory,
+	           "Your workspace is %s ($CLAW_FILES). The files that are named below, such as "
+	           "MEMORY.md, are there, and never go in the project.",
+	           own);
+	add_file(memory, name, "AGENTS.md", "how to work with claw");
+}
+
 char *workspace_memory(const char *name)
 {
 	autobuf struct buf memory = {0};
+	add_project(&memory, name);
 	add_file(&memory, name, "SOUL.md", "your voice");
 	add_file(&memory, name, "MEMORY.md", "what you have chosen to remember");
 	return xstrdup(buf_text(&memory));

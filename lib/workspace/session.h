@@ -7,6 +7,9 @@
 
 #include "store/record/record.h"
 
+/* In a workspace's state: `claw resume --terminal` keeps it locked, with its process id inside. */
+#define TERMINAL_FILE "terminal"
+
 struct session {
 	char *workspace, *provider;
 	char *topic; /* NULL, unless the chat has threads with a session each */

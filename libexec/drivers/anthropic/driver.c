@@ -1,24 +1,18 @@
 /* The driver for Claude Code, kept running in its stream-json mode. */
+#include "driver/driver.h"
 #include "base/text/text.h"
 #include "driver/agent.h"
 #include "driver/background.h"
 #include "driver/parts.h"
 #include "driver/provider.h"
 #include "driver/questions.h"
+#include "settings.h"
 #include "store/settings/settings.h"
 
 #include <unistd.h>
 
 /* These are turned off: what they schedule would be lost with the process, unlike `claw task`. */
 #define SCHEDULING_TOOLS "CronCreate,CronDelete,CronList,ScheduleWakeup,Skill(loop)"
-
-/*
- * Without these, a CLAUDE.md makes it skip the AGENTS.md that teaches it claw's commands, and in
- * plan mode a model decides which commands may run.
- */
-static const char our_settings[] =
-    "{\"useAutoModeDuringPlan\": false, \"pluginConfigs\": {\"agents-md@builtin\": "
-    "{\"options\": {\"instructionFiles\": \"claude-md-and-agents-md\"}}}}";
 
 extern const struct parser claude_parser;
 
@@ -43,7 +37,12 @@ static void arguments(struct strings *argv)
 		strings_add(argv, "--resume", session);
 	if (wanted)
 		strings_add(argv, "--model", wanted);
+	autofree char *own = driver_own_directory();
+	if (own) /* for its skills, and so that the agent may edit its memory */
+		strings_add(argv, "--add-dir", own);
 	if (agent_request_is("terminal")) {
+		autojson cJSON *settings = claude_settings();
+		autofree char *our_settings = json_print(settings);
 		if (!owner_passes_settings()) /* only the last --settings counts */
 			strings_add(argv, "--settings", our_settings);
 		return;
@@ -183,8 +182,7 @@ static void set_up_agent(void)
 	                  "SessionStart: [{matcher: compact, hookCallbackIds: %p}]}}",
 	                  ids),
 	        NULL);
-	control(json_make("{subtype: apply_flag_settings, settings: %p}", cJSON_Parse(our_settings)),
-	        NULL);
+	control(json_make("{subtype: apply_flag_settings, settings: %p}", claude_settings()), NULL);
 }
 
 static void begin(bool fresh)
@@ -388,6 +386,7 @@ int main(int argc, char **argv)
 	    .files = {.directory = "projects",
 	              .prefix = "*/",
 	              .suffix = ".jsonl",
+	              .keys = {.id = "sessionId", .directory = "cwd", .message = "message"},
 	              .remove = "for file in \"$sessions\"/*/\"$id\".jsonl; do "
 	                        "[ ! -f \"$file\" ] || rm -rf \"$file\" \"${file%.jsonl}\"; done",
 	              .target =

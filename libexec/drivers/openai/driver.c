@@ -1,4 +1,5 @@
 /* The driver for Codex, kept running as its app-server. */
+#include "driver/driver.h"
 #include "base/log.h"
 #include "base/process/loop.h"
 #include "base/text/text.h"
@@ -8,6 +9,7 @@
 #include "driver/provider.h"
 #include "driver/questions.h"
 #include "parser.h"
+#include "workspace/project.h"
 #include "workspace/workspace.h"
 
 #define OPEN_RETRY_DELAY 250 /* while the process that last had the thread closes it */
@@ -23,9 +25,22 @@ static struct server {
 	cJSON *commands; /* those that are running, by item id */
 } server;
 
+/* It reads a project's settings, servers, skills and rules only if it trusts the directory. */
+static void trust_project(struct strings *argv)
+{
+	autoproject struct project project = project_of(driver_workspace());
+	if (!project.desk)
+		return;
+	autojson cJSON *path = cJSON_CreateString(project.shown);
+	autofree char *quoted = json_print(path); /* which is TOML too */
+	strings_add(argv, "--config");
+	strings_take(argv, format("projects={%s={trust_level=\"trusted\"}}", quoted));
+}
+
 static void arguments(struct strings *argv)
 {
 	const char *session = json_string(agent_request, "session");
+	trust_project(argv);
 	if (!provider_connectors_on())
 		strings_add(argv, "--disable", "apps");
 	if (!agent_request_is("terminal")) {
@@ -49,9 +64,13 @@ static bool fail_on_error(const cJSON *reply)
 	return agent_fail_if(json_string(reply, "error.message"));
 }
 
-static const char *approval_policy(void)
+/* With approvals off it still asks where a rule says so. Under "never" it would refuse instead. */
+static cJSON *approval_policy(void)
 {
-	return agent_auto_approves ? "never" : "untrusted";
+	return json_make(
+	    agent_auto_approves
+	        ? "{granular: {rules: true, sandbox_approval: true, mcp_elicitations: true}}"
+	        : "untrusted");
 }
 
 static cJSON *image_part(const char *type, const char *base64)
@@ -117,7 +136,7 @@ static void set(const char *key, const char *value)
 	model_apply();
 }
 
-static void start_turn(void)
+static void send_prompt(void)
 {
 	server.starting = true;
 	if (agent_request_is("compact")) {
@@ -132,9 +151,30 @@ static void start_turn(void)
 	cJSON *parts = prompt_parts(agent_request, image_part);
 	call("turn/start",
 	     json_make("{threadId: %s, input: %p, additionalContext: %p, model: %s, effort: %s, "
-	               "approvalPolicy: %s}",
+	               "approvalPolicy: %p}",
 	               codex_thread, parts, memory, model, effort, approval_policy()),
 	     turn_accepted);
+}
+
+/* Codex calls a skill $NAME. Here /NAME does too, as with the other agents. */
+static void send_command(const cJSON *reply)
+{
+	const char *text = json_text(agent_request, "text");
+	text += strspn(text, TEXT_SPACE "/");
+	autofree char *name = xstrndup(text, strcspn(text, TEXT_SPACE));
+	autofree char *as_skill = format("$%s", text);
+	json_each (skill, json_get(json_first(json_get(reply, "result.data")), "skills"))
+		if (json_is(skill, "name", name))
+			json_set_string(agent_request, "text", as_skill);
+	send_prompt();
+}
+
+static void start_turn(void)
+{
+	if (agent_request_is("prompt") && json_true(agent_request, "command"))
+		call("skills/list", json_make("{forceReload: true}"), send_command);
+	else
+		send_prompt();
 }
 
 static bool is_unknown_thread(const char *reason)
@@ -169,9 +209,11 @@ static void open_thread(void *context)
 		call("thread/delete", json_make("{threadId: %s}", session), thread_opened);
 		return;
 	}
-	cJSON *params = json_make("{model: %s, approvalPolicy: %s, approvalsReviewer: user, "
+	/* An imported session would go on in the directory where it began. */
+	autofree char *directory = project_start_directory(driver_workspace());
+	cJSON *params = json_make("{model: %s, cwd: %s, approvalPolicy: %p, approvalsReviewer: user, "
 	                          "sandbox: danger-full-access}",
-	                          json_string(agent_request, "model"), approval_policy());
+	                          json_string(agent_request, "model"), directory, approval_policy());
 	json_set_string(params, "threadId", session);
 	json_set(params, "excludeTurns", session ? cJSON_CreateTrue() : NULL);
 	call(session ? "thread/resume" : "thread/start", params, thread_opened);
@@ -202,6 +244,10 @@ static void initialized(const cJSON *reply)
 	if (fail_on_error(reply))
 		return;
 	rpc_send(json_make("{method: initialized}"));
+	autofree char *own = driver_own_directory();
+	autofree char *skills = own ? format("%s/.agents/skills", own) : NULL;
+	if (skills)
+		call("skills/extraRoots/set", json_make("{extraRoots: [%s]}", skills), NULL);
 	if (agent_request_is("models"))
 		call("model/list", json_make("{limit: 1000}"), list_models);
 	else if (agent_request_is("check"))
@@ -262,12 +308,22 @@ static cJSON *details_of(const cJSON *params)
 	return details;
 }
 
-/* With approvals off, Codex asks only what needs a person, so every request goes to the user. */
+/* What it would not ask under "never": about a server's tool, or a command that no rule names. */
+static bool is_routine(const char *method, const cJSON *params)
+{
+	return json_is(params, "_meta.codex_approval_kind", "mcp_tool_call") ||
+	       (text_equal(method, "item/commandExecution/requestApproval") &&
+	        !json_string(params, "reason"));
+}
+
 static void on_request(const char *method, const cJSON *line)
 {
 	const cJSON *key = json_get(line, "id"), *params = json_get(line, "params");
 	autojson cJSON *details = details_of(params);
-	if (text_equal(method, "item/fileChange/requestApproval")) {
+	if (agent_auto_approves && is_routine(method, params)) {
+		autojson cJSON *answers = json_make("[Allow]");
+		send_decision(line, answers, NULL);
+	} else if (text_equal(method, "item/fileChange/requestApproval")) {
 		cJSON *changes = json_get(server.changes, json_text(params, "itemId"));
 		json_each (detail, changes ? details : NULL)
 			json_set(changes, detail->string, json_copy(detail));
@@ -418,6 +474,10 @@ int main(int argc, char **argv)
 	    .files = {.directory = "sessions",
 	              .prefix = "*/*/*/rollout-*-",
 	              .suffix = ".jsonl",
+	              .keys = {.id = "payload.id",
+	                       .directory = "payload.cwd",
+	                       .message = "payload",
+	                       .subagent = "payload.source.subagent"},
 	              .target = "$sessions/$name"},
 	    .model = {find_defaults, set, start_turn},
 	    .arguments = arguments,

@@ -6,6 +6,7 @@
 #include "driver/agent.h"
 #include "driver/parts.h"
 #include "driver/questions.h"
+#include "workspace/project.h"
 #include "workspace/workspace.h"
 
 #define PERMISSION_TITLE "claw-permission "
@@ -24,10 +25,12 @@ static void arguments(struct strings *argv)
 	if (wanted)
 		strings_add(argv, "--session-id", wanted);
 	/* Pi loads skills only from a workspace that it trusts, but then runs its extensions too. */
-	if (sandbox_enabled())
+	autofree char *own = driver_own_directory();
+	autofree char *skills = format("%s%s.agents/skills", own ? own : "", own ? "/" : "");
+	if (own || sandbox_enabled())
 		strings_add(argv, "--approve");
-	else
-		strings_add(argv, "--skill", ".agents/skills");
+	if (own || !sandbox_enabled())
+		strings_add(argv, "--skill", skills);
 	if (agent_request_is("terminal"))
 		return;
 	strings_add(argv, "--mode", "rpc", "--extension");
@@ -84,6 +87,23 @@ static void send_prompt(const cJSON *reply)
 	         prompt_accepted);
 }
 
+/* Pi calls a skill /skill:NAME. Here /NAME does too, as with the other agents. */
+static void send_command(const cJSON *reply)
+{
+	const char *text = json_text(agent_request, "text");
+	text += strspn(text, TEXT_SPACE "/");
+	autofree char *skill = format("skill:%.*s", (int)strcspn(text, TEXT_SPACE), text);
+	bool is_skill = false, is_other = false;
+	json_each (command, json_get(reply, "data.commands")) {
+		is_skill |= json_is(command, "name", skill);
+		is_other |= json_is(command, "name", skill + strlen("skill:"));
+	}
+	autofree char *as_skill = format("/skill:%s", text);
+	if (is_skill && !is_other)
+		json_set_string(agent_request, "text", as_skill);
+	send_prompt(NULL);
+}
+
 static void compacted(const cJSON *reply)
 {
 	const char *reason = json_text(reply, "error");
@@ -111,6 +131,8 @@ static void send_context(const cJSON *reply)
 	} else if (!text_blank(context)) {
 		autofree char *command = format("/claw-context %s", context);
 		rpc_call(json_make("{type: prompt, message: %s}", command), send_prompt);
+	} else if (json_true(agent_request, "command")) {
+		rpc_call(json_make("{type: get_commands}"), send_command);
 	} else {
 		send_prompt(NULL);
 	}
@@ -337,7 +359,7 @@ static char *move_to_workspace(struct buf *content)
 {
 	size_t length = strcspn(buf_text(content), "\n");
 	autojson cJSON *header = json_parse(buf_text(content), length, NULL);
-	autofree char *directory = workspace_directory(driver_workspace());
+	autofree char *directory = project_start_directory(driver_workspace());
 	autofree char *digest = text_digest("%s", buf_text(content));
 	char *id = format("imported-%s", digest);
 	json_set_string(header, "id", id);
@@ -361,6 +383,7 @@ int main(int argc, char **argv)
 	              .setting = "models.pi.session_dir",
 	              .prefix = "*/*_",
 	              .suffix = ".jsonl",
+	              .keys = {.id = "id", .directory = "cwd", .message = "message"},
 	              .remove = "rm -f \"$sessions\"/*/*Z_\"$id\".jsonl",
 	              .target = "$sessions/-$(pwd -P | tr '/:\\\\' ---)--/"
 	                        "$(date -u +%Y-%m-%dT%H-%M-%S-000Z)_$id.jsonl",
