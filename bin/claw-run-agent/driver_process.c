@@ -177,8 +177,9 @@ static void on_exited(void *context, struct child *child)
 	if (driver->turn) {
 		turn_on_driver_exit(driver->turn, reason);
 	} else {
+		autofree char *workspace = xstrdup(driver->workspace);
 		free_driver(driver);
-		lanes_schedule();
+		lane_driver_ended(workspace);
 	}
 }
 

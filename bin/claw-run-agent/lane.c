@@ -198,6 +198,12 @@ void lane_turn_ended(const char *workspace)
 	lanes_schedule();
 }
 
+void lane_driver_ended(const char *workspace)
+{
+	close_unused_lock(find_lane(workspace));
+	lanes_schedule();
+}
+
 static bool is_idle(const struct lane *lane)
 {
 	return !lane->turn && !lane->awaiting_lock && !lane->retry.running;

@@ -13,6 +13,7 @@ struct turn *lane_running(const char *workspace); /* or NULL */
 struct turn *lane_turn(const char *workspace);
 
 void lane_turn_ended(const char *workspace);
+void lane_driver_ended(const char *workspace); /* between turns */
 void lanes_schedule(void); /* call when a command or a driver that may hold a lane up has ended */
 
 /* Stops every turn and driver, then exits with the first status given. What waits stays on disk. */

@@ -47,7 +47,7 @@ scratch() {
 	TELEGRAM_BOT_TOKEN=1:secret TELEGRAM_ALLOWED_USER_ID=1001 ASSISTANT_NAME=Other LOG_LEVEL=warn \
 		run -0 scratch claw cron install
 	not contains "$output" secret
-	same "$(jq -c '[.channels.telegram[], .assistant_name, .log_level]' "$CLAW_HOME/settings.json")" \
+	same "$(jq -c '[(.channels.telegram | .bot_token, .owners), .assistant_name, .log_level]' "$CLAW_HOME/settings.json")" \
 		'["1:secret",["1001"],"Saved",null]'
 }
 
