@@ -76,13 +76,14 @@ static void search(struct setup *setup, const char *directory, bool has_imports)
 static char *add(struct setup *setup, const char *path, bool has_imports)
 {
 	autofree char *real = realpath(path, NULL);
-	if (!real || mount_policy_is_private(real))
+	int type = real ? path_type(real) : DT_UNKNOWN;
+	if ((type != DT_DIR && type != DT_REG) || mount_policy_is_private(real))
 		return NULL;
 	strings_add(&setup->named, path);
 	if (strings_have(&setup->places, real))
 		return xstrdup(real);
 	strings_add(&setup->places, real);
-	if (path_is_directory(real))
+	if (type == DT_DIR)
 		search(setup, real, has_imports);
 	else if (has_imports)
 		add_imports(setup, real);
@@ -130,16 +131,30 @@ static void setup_free(struct setup *setup)
 	cJSON_Delete(setup->links);
 }
 
+static void show(struct view *view, const struct setup *setup)
+{
+	for (size_t i = 0; i < setup->named.count; i++)
+		installation_show_path(view, setup->named.items[i]);
+	for (size_t i = 0; i < setup->hidden.count; i++)
+		installation_hide(view, setup->hidden.items[i]);
+}
+
 void agent_setup_lend(const struct sandbox *sandbox, struct view *view)
 {
 	struct setup setup = {.links = cJSON_CreateObject()};
 	autofree char *group = format("agent-%s", sandbox->provider);
 	find(&setup, sandbox->manifest);
-	for (size_t i = 0; i < setup.named.count; i++)
-		installation_show_path(view, setup.named.items[i]);
-	for (size_t i = 0; i < setup.hidden.count; i++)
-		installation_hide(view, setup.hidden.items[i]);
+	show(view, &setup);
 	home_files_install(sandbox, group, setup.links);
+	setup_free(&setup);
+}
+
+void agent_setup_show(struct view *view, const char *path)
+{
+	struct setup setup = {0};
+	if (path && *path == '/' && !view_shows(view, path))
+		free(add(&setup, path, false));
+	show(view, &setup);
 	setup_free(&setup);
 }
 

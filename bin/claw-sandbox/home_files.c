@@ -58,13 +58,22 @@ static bool install(const char *home, const cJSON *file, bool was_ours)
 	return symlinkat(target, directory, name) == 0 || errno == EEXIST;
 }
 
+/* An empty directory would pass for an installed version, so that goes too. */
+static void uninstall(const char *home, const char *path)
+{
+	autofree char *parent = path_parent(path), *above = path_parent(parent);
+	autoclose int directory = beneath_open(home, above, O_DIRECTORY);
+	beneath_write(home, path, NULL);
+	unlinkat(directory, path_base(parent), AT_REMOVEDIR);
+}
+
 void home_files_install(const struct sandbox *sandbox, const char *group, const cJSON *files)
 {
 	autofree char *list = home_path("state/workspaces/%s/setup/%s", sandbox->workspace, group);
 	autojson cJSON *before = file_json(list), *now = cJSON_CreateArray();
 	json_each (path, before)
 		if (!cJSON_GetObjectItemCaseSensitive(files, path->valuestring))
-			beneath_write(sandbox->home, path->valuestring, NULL);
+			uninstall(sandbox->home, path->valuestring);
 	json_each (file, files)
 		cJSON_AddItemToArray(now, cJSON_CreateString(file->string));
 	autofree char *text = json_print(now);

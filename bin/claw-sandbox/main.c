@@ -5,6 +5,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "installation.h"
+#include "mcp_servers.h"
 #include "monitor.h"
 #include "mounts.h"
 #include "network.h"
@@ -26,13 +27,14 @@ static const char usage[] =
     "       claw-sandbox [-w WORKSPACE] --check\n"
     "       claw-sandbox [-w WORKSPACE] [--write] [--allow] --mount PATH | --project PATH\n"
     "       claw-sandbox [-w WORKSPACE] --unmount PATH | --mounts [--json]\n"
+    "       claw-sandbox [-p PROVIDER] --mcp-servers\n"
     "Run a command as a workspace's agent would see the world.\n\n"
     "  -w, --workspace NAME  main, unless given\n"
     "  -p, --provider NAME   whose keys and login it gets\n"
     "  -r, --runtime NAME    in place of sandbox.runtime\n"
     "      --offline         give it no network at all\n"
     "      --check           start the sandbox and write in it, or say why that fails\n\n"
-    "The other options are the work of claw mount and claw workspace add.\n";
+    "The other options are the work of claw mount, claw workspace add and claw setup.\n";
 
 enum job {
 	RUN,
@@ -41,6 +43,7 @@ enum job {
 	UNMOUNT,
 	LIST_MOUNTS,
 	CHECK_PROJECT,
+	LIST_MCP_SERVERS,
 };
 
 /* An inherited descriptor would give the agent a way out of the sandbox. */
@@ -151,6 +154,7 @@ int main(int argc, char **argv)
 	                                        {"unmount", required_argument, &job, UNMOUNT},
 	                                        {"mounts", no_argument, &job, LIST_MOUNTS},
 	                                        {"project", required_argument, &job, CHECK_PROJECT},
+	                                        {"mcp-servers", no_argument, &job, LIST_MCP_SERVERS},
 	                                        {"offline", no_argument, &offline, true},
 	                                        {"write", no_argument, &writable, true},
 	                                        {"allow", no_argument, &allow, true},
@@ -185,6 +189,8 @@ int main(int argc, char **argv)
 		mounts_add(sandbox.workspace, path, writable, allow);
 	else if (job == CHECK_PROJECT)
 		project_check(sandbox.workspace, path, writable, allow);
+	else if (job == LIST_MCP_SERVERS)
+		mcp_servers_print(sandbox.provider ? sandbox.provider : setting_text("models.provider"));
 	else if (job == UNMOUNT)
 		mounts_remove(sandbox.workspace, path);
 	else

@@ -3,7 +3,9 @@
 #include "agent_setup.h"
 #include "base/text/text.h"
 #include "home_files.h"
+#include "mcp_servers.h"
 #include "owner_git.h"
+#include "owner_settings.h"
 #include "toolchains.h"
 
 void owner_setup_lend(struct sandbox *sandbox, struct view *view)
@@ -18,4 +20,6 @@ void owner_setup_lend(struct sandbox *sandbox, struct view *view)
 		toolchains_lend(sandbox, view, files);
 	home_files_install(sandbox, "tools", files);
 	agent_setup_lend(sandbox, view);
+	owner_settings_lend_rules(sandbox);
+	mcp_servers_lend(sandbox, view);
 }

@@ -7,6 +7,7 @@
 #include "home_files.h"
 #include "installation.h"
 #include "mount_policy.h"
+#include "toml.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -28,7 +29,7 @@ static const struct manager {
     {".pyenv", "PYENV_ROOT", "versions version", "versions/* version"},
     {".asdf", "ASDF_DATA_DIR", "installs plugins", "installs/* plugins/*"},
     {".local/share/mise", "MISE_DATA_DIR", "installs plugins", "installs/* plugins/*"},
-    {".local/share/uv/python", "UV_PYTHON_INSTALL_DIR", ".", "*"},
+    {".local/share/uv/python", "UV_PYTHON_INSTALL_DIR", ".", "*-*.*.*-*/*"}, /* uv skips links */
     {".local/share/uv/tools", "UV_TOOL_DIR", ".", ""},
     {".local/share/pipx", "PIPX_HOME", "venvs shared", ""},
     {".local/pipx", NULL, "venvs shared", ""},
@@ -72,6 +73,15 @@ static void for_matches(struct view *view, const char *directory, const char *pa
 		action(view, paths.items[i]);
 }
 
+static void show_whole(struct view *view, const char *prefix)
+{
+	autostrings struct strings prefixes = {0};
+	installation_show_path(view, prefix);
+	match(&prefixes, prefix, ". envs/*");
+	for (size_t i = 0; i < prefixes.count; i++)
+		for_matches(view, prefixes.items[i], credentials_in_prefix, installation_hide);
+}
+
 static void lend_manager(struct view *view, cJSON *files, const struct manager *manager)
 {
 	const char *moved = owner_variable(manager->variable), *data = owner_variable("XDG_DATA_HOME");
@@ -87,7 +97,11 @@ static void lend_manager(struct view *view, cJSON *files, const struct manager *
 	match(&linked, directory, manager->linked);
 	for (size_t i = 0; i < linked.count; i++) {
 		autofree char *link = format("%s%s", usual, linked.items[i] + strlen(directory));
+		autofree char *real =
+		    path_type(linked.items[i]) == DT_LNK ? realpath(linked.items[i], NULL) : NULL;
 		home_files_add_link(files, link + (*link == '/'), linked.items[i]);
+		if (real && !view_shows(view, real) && !mount_policy_is_private(real))
+			show_whole(view, linked.items[i]); /* a version that was installed by other means */
 	}
 }
 
@@ -103,18 +117,30 @@ static void lend_python_packages(struct view *view, cJSON *files)
 	}
 }
 
+/* The versions that the owner has chosen. The rest of the file may set variables to secrets. */
+static void lend_mise_versions(struct sandbox *sandbox, cJSON *files)
+{
+	const char *moved = owner_variable("XDG_CONFIG_HOME");
+	autofree char *directory = path_expand(moved && *moved ? moved : "~/.config");
+	autofree char *path = format("%s/mise/config.toml", directory), *text = file_text(path);
+	autojson cJSON *all = text ? toml_parse(text, NULL) : NULL;
+	autojson cJSON *tools = json_make("{tools: %p}", (void *)json_copy(json_get(all, "tools")));
+	autofree char *lent = toml_print(tools);
+	if (lent)
+		home_files_add_text(files, ".config/mise/conf.d/owner.toml", lent);
+	if (sandbox_enabled()) /* or its shims would refuse to run in any project that has a mise.toml
+	                        */
+		json_set_string(sandbox->variables, "MISE_TRUSTED_CONFIG_PATHS", "/");
+}
+
 /* If the directory `bin` is part of an installation that is shown whole. */
 static void show_prefix(struct view *view, const char *bin)
 {
 	autofree char *prefix = path_parent(bin), *local = format("%s/.local", owner_home());
 	autostrings struct strings marks = {0};
 	match(&marks, prefix, whole_prefix_marks);
-	if (!marks.count || text_equal(prefix, local) || mount_policy_is_private(prefix))
-		return;
-	installation_show_path(view, prefix);
-	for_matches(view, prefix, credentials_in_prefix, installation_hide);
-	for_matches(view, prefix, "envs/*/conda-meta/state envs/*/etc/conda/activate.d envs/*/.condarc",
-	            installation_hide);
+	if (marks.count && !text_equal(prefix, local) && !mount_policy_is_private(prefix))
+		show_whole(view, prefix);
 }
 
 static void show_with_package(struct view *view, const char *program)
@@ -128,12 +154,17 @@ static void show_with_package(struct view *view, const char *program)
 	installation_show_program(view, program);
 }
 
+static void show_interpreter(struct view *view, const char *program)
+{
+	autofree char *interpreter = installation_interpreter(program);
+	if (interpreter && *interpreter == '/' && !text_starts(interpreter, "/bin/"))
+		show_with_package(view, interpreter); /* any other is on PATH, or is the system's */
+}
+
 void toolchains_show_program(struct view *view, const char *path)
 {
-	autofree char *interpreter = installation_interpreter(path);
 	show_with_package(view, path);
-	if (interpreter && *interpreter == '/') /* any other is found on PATH */
-		show_with_package(view, interpreter);
+	show_interpreter(view, path);
 }
 
 /* Sorts out a directory. With `only_links`, it lists just the links that lead out of its prefix. */
@@ -179,16 +210,19 @@ static void show_directory(struct view *view, const char *named)
 		log_info("%s is left out of the sandbox: too much in it is no program", named);
 		return;
 	}
-	if (programs.count) /* the package around them, which is not looked for once they are shown */
+	if (programs.count)
 		installation_show_package(view, directory);
-	if (shown || others.count < programs.count || view_shows(view, directory)) {
+	bool whole = others.count < programs.count || view_shows(view, directory);
+	if (whole)
 		installation_show_path(view, named);
-		for (size_t i = 0; i < others.count; i++)
-			installation_hide(view, others.items[i]);
-	}
+	for (size_t i = 0; whole && i < others.count; i++)
+		installation_hide(view, others.items[i]);
 	for (size_t i = 0; i < programs.count; i++) {
 		autofree char *program = format("%s/%s", named, path_base(programs.items[i]));
-		toolchains_show_program(view, program);
+		if (whole && path_type(program) == DT_REG)
+			show_interpreter(view, program);
+		else
+			toolchains_show_program(view, program);
 	}
 }
 
@@ -198,6 +232,7 @@ void toolchains_lend(struct sandbox *sandbox, struct view *view, cJSON *files)
 	for (size_t i = 0; i < COUNT(managers); i++)
 		lend_manager(view, files, managers + i);
 	lend_python_packages(view, files);
+	lend_mise_versions(sandbox, files);
 
 	autostrings struct strings path = {0};
 	if (sandbox_enabled())

@@ -89,6 +89,32 @@ choose_agent() {
 	echo "The agent is $path."
 }
 
+# all_known NAMES: each is among $servers.
+all_known() {
+	for server in $(printf '%s' "$1" | tr , ' '); do
+		case " $servers none " in
+		*" $server "*) ;;
+		*) warn "your agent has no MCP server $server" && return 1 ;;
+		esac
+	done
+}
+
+# choose_mcp_servers GIVEN
+choose_mcp_servers() {
+	servers=$(claw-sandbox --mcp-servers | paste -s -d ' ' -) reply=$1
+	[ -n "$servers$1" ] && [ -n "$(manifest drivers "$provider" mcp_file)" ] || return 0
+	key=models.$provider.mcp_servers
+	current=$(setting "$key")
+	if [ -z "$1" ]; then
+		echo "Your agent has these MCP servers: $servers. Through claw it gets only those that you name, and can read their keys."
+		interactive || return 0
+		until ask 'MCP servers to lend (names, or none)' "${current:-none}" && all_known "$reply"; do :; done
+	fi
+	all_known "$reply" || exit 78
+	[ "$reply" != none ] || reply=
+	save "$key" "$reply"
+}
+
 offer_login() {
 	provider=$(setting models.provider)
 	read_agent "$provider" || return 0

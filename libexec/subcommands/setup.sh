@@ -11,6 +11,7 @@
 #   --agent PATH              the program, or for command a shell line
 #   --install-agent           with npm, if it is missing
 #   --model NAME              default is the agent's own
+#   --mcp-servers LIST        those of your agent's that it may use, with commas; or none
 #   --timezone ZONE
 #   --heartbeat SECONDS       0 is off
 #   --sandbox RUNTIME         auto, bwrap, podman, docker, container or none
@@ -65,7 +66,7 @@ system_zone() {
 }
 
 channels='' token_files='' owners='' provider='' agent='' install_agent='' model='' timezone=''
-heartbeat='' sandbox='' start=yes
+mcp_servers='' heartbeat='' sandbox='' start=yes
 while [ $# -gt 0 ]; do
 	option=$1
 	shift
@@ -82,6 +83,7 @@ while [ $# -gt 0 ]; do
 	--provider) provider=${1:-} ;;
 	--agent) agent=${1:-} ;;
 	--model) model=${1:-} ;;
+	--mcp-servers) mcp_servers=${1:-} ;;
 	--timezone) timezone=${1:-} ;;
 	--heartbeat) heartbeat=${1:-} ;;
 	--sandbox) sandbox=${1:-} ;;
@@ -100,6 +102,7 @@ provider=$(setting models.provider)
 if [ "$provider" != command ]; then
 	choose_setting "models.$provider.model" "Model ('default' is the agent's own)" "$model" default
 fi
+choose_mcp_servers "$mcp_servers"
 choose_setting timezone 'Time zone' "$timezone" "$(system_zone)"
 choose_setting monitoring.heartbeat_interval 'Seconds between heartbeats (0 is off)' "$heartbeat"
 choose_setting sandbox.runtime 'Sandbox (auto, bwrap, podman, docker, container or none)' "$sandbox"

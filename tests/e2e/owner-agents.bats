@@ -121,3 +121,20 @@ marks() {
 	write "$HOME/notes/style.md" style
 	contains "$(claw mount add --write "$HOME/notes")" "read-only  $HOME/notes: the host runs or trusts"
 }
+
+@test "Claude Code keeps the owner's rules that deny and ask, and none that allow" {
+	use_claude
+	write "$HOME/notes/diary" sesame
+	claw mount add "$HOME/notes"
+	write "$HOME/.claude/settings.json" '{"permissions": {"deny": ["Bash(touch no)", "Read(~/notes/diary)"],
+		"ask": ["Bash(touch maybe)"], "allow": ["Bash"], "defaultMode": "bypassPermissions"}}'
+	configure '.approvals = "auto" | .approval_timeout = 1'
+	for name in no maybe yes; do
+		claw send "stub:run touch $name" </dev/null || true
+	done
+	[ -e "$WORKSPACE/yes" ] && [ ! -e "$WORKSPACE/no" ] && [ ! -e "$WORKSPACE/maybe" ] || false
+	contains "$(claw send "stub:tool Read {\"file_path\": \"$HOME/notes/diary\"}")" denied
+
+	inside 'echo {} >~/.claude/settings.json'
+	same "$(inside 'cat ~/.claude/settings.json' | jq -c '.permissions | keys')" '["ask","deny"]'
+}

@@ -1,0 +1,140 @@
+#include "mcp_servers.h"
+
+#include "agent_setup.h"
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "driver/provider.h"
+#include "mount_policy.h"
+#include "owner_settings.h"
+#include "store/settings/settings.h"
+#include "toolchains.h"
+
+#include <stdio.h>
+
+/* Claude Code keeps a table of servers for each directory too, under `projects`. Caller frees. */
+static cJSON *read_tables(struct login_file file)
+{
+	autofree char *keys = format("%s projects", file.only);
+	file.only = keys;
+	return login_file_read(&file);
+}
+
+static void list_names(struct strings *names, const cJSON *settings, const char *key)
+{
+	const cJSON *table = json_get(settings, key);
+	json_each (server, cJSON_IsObject(table) ? table : NULL)
+		if (!strings_have(names, server->string))
+			strings_add(names, server->string);
+	json_each (project, json_get(settings, "projects"))
+		list_names(names, project, key);
+}
+
+static void pass_variable(struct sandbox *sandbox, const char *name)
+{
+	autostrings struct strings chat_tokens = settings_secret_variables();
+	if (name && !json_get(sandbox->variables, name) && !strings_have(&chat_tokens, name))
+		json_set_string(sandbox->variables, name, owner_variable(name));
+}
+
+/* Passes on the variables that a server's settings use, and spells out the owner's home in them. */
+static void resolve_references(struct sandbox *sandbox, cJSON *value, bool names_variables)
+{
+	json_each (member, value)
+		resolve_references(
+		    sandbox, member,
+		    names_variables ||
+		        (member->string &&
+		         text_in(member->string, "env_vars bearer_token_env_var env_http_headers")));
+	const char *text = cJSON_GetStringValue(value);
+	if (names_variables)
+		pass_variable(sandbox, text);
+	for (const char *at = text; at && (at = strstr(at, "${")); at += 2) {
+		autofree char *name = xstrndup(at + 2, strcspn(at + 2, ":}"));
+		pass_variable(sandbox, name);
+	}
+	if (text && (text_starts(text, "~/") || text_starts(text, "${HOME}/"))) {
+		autofree char *absolute = format("%s%s", owner_home(), strchr(text, '/'));
+		cJSON_SetValuestring(value, absolute);
+	}
+}
+
+/* A script needs the rest of its package, if it lies in one. Caller frees. */
+static char *package_of(const char *script)
+{
+	static const char *const marks[] = {"package.json", "pyproject.toml", "requirements.txt"};
+	autofree char *directory =
+	    text_in(strrchr(script, '.') ? strrchr(script, '.') : "", ".js .mjs .cjs .ts .py")
+	        ? realpath(script, NULL)
+	        : NULL;
+	while (directory && !mount_policy_is_private(directory)) {
+		for (size_t i = 0; i < COUNT(marks); i++) {
+			autofree char *mark = format("%s/%s", directory, marks[i]);
+			if (file_exists(mark))
+				return xstrdup(directory);
+		}
+		replace(&directory, path_parent(directory));
+	}
+	return NULL;
+}
+
+/* Any other directory among the arguments is the server's data, which is the owner's to mount. */
+static void show_program(struct view *view, const cJSON *server)
+{
+	const char *command = json_text(server, "command"), *option = "";
+	if (*command == '/')
+		toolchains_show_program(view, command);
+	agent_setup_show(view, json_string(server, "cwd"));
+	json_each (argument, json_get(server, "args")) {
+		const char *path = cJSON_IsString(argument) ? argument->valuestring : "";
+		autofree char *package = *path == '/' ? package_of(path) : NULL;
+		agent_setup_show(view, package);
+		if (!path_is_directory(path) || text_in(option, "--directory --project"))
+			agent_setup_show(view, path);
+		option = path;
+	}
+}
+
+void mcp_servers_lend(struct sandbox *sandbox, struct view *view)
+{
+	const cJSON *line = json_first(json_get(sandbox->manifest, "mcp_file"));
+	if (!line)
+		return;
+	const cJSON *wanted = setting("models.%s.mcp_servers", sandbox->provider);
+	autologin struct login_file file = login_file_of(sandbox->manifest, line);
+	autojson cJSON *settings = json_first(wanted) ? read_tables(file) : NULL;
+	autojson cJSON *lent = cJSON_CreateObject();
+	autostrings struct strings known = {0};
+	list_names(&known, settings, file.only);
+	const cJSON *at_desk =
+	    cJSON_GetObjectItemCaseSensitive(json_get(settings, "projects"), sandbox->project.desk);
+	json_each (item, wanted) {
+		const char *name = item->valuestring;
+		cJSON *server = cJSON_GetObjectItemCaseSensitive(json_get(at_desk, file.only), name);
+		if (!server)
+			server = cJSON_GetObjectItemCaseSensitive(json_get(settings, file.only), name);
+		if (!strings_have(&known, name))
+			workspace_alert(sandbox->workspace,
+			                "models.%s.mcp_servers names %s, which is not in %s", sandbox->provider,
+			                name, file.original);
+		resolve_references(sandbox, server, false);
+		show_program(view, server);
+		json_set(lent, name, json_copy(server));
+	}
+	owner_settings_merge(sandbox, &file, lent);
+}
+
+void mcp_servers_print(const char *provider)
+{
+	const cJSON *manifest = manifest_find(DRIVER_MANIFESTS, provider);
+	const cJSON *line = json_first(json_get(manifest, "mcp_file"));
+	if (!line)
+		return;
+	autologin struct login_file file = login_file_of(manifest, line);
+	autojson cJSON *settings = read_tables(file);
+	autostrings struct strings names = {0};
+	list_names(&names, settings, file.only);
+	for (size_t i = 0; i < names.count; i++) {
+		autofree char *safe = text_one_line(names.items[i]);
+		puts(safe);
+	}
+}
