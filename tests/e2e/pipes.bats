@@ -76,7 +76,7 @@ cli echo: {"channel":"cli","message":"x"}'
 	end first.2
 	for n in 1 3 4; do eventually gone "${PID[first.$n]}"; done
 	pipeline second claw-tg-recv "$PASS" claw-run-agent claw-send
-	same "$(hear 'has not run' 3 | grep '^m')" $'m9\nm10\nm11'
+	same "$(hear 'may not have run' 3 | grep '^m')" $'m9\nm10\nm11'
 }
 
 @test "what head read is offered again under -q" {

@@ -118,7 +118,7 @@ other_home() {
 	not contains "$(posted)" "$ASKED"
 }
 
-@test "a pipeline through another home goes on after a cut, and repeats nothing" {
+cut_other_home() {
 	other_home
 	pipeline first claw-tg-recv "$ELSEWHERE" claw-send
 	say hello && say "fake:until $PWD/never" && say waiting
@@ -127,10 +127,74 @@ other_home() {
 	hear 'echo: hello'
 	kill -9 "${PID[first.2]}"
 	interrupt first
+}
+
+@test "a pipeline through another home goes on after a cut, and repeats nothing" {
+	cut_other_home
 	pipeline second claw-tg-recv "$ELSEWHERE" claw-send
+	hear "$ASKED"
+	say /retry
 	hear 'echo: waiting'
-	same "$(posted | grep -o "^echo: .*\|interrupted\|$ASKED")" $'echo: hello\ninterrupted\necho: waiting'
+	same "$(posted | grep -o "^echo: .*\|interrupted")" $'echo: hello\ninterrupted\necho: waiting'
 	eventually holds 0 "$QUEUE/spool"
+}
+
+@test "what was retried here after a cut does not run again in the other home" {
+	cut_other_home
+	claw start
+	contains "$(hear "$ASKED" 2)" 'may or may not have run'
+	say /retry
+	hear 'echo: waiting'
+	claw stop
+	pipeline second claw-tg-recv "$ELSEWHERE" claw-send
+	say later
+	hear 'echo: later'
+	same "$(turns | grep -c waiting)" 1
+}
+
+@test "each notice has a button that retries its own message" {
+	pipeline first claw-tg-recv 'sleep 1000'
+	say ham && say spam
+	all_confirmed
+	interrupt first
+	claw start
+	hear "$ASKED" 2
+	button=$(telegram messages '{"match": "ham"}' | jq -c '{data: .[0].buttons[0].callback_data}')
+	telegram press "$button"
+	hear 'echo: ham'
+	telegram press "$button"
+	hear 'nothing to retry'
+	same "$(turns)" ham
+}
+
+@test "a pipeline takes over the queue from a runner that ends after it has started" {
+	spawn runner /dev/null /dev/null claw-run-agent -q
+	record telegram "fake:until $PWD/never" | claw-queue put
+	eventually ran fake:until
+	record telegram waiting | claw-queue put
+	pipeline first claw-tg-recv claw-run-agent claw-send
+	say /help
+	hear Commands
+	kill "${PID[runner]}"
+	hear 'echo: waiting'
+}
+
+@test "a script takes nobody's message or reply, however slow or empty its input is" {
+	record telegram old | claw-run-agent | cat
+	record irc waiting | claw-queue put
+	same "$({ sleep 0.5 && echo mine; } | claw-run-agent | jq -r .message)" 'echo: mine'
+	same "$({ record cli mine && sleep 0.5; } | claw-run-agent | jq -r .message)" 'echo: mine'
+	same "$(true | claw-run-agent)" ''
+	holds 1 "$QUEUE/incoming"
+}
+
+@test "a pipeline on a channel of your own takes over what its predecessor held on that channel" {
+	{ record irc "fake:until $PWD/never" && record irc waiting && record xmpp theirs; } >input
+	INPUT=input pipeline first claw-run-agent
+	eventually ran fake:until
+	eventually status_is '.queue.waiting == 2'
+	interrupt first
+	same "$(record irc new | claw-run-agent | jq -r .message)" $'echo: waiting\necho: new'
 }
 
 @test "a script gets its own answer, on any channel, and takes nobody's waiting message" {

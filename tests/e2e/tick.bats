@@ -206,7 +206,7 @@ run_agent() {
 @test "it works in a pipe, and a run that no one took is offered again" {
 	due_task a
 	claw-tick >/dev/null
-	contains "$(claw-tick | claw-run-agent | jq -r .message)" 'has not run'
+	contains "$(claw-tick | claw-run-agent | jq -r .message)" 'may not have run'
 	due_task b
 	same "$(claw-tick | claw-run-agent | jq -r .message)" 'echo: do b'
 	same "$(claw-tick)" ''

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import fcntl
 import itertools
 import json
 import os
@@ -89,6 +90,19 @@ def processes():
             in (line.split(None, 4) for line in listing.splitlines()) if state[0] != "Z"]
 
 
+def is_held(directory):
+    if not directory.exists():
+        return False
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(descriptor)
+    return False
+
+
 class Claw:
     """claw in one wiring, or in each by turns, started again as a service manager would."""
 
@@ -131,10 +145,11 @@ class Claw:
                 stderr=stderr, start_new_session=True)
 
     def end_stragglers(self):
-        """Two pipelines may run side by side, but then they keep no order between them."""
+        """Two claws may run side by side, but then they keep no order between them."""
         left = [process.pid for process in processes() if process.group == self.process.pid]
         self.signal(left, signal.SIGTERM)
-        return left
+        # A supervisor's stages have groups of their own, and end by themselves once it has gone.
+        return left or any(is_held(self.home / "queue" / name) for name in ("incoming", "outgoing"))
 
     def family(self):
         """{pid: name} of what we started and its descendants."""

@@ -18,7 +18,8 @@
 static const struct consumer *consumer;
 static char *spool_kind, *spool;
 static int lock = -1, status = EX_OK;
-static bool begun, closed, input_ended;
+static bool begun, closed, input_ended, awaiting_holder;
+static struct strings own_channels; /* before inbox_begin, only their records are taken over */
 static struct timer drained_check, rescan, takeover;
 static struct strings postponed; /* paths */
 
@@ -151,6 +152,8 @@ static void take_over_state(const char *queue, const char *state)
 		autojson cJSON *record = queue_read(path, &error);
 		if (error && inbox_set_aside(path, error))
 			continue;
+		if (own_channels.count && !strings_have(&own_channels, record_channel(record)))
+			continue;
 		/* Leave a terminal's message: it expects its reply in a queue, and runs the stages. */
 		if (!wiring.queued && json_is(record, "channel", CHANNEL_CLI) && json_get(record, "chatId"))
 			continue;
@@ -166,8 +169,16 @@ static void take_over(const char *queue)
 {
 	take_over_state(queue, "cur");
 	take_over_state(queue, "new");
-	if (begun)
+	if (begun || own_channels.count)
 		scan_all(NULL);
+}
+
+void inbox_begin_channel(const char *channel)
+{
+	if (strings_have(&own_channels, channel))
+		return;
+	strings_add(&own_channels, channel);
+	spool_adopt(spool_kind, take_over);
 }
 
 static void on_new_file(void *context, const char *name, bool finished)
@@ -191,10 +202,25 @@ static void watch_queues(watch_fn *changed)
 	}
 }
 
-/* A stage in a pipeline also takes over the shared queues, unless a -q stage holds them. */
+static void take_over_queues(void *context);
+
+static void on_holder_gone(void *context)
+{
+	awaiting_holder = false;
+	take_over_queues(NULL);
+}
+
+/* A stage in a pipeline also takes over the shared queues, once no -q stage holds them. */
 static void take_over_queues(void *context)
 {
-	for (size_t i = 0; i < consumer->queues.count && lock_peek(lock); i++) {
+	if (awaiting_holder)
+		return;
+	if (!lock_peek(lock)) {
+		awaiting_holder = true;
+		lock_await(lock, on_holder_gone, NULL);
+		return;
+	}
+	for (size_t i = 0; i < consumer->queues.count; i++) {
 		autofree char *queue = queue_path(consumer->queues.items[i]);
 		take_over(queue);
 	}
@@ -216,6 +242,7 @@ static void follow_queues(void *context)
 
 void inbox_begin(void *context)
 {
+	strings_free(&own_channels);
 	if (consumer->beginning)
 		consumer->beginning();
 	if (wiring.queued) {

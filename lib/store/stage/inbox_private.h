@@ -4,6 +4,7 @@
 #include "store/stage/inbox.h"
 
 void inbox_begin(void *context); /* takes over what earlier processes left, and watches for more */
+void inbox_begin_channel(const char *channel); /* takes only what earlier pipelines held of it */
 void inbox_deliver(const char *path, cJSON *record, bool claimed); /* owns `record`; path or NULL */
 void inbox_end_input(void *context);
 void inbox_check_drained_soon(void);

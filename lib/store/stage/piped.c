@@ -1,4 +1,9 @@
-/* The inbox of a stage in a pipeline: reads stdin, and takes each record over from its producer. */
+/*
+ * The inbox of a stage in a pipeline: reads stdin, and takes each record over from its producer.
+ *
+ * A script wants only the answers to its own input. So a runner takes over old records only once it
+ * knows that it is in no script: a claw program writes its input or reads its output.
+ */
 #include "store/stage/inbox_private.h"
 
 #include "base/file/file.h"
@@ -8,20 +13,19 @@
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/queue/spool.h"
+#include "store/settings/manifest.h"
 #include "store/stage/stage.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/*
- * A script wants only the answers to its own input, so its runner must not take over old records.
- * Stdin counts as a script's if, within this time, it brings prompts, or brings records and ends.
- */
-#define SCRIPT_WAIT 300
+#define READER_CHECKS 10
+#define CHECKS_BEFORE_SPOOL 7 /* 0.3 s, so that a quick script does not pay for making one */
 
 static const struct consumer *consumer;
 static struct reader input;
-static struct timer script_wait, retry;
+static struct timer reader_check, retry;
 static enum {
 	UNDECIDED,
 	RECORDS,
@@ -32,15 +36,27 @@ static size_t line_number;
 static cJSON *uncommitted; /* records read from the pipe and not yet committed */
 static int failures;
 
-static void begin_records(void *context)
+static void begin_records(void)
 {
-	timer_stop(&script_wait);
+	timer_stop(&reader_check);
 	if (begun)
 		return;
 	begun = true;
 	if (!wiring.no_keep)
 		inbox_spool(); /* make it now, as `claw status` finds a pipeline by its spool */
 	inbox_begin(NULL);
+}
+
+/* The reader starts with us, so it may take a moment to announce itself. */
+static void check_reader(void *context)
+{
+	static int checks;
+	if (direct_output())
+		begin_records();
+	else if (++checks < READER_CHECKS)
+		timer_start(&reader_check, clock_backoff(checks, 5, SECOND), check_reader, NULL);
+	if (checks == CHECKS_BEFORE_SPOOL && !wiring.no_keep)
+		inbox_spool();
 }
 
 /* If no filter changed the record, the producer's file is already the synced copy that we need. */
@@ -54,11 +70,21 @@ static char *move_unchanged(const char *offer, const char *spool, const cJSON *r
 	return same && rename(offer, path) == 0 ? xstrdup(path) : NULL;
 }
 
+/* Its receiver keeps it too, and may have it run elsewhere if we die. So our successor must ask. */
+static char *keep_remote(const char *spool, const cJSON *record)
+{
+	autojson cJSON *copy = json_copy(record);
+	json_set(copy, "doubtful", cJSON_CreateTrue());
+	return queue_commit(spool, copy);
+}
+
 static char *take_over(cJSON *record)
 {
 	const char *spool = inbox_spool();
 	if (!spool)
 		return NULL;
+	if (json_true(record, "remote"))
+		return keep_remote(spool, record);
 	autofree char *offer = spool_find_offer(record_id(record));
 	char *path = offer ? move_unchanged(offer, spool, record) : NULL;
 	/* The rename needs no sync of its own: claiming the record syncs it. */
@@ -106,6 +132,22 @@ static bool is_from_producer(const cJSON *record)
 	return offer || record_is_doubtful(record);
 }
 
+/* Whether a receiver made it, and has left no offer in this home. */
+static bool is_remote(const cJSON *record)
+{
+	if (!consumer->takes_prompts || !*record_id(record) || !json_get(record, "messageId") ||
+	    !manifest_find(CHANNEL_MANIFESTS, record_channel(record)))
+		return false;
+	autofree char *offer = spool_find_offer(record_id(record));
+	return !offer;
+}
+
+static bool is_on_own_channel(const cJSON *record)
+{
+	return !json_is(record, "channel", CHANNEL_CLI) &&
+	       !manifest_find(CHANNEL_MANIFESTS, record_channel(record));
+}
+
 static void read_record(const char *line, size_t length)
 {
 	autofree char *error = NULL;
@@ -118,9 +160,13 @@ static void read_record(const char *line, size_t length)
 		json_set(record, "failure", NULL);
 		json_set(record, "id", NULL);
 	}
+	bool remote = is_remote(record);
+	json_set(record, "remote", remote ? cJSON_CreateTrue() : NULL);
 	record_give_id(record);
-	if (!begun && is_from_producer(record))
-		begin_records(NULL);
+	if (!begun && (remote || is_from_producer(record)))
+		begin_records();
+	else if (!begun && !wiring.no_keep && is_on_own_channel(record))
+		inbox_begin_channel(record_channel(record));
 	if (wiring.no_keep || record_is_progress(record)) {
 		inbox_deliver(NULL, record, false);
 		return;
@@ -139,7 +185,7 @@ static void read_line(void *context, const char *line, size_t length)
 	if (mode == UNDECIDED) {
 		mode = consumer->takes_prompts && text && !looks_like_record(text) ? PROMPTS : RECORDS;
 		if (mode == PROMPTS)
-			timer_stop(&script_wait);
+			timer_stop(&reader_check);
 	}
 
 	if (!text || (mode == PROMPTS && strlen(text) > RECORD_MESSAGE_MAX)) {
@@ -157,9 +203,11 @@ static void read_line(void *context, const char *line, size_t length)
 
 static void end_of_input(void *context)
 {
-	if (mode == UNDECIDED || (mode == RECORDS && direct_output()))
-		begin_records(NULL);
-	timer_stop(&script_wait);
+	struct stat status; /* a runner that is given /dev/null can only be meant for old records */
+	bool null = mode == UNDECIDED && fstat(STDIN_FILENO, &status) == 0 && S_ISCHR(status.st_mode);
+	if (null || (mode != PROMPTS && direct_output()))
+		begin_records();
+	timer_stop(&reader_check);
 	ended = true;
 	if (!retry.running)
 		inbox_end_input(NULL);
@@ -174,14 +222,14 @@ void piped_open(const struct consumer *wanted)
 		direct_announce();
 	reader_start(&input, STDIN_FILENO);
 	if (!consumer->takes_prompts)
-		begin_records(NULL);
+		begin_records();
 	else if (!isatty(STDIN_FILENO))
-		timer_start(&script_wait, SCRIPT_WAIT, begin_records, NULL);
+		timer_start(&reader_check, 5, check_reader, NULL);
 }
 
 void piped_close(void)
 {
 	reader_stop(&input);
-	timer_stop(&script_wait);
+	timer_stop(&reader_check);
 	timer_stop(&retry);
 }
