@@ -189,7 +189,8 @@ static void on_failure(struct turn *turn, const cJSON *event)
 	}
 	autobuf struct buf why = {0};
 	const char *said = json_text(event, "said");
-	if (*said && !json_get(turn->item->record, "source")) /* unattended work shows only answers */
+	bool unattended = json_get(turn->item->record, "source"); /* it shows only answers */
+	if (*said && !unattended && !json_is(event, "text", said))
 		buf_printf(&why, "%s\n\n", said);
 	buf_printf(&why, "%s: %s",
 	           text_equal(cause, "login")   ? "The agent is not logged in"

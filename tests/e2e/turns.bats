@@ -74,6 +74,11 @@ volunteering() {
 	contains "$(claw last)" first
 }
 
+@test "a failure that the agent also said is shown once" {
+	run -1 claw send '[{"type": "failed", "text": "no \u0070lums", "said": "no \u0070lums"}]'
+	same "$(grep -c 'no plums' <<<"$output")" 1
+}
+
 @test "a lost session is reported even if the new one fails" {
 	lose_session
 	run -1 claw send '[{"type": "failed", "cause": "quota"}]'
