@@ -12,6 +12,7 @@
 #include "control.h"
 #include "lane.h"
 #include "outcome.h"
+#include "store/question.h"
 #include "store/stage/inbox.h"
 #include "store/stage/outbox.h"
 #include "store/stage/stage.h"
@@ -34,8 +35,8 @@ static void forward_notice(struct item *item, const struct grant *grant)
 
 static void report_doubtful(struct item *item, const struct grant *grant)
 {
-	outcome_interrupted(
-	    item, "This message has not run: claw's pipeline ended, and a filter may have dropped it.");
+	outcome_interrupted(item, "This message may or may not have run: claw's pipeline ended, and a "
+	                          "filter may have dropped it or passed it to another claw.");
 }
 
 static void report_crashed(struct item *item, const struct grant *grant)
@@ -51,6 +52,17 @@ static void report_backlog(struct item *item, const struct grant *grant)
 	              GUEST_BACKLOG_MAX);
 }
 
+/* Words that were meant as an answer would otherwise get no response until the turn is over. */
+static void await_turn(struct item *item, const struct grant *grant)
+{
+	const cJSON *record = item->record;
+	if (grant->role == ROLE_OWNER && !json_get(record, "kind") && !json_get(record, "source") &&
+	    question_waits_in(record) && lane_turn(grant->workspace))
+		send_message(record_reply(record, "The question is still open, as this did not answer it. "
+		                                  "The agent will get this message after its turn."));
+	lane_add(grant->workspace, item);
+}
+
 static void on_message(struct item *item)
 {
 	struct grant grant = authorize(item->record);
@@ -61,17 +73,17 @@ static void on_message(struct item *item)
 		outcome_postpone(item, &grant);
 	else if (grant.role == ROLE_STRANGER)
 		claim_and_handle(item, &grant, outcome_refuse);
-	else if (record_is_doubtful(item->record))
-		claim_and_handle(item, &grant, report_doubtful);
 	else if (item->claimed) /* by an earlier runner, which died */
 		claim_and_handle(item, &grant, report_crashed);
+	else if (record_is_doubtful(item->record))
+		claim_and_handle(item, &grant, report_doubtful);
 	else if ((command = amend_handler(item->record, &grant)) ||
 	         (command = control_handler(item->record, grant.role)))
 		claim_and_handle(item, &grant, command);
 	else if (grant.role == ROLE_GUEST && lane_waiting(grant.workspace) >= GUEST_BACKLOG_MAX)
 		claim_and_handle(item, &grant, report_backlog);
 	else
-		lane_add(grant.workspace, item);
+		await_turn(item, &grant);
 }
 
 static void on_broken_record(const char *reason)

@@ -9,6 +9,7 @@
 #include "delivery.h"
 #include "pace.h"
 #include "status_call.h"
+#include "store/question.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/record/attachment.h"
@@ -150,7 +151,7 @@ static void resend_alerts(const struct chat *chat)
 	}
 }
 
-static long long part_sent(struct chat *chat, long long wait)
+static long long part_sent(struct chat *chat, const struct call_result *result)
 {
 	cJSON *delivery = delivery_of(chat), *parts = json_get(delivery, "parts");
 	autojson cJSON *part = cJSON_DetachItemFromArray(parts, 0);
@@ -160,12 +161,14 @@ static long long part_sent(struct chat *chat, long long wait)
 	if (parts->child) {
 		save(chat);
 	} else {
+		if (!question_note_sent(chat->item->record, result->id))
+			log_reply(chat, LOG_WARN, "cannot note that the question was sent", strerror(errno));
 		log_reply(chat, LOG_INFO, "sent", NULL);
 		resend_alerts(chat);
 		finish_reply(chat);
 	}
 	attachment_remove(json_string(part, "file.path"));
-	return wait;
+	return result->wait;
 }
 
 /* A refused file is replaced by a notice. Refused text, or an answer in a file, fails the reply. */
@@ -214,7 +217,7 @@ static long long handle_result(struct chat *chat, const struct call_result *resu
 	const char *reason = result->reason ? result->reason : "the platform refused it";
 	switch (result->kind) {
 	case RESULT_OK:
-		return part_sent(chat, result->wait);
+		return part_sent(chat, result);
 	case RESULT_RATE_LIMITED:
 		log_reply(chat, LOG_INFO, "waiting for a rate limit", result->reason);
 		json_set_number(delivery_of(chat), "notBefore", (double)(clock_now() + result->wait));

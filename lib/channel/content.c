@@ -90,7 +90,8 @@ bool content_finish(struct content *content, const char *author)
 		json_set_string(content->record, "message", words);
 		json_set_string(content->record, "author", author);
 	} else if (any) {
-		json_set(content->record, "quote", json_make("{text: %s, sender: %s}", words, author));
+		json_set(content->record, "quote",
+		         json_make("{text: %s, sender: %s, id: %s}", words, author, content->id));
 	}
 	return any;
 }

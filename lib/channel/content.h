@@ -11,6 +11,7 @@
 struct content {
 	cJSON *record;
 	bool quoted;
+	const char *id; /* of a quoted message, or NULL */
 	struct buf words;
 	bool has_files;
 };

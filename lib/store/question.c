@@ -6,13 +6,14 @@
 #include "base/file/watch.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 
 #include <errno.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
 #define LONGEST_LABEL 1000
-#define CLOCK_SLACK (5 * SECOND) /* between a platform's clock and open_questions */
+#define CLOCK_SLACK (5 * SECOND) /* between a platform's clock and ours */
 
 struct question {
 	char *id;
@@ -56,6 +57,7 @@ static cJSON *message_for(const struct question *question)
 	}
 	json_set(message, "buttons", buttons);
 	json_set(message, "question", cJSON_CreateTrue());
+	json_set_string(message, "questionId", question->id);
 	return message;
 }
 
@@ -94,8 +96,10 @@ static void remove_files(const char *id)
 {
 	autofree char *path = question_file(id, "json");
 	autofree char *answer = question_file(id, "answer");
+	autofree char *sent = question_file(id, "sent");
 	unlink(path);
 	unlink(answer);
+	unlink(sent);
 }
 
 void question_close(struct question *question)
@@ -116,6 +120,17 @@ static cJSON *read_if_open(const char *id)
 	remove_files(id); /* its asker has died */
 	cJSON_Delete(open);
 	return NULL;
+}
+
+bool question_note_sent(const cJSON *message, const char *message_id)
+{
+	const char *id = json_string(message, "questionId");
+	autojson cJSON *open = id ? read_if_open(id) : NULL;
+	if (!open)
+		return true;
+	autojson cJSON *sent = json_make("{messageId: %s, at: %lld}", message_id, clock_now());
+	autofree char *path = question_file(id, "sent"), *text = json_print(sent);
+	return file_replace(path, text, FILE_UNSYNCED);
 }
 
 static const char *label_of(const cJSON *open, long choice)
@@ -149,14 +164,24 @@ char *question_press(const char *id, long choice)
 	return label_of(open, choice) ? save_answer(id, open, choice, NULL) : NULL;
 }
 
-/* The choice that a typed message names, counted from 1, or 0. */
-static long choice_in(const cJSON *open, const cJSON *record)
+static long choice_labelled(const cJSON *open, const char *words)
 {
-	autofree char *words = text_lower(text_trim(xstrndup(record_message(record), LONGEST_LABEL)));
 	long number = 0;
 	json_each (label, json_get(open, "choices"))
 		if (number++, label->valuestring && strcasecmp(label->valuestring, words) == 0)
 			return number;
+	return 0;
+}
+
+/* The choice that a typed message names, counted from 1, or 0. */
+static long choice_in(const cJSON *open, const cJSON *record)
+{
+	autofree char *words = text_lower(text_trim(xstrndup(record_message(record), LONGEST_LABEL)));
+	if (!choice_labelled(open, words) && (text_ends(words, ".") || text_ends(words, "!")))
+		words[strlen(words) - 1] = '\0';
+	long number = choice_labelled(open, words);
+	if (number)
+		return number;
 	if (json_true(open, "permission") && text_in(words, "y yes n no"))
 		return *words == 'y' ? 1 : 2;
 	char *end;
@@ -164,14 +189,58 @@ static long choice_in(const cJSON *open, const cJSON *record)
 	return *end || !label_of(open, number) ? 0 : number;
 }
 
-static bool could_answer(const cJSON *record, const cJSON *open)
+static bool is_in_chat(const cJSON *record, const cJSON *open)
 {
 	const char *chat = json_string(open, "chatId");
-	long long sent_at = json_integer(record, "timestamp");
 	return json_is(open, "channel", record_channel(record)) &&
 	       (chat ? json_is(record, "chatId", chat) : !json_true(record, "group")) &&
-	       text_equal(json_string(open, "threadId"), json_string(record, "threadId")) &&
-	       (!sent_at || sent_at + CLOCK_SLACK >= json_integer(open, "at"));
+	       text_equal(json_string(open, "threadId"), json_string(record, "threadId"));
+}
+
+/* The unanswered questions in a message's chat, newest first, each with its id. Caller frees. */
+static cJSON *open_in_chat(const cJSON *record)
+{
+	autofree char *directory = home_path("state/questions");
+	autostrings struct strings names = {0};
+	directory_list(directory, &names);
+	cJSON *found = cJSON_CreateArray();
+	for (size_t i = names.count; i-- > 0;) {
+		if (!text_ends(names.items[i], ".json"))
+			continue;
+		autofree char *id = xstrndup(names.items[i], strcspn(names.items[i], "."));
+		autofree char *answer = question_file(id, "answer");
+		autojson cJSON *open = file_exists(answer) ? NULL : read_if_open(id);
+		if (!open || !is_in_chat(record, open))
+			continue;
+		json_set_string(open, "id", id);
+		cJSON_AddItemToArray(found, json_copy(open));
+	}
+	return found;
+}
+
+/* Ids that are numbers rise from one message to the next. Returns 0 for any other. */
+static unsigned long long message_number(const cJSON *message)
+{
+	char *end;
+	unsigned long long number = strtoull(json_text(message, "messageId"), &end, 10);
+	return *end ? 0 : number;
+}
+
+/* Whether the question was in the chat when the message was written, and no other is quoted. */
+static bool could_answer(const cJSON *record, const cJSON *open)
+{
+	autofree char *path = question_file(json_text(open, "id"), "sent");
+	autojson cJSON *sent = file_json(path);
+	/* A terminal, a script and a sender in another home do not note that they have sent it. */
+	if (!sent && manifest_find(CHANNEL_MANIFESTS, record_channel(record)) &&
+	    !json_true(record, "remote"))
+		return false;
+	if (json_string(sent, "messageId") && json_string(record, "quote.id"))
+		return json_is(sent, "messageId", json_string(record, "quote.id"));
+	if (message_number(sent) && message_number(record))
+		return message_number(record) > message_number(sent);
+	long long written = json_integer(record, "timestamp");
+	return !written || written + CLOCK_SLACK >= json_integer(sent ? sent : open, "at");
 }
 
 /* The open question that a message answers, with its id, or NULL. Caller frees. */
@@ -180,21 +249,17 @@ static cJSON *answered_by(const cJSON *record)
 	if (json_get(record, "kind") || json_true(record, "forwarded") ||
 	    record_has_own(record, "files"))
 		return NULL;
-	autofree char *directory = home_path("state/questions");
-	autostrings struct strings names = {0};
-	directory_list(directory, &names);
-	for (size_t i = names.count; i-- > 0;) { /* the newest is the one on the screen */
-		if (!text_ends(names.items[i], ".json"))
-			continue;
-		autofree char *id = xstrndup(names.items[i], strcspn(names.items[i], "."));
-		autofree char *answer = question_file(id, "answer");
-		autojson cJSON *open = file_exists(answer) ? NULL : read_if_open(id);
-		if (!open || !could_answer(record, open))
-			continue;
-		json_set_string(open, "id", id);
-		return choice_in(open, record) || json_true(open, "takesText") ? json_copy(open) : NULL;
-	}
+	autojson cJSON *questions = open_in_chat(record);
+	json_each (open, questions)
+		if (could_answer(record, open))
+			return choice_in(open, record) || json_true(open, "takesText") ? json_copy(open) : NULL;
 	return NULL;
+}
+
+bool question_waits_in(const cJSON *record)
+{
+	autojson cJSON *questions = open_in_chat(record);
+	return json_first(questions);
 }
 
 bool question_accepts(const cJSON *record)

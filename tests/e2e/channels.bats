@@ -47,6 +47,21 @@ a_code_pairs() {
 	same "$(turns)" hello
 }
 
+a_reply_answers_its_question() {
+	start
+	utter hello
+	answer 'echo: hello'
+	spawn water /dev/null water claw ask 'Water plants?' yes no
+	question=$(answer Water)
+	spawn wipe /dev/null wipe claw ask 'Wipe prod?' yes no
+	answer Wipe
+	act quote yes "$question"
+	answer 'Answered: yes'
+	utter no
+	eventually test -s wipe
+	same "$(cat water wipe | xargs)" 'yes no'
+}
+
 commands_skip_the_queue() {
 	start
 	utter 'fake:until never'
@@ -239,6 +254,9 @@ setup() {
 @test "telegram: a quote reaches the agent" { quotes_reach_the_agent; }
 @test "discord: a quote reaches the agent" { quotes_reach_the_agent; }
 @test "whatsapp: a quote reaches the agent" { quotes_reach_the_agent; }
+
+@test "discord: a reply answers the question that it quotes" { a_reply_answers_its_question; }
+@test "whatsapp: a reply answers the question that it quotes" { a_reply_answers_its_question; }
 
 @test "telegram: a group has its own conversation" { a_group_has_its_own_conversation; }
 @test "discord: a group has its own conversation" { a_group_has_its_own_conversation; }

@@ -320,7 +320,7 @@ edit() {
 	dc_say "<@&$DC_BOT_ROLE> unseen" "{$here}"
 	eventually grep -q 'not my role' records
 	jq -se --arg channel "$DC_CHANNEL" 'all(.group and .addressed) and .[3].kind == "notice" and
-		.[1].quote == {text: "earlier", sender: "claw_bot"} and
+		(.[1].quote | del(.id)) == {text: "earlier", sender: "claw_bot"} and
 		map(.parentId) == [null, null, $channel, null]' records
 }
 

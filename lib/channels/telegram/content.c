@@ -113,13 +113,14 @@ static void read_quote(cJSON *record, const cJSON *message, const cJSON *bot)
 	if (earlier && json_true(record, "group") &&
 	    json_integer(earlier, "from.id") == json_integer(bot, "id"))
 		json_set(record, "addressed", cJSON_CreateTrue());
+	autofree char *id = json_id(json_get(earlier, "message_id"));
 	const cJSON *origin = json_get(earlier, "forward_origin");
 	if (!earlier) {
 		earlier = json_get(message, "external_reply");
 		origin = json_get(earlier, "origin");
 	}
 
-	struct content content = {.record = record, .quoted = true};
+	struct content content = {.record = record, .quoted = true, .id = id};
 	const cJSON *chosen = json_get(message, "quote");
 	telegram_add_text(&content, chosen ? chosen : earlier, bot);
 	add_members(&content, earlier);

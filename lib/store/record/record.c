@@ -17,8 +17,9 @@ static const char *const other_fields[] = {"channel", "message", "sender", "time
 
 /* What describes one message, and so does not carry over to its reply. */
 static const char *const content_fields[] = {
-    "id",      "kind",  "files",    "quote",    "forwarded", "buttons", "progress", "delivery",
-    "failure", "error", "question", "doubtful", "amends",    "author",  "joined"};
+    "id",       "kind",     "files",   "quote",  "forwarded", "buttons",
+    "progress", "delivery", "failure", "error",  "question",  "questionId",
+    "doubtful", "remote",   "amends",  "author", "joined"};
 
 /*
  * Corrects the letter case of known keys: with "chatid", a reply would go to the wrong chat.

@@ -74,7 +74,7 @@ static void read_quote(cJSON *record, const cJSON *quoted, bool in_server)
 {
 	if (!cJSON_IsObject(quoted))
 		return;
-	struct content content = {.record = record, .quoted = true};
+	struct content content = {.record = record, .quoted = true, .id = json_string(quoted, "id")};
 	const cJSON *body = discord_message_body(quoted);
 	add_body(&content, body, (struct self){0});
 	if (in_server && !content.words.length && !content.has_files)

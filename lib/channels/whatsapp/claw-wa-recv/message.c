@@ -186,7 +186,7 @@ static void add_members(struct content *content, const cJSON *message)
 
 static void read_quote(cJSON *record, const cJSON *quote)
 {
-	struct content content = {.record = record, .quoted = true};
+	struct content content = {.record = record, .quoted = true, .id = json_string(quote, "id")};
 	buf_puts(&content.words, json_text(quote, "content"));
 	add_members(&content, quote);
 	content_finish(&content,
