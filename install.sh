@@ -68,6 +68,8 @@ needs_to_test() {
 		busybox           busybox               busybox         busybox           busybox   -
 		git               git                   git             git               git       git
 		ssh-keygen        openssh-client        openssh-clients openssh-keygen    openssh   -
+		dropbear          dropbear-bin          dropbear        dropbear          dropbear  dropbear
+		/usr/bin/pip3     python3-pip           python3-pip     py3-pip           python-pip -
 		zsh               zsh                   zsh             zsh               zsh       -
 		fish              fish                  fish            fish              fish      fish
 		dash              dash                  dash            dash              dash      -

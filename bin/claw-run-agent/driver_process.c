@@ -11,6 +11,7 @@
 #include "turn.h"
 #include "workspace/bound_files.h"
 #include "workspace/generation.h"
+#include "workspace/network_rules.h"
 #include "workspace/workspace.h"
 
 #define DRIVER_GRACE (7 * SECOND) /* longer than the driver gives its sandbox to end */
@@ -63,9 +64,10 @@ static char *current_config(const struct session *session)
 	autofree char *sandbox = json_print(setting("sandbox"));
 	autofree char *mounts_path = workspace_state(session->workspace, "mounts.json");
 	autofree char *mounts = file_text(mounts_path);
-	return format("%s %s %s %s %s %s %d", session->provider, session->ref, models, sandbox,
+	bool on_host = network_is_hosts(session->workspace);
+	return format("%s %s %s %s %s %s %d %d", session->provider, session->ref, models, sandbox,
 	              mounts ? mounts : "", setting_text("approvals"),
-	              workspace_is_shared(session->workspace));
+	              workspace_is_shared(session->workspace), on_host);
 }
 
 /* Whether another process has started an agent in the workspace since, so ours has missed turns. */

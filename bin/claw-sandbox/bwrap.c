@@ -20,7 +20,7 @@ static const char system_paths[] =
 
 /* What is shown of /etc. The rest may hold tokens and keys, which root's agent could read. */
 static const char configuration[] =
-    "alternatives ld.so.cache ld-musl-* resolv.conf hosts nsswitch.conf services protocols "
+    "alternatives ld.so.cache ld-musl-* nsswitch.conf services protocols "
     "localtime os-release ssl/certs ssl/*.pem ssl/openssl.cnf ca-certificates/extracted "
     "pki/ca-trust pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf crypto-policies "
     "ssh/ssh_known_hosts fonts chromium chromium.d terminfo mime.types java-*";

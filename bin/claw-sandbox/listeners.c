@@ -3,18 +3,19 @@
 #include "base/log.h"
 #include "base/platform/namespace.h"
 #include "base/process/child.h"
+#include "net/server.h"
 
-#include <fcntl.h>
 #include <netinet/in.h>
 #include <unistd.h>
 
 struct listener {
 	int fd, port;
 	struct strings argv, variables;
+	struct child *server;
 	struct listener *next;
 };
 
-static struct listener *listeners;
+static struct listener *added; /* by listener_add */
 
 static void start_server(void *context, short events);
 
@@ -24,6 +25,7 @@ static void report_failure(const struct listener *listener, const char *reason)
 	log_warn("%s failed: %s", listener->argv.items[0], reason);
 	fd_set_nonblocking(listener->fd);
 	close(accept(listener->fd, NULL, NULL));
+	recv(listener->fd, &(char){0}, 1, 0); /* if it is for UDP */
 }
 
 static void server_exited(void *context, struct child *server)
@@ -32,32 +34,40 @@ static void server_exited(void *context, struct child *server)
 	autofree char *reason = child_failure(server);
 	if (server->status)
 		report_failure(listener, reason);
+	listener->server = NULL;
 	loop_watch(listener->fd, POLLIN, start_server, listener);
 }
 
 static void start_server(void *context, short events)
 {
 	struct listener *listener = context;
-	if (child_start(&(struct child_plan){.argv = listener->argv.items,
-	                                     .variables = listener->variables.items,
-	                                     .directory = "/",
-	                                     .keep_fd = listener->fd,
-	                                     .exited = server_exited,
-	                                     .context = listener}))
+	listener->server = child_start(&(struct child_plan){.argv = listener->argv.items,
+	                                                    .variables = listener->variables.items,
+	                                                    .directory = "/",
+	                                                    .keep_fd = listener->fd,
+	                                                    .exited = server_exited,
+	                                                    .context = listener});
+	if (listener->server)
 		loop_forget(listener->fd);
 	else
 		report_failure(listener, strerror(errno));
 }
 
+static struct listener *listener_new(char *const argv[], char *const variables[])
+{
+	struct listener *listener = xcalloc(sizeof *listener);
+	strings_add_all(&listener->argv, (const char *const *)argv);
+	if (variables)
+		strings_add_all(&listener->variables, (const char *const *)variables);
+	return listener;
+}
+
 static void bind_listener(struct listener *listener, int fd)
 {
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons(listener->port),
-	                              .sin_addr = {htonl(INADDR_LOOPBACK)}};
-	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) || listen(fd, SOMAXCONN) ||
+	struct sockaddr_in address = {0};
+	if (!server_listen(fd, "127.0.0.1", listener->port) ||
 	    getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}))
 		die(EX_OSERR, "cannot open a port for the sandbox: %s", strerror(errno));
-	fcntl(fd, F_SETFD, FD_CLOEXEC);
 	listener->fd = fd;
 	listener->port = ntohs(address.sin_port);
 }
@@ -65,22 +75,43 @@ static void bind_listener(struct listener *listener, int fd)
 int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
                  char *const variables[])
 {
-	struct listener *listener = xmalloc(sizeof *listener);
-	*listener = (struct listener){.port = sandbox->own_network ? port : 0, .next = listeners};
-	listeners = listener;
-	strings_add_all(&listener->argv, (const char *const *)argv);
-	if (variables)
-		strings_add_all(&listener->variables, (const char *const *)variables);
-	if (!sandbox->own_network)
+	struct listener *listener = listener_new(argv, variables);
+	listener->next = added;
+	added = listener;
+	if (sandbox->own_network)
+		listener->port = port;
+	else
 		bind_listener(listener, socket(AF_INET, SOCK_STREAM, 0));
 	return listener->port;
 }
 
 void listeners_start(int network)
 {
-	for (struct listener *listener = listeners; listener; listener = listener->next) {
+	for (struct listener *listener = added; listener; listener = listener->next) {
 		if (network >= 0)
-			bind_listener(listener, platform_network_socket(network, AF_INET));
+			bind_listener(listener, platform_network_socket(network, AF_INET, SOCK_STREAM));
 		loop_watch(listener->fd, POLLIN, start_server, listener);
 	}
+}
+
+struct listener *listener_open(int fd, char *const argv[], char *const variables[])
+{
+	struct listener *listener = listener_new(argv, variables);
+	listener->fd = fd;
+	loop_watch(fd, POLLIN, start_server, listener);
+	return listener;
+}
+
+void listener_close(struct listener *listener)
+{
+	if (listener->server) {
+		listener->server->plan.exited = NULL;
+		child_end(listener->server);
+	}
+	loop_forget(listener->fd);
+	shutdown(listener->fd, SHUT_RDWR); /* frees the port now, though the server still has it open */
+	close(listener->fd);
+	strings_free(&listener->argv);
+	strings_free(&listener->variables);
+	free(listener);
 }

@@ -18,3 +18,7 @@ int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
 
 /* Starts to listen: in `network` from platform_network_open, or with -1 on the host. */
 void listeners_start(int network);
+
+/* Likewise serves a socket that is bound already, from now on. It takes `fd` over. */
+struct listener *listener_open(int fd, char *const argv[], char *const variables[]);
+void listener_close(struct listener *listener); /* and ends its program, with all connections */

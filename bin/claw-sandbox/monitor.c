@@ -1,8 +1,10 @@
 #include "monitor.h"
 
+#include "base/file/directory.h"
 #include "base/platform/platform.h"
 #include "base/process/child.h"
 #include "base/process/program.h"
+#include "forwards.h"
 #include "login.h"
 #include "network.h"
 #include "relay.h"
@@ -16,7 +18,7 @@
 
 static const struct sandbox *sandbox;
 static pid_t reaper;
-static int control, events, requests_watch, status = -1;
+static int control, events, requests_watch, rules_watch, status = -1;
 static bool serving, serve_again;
 static struct timer watch_timer;
 
@@ -52,6 +54,8 @@ static void on_change(const struct platform_event *event)
 {
 	if (event->watch == requests_watch || event->watch < 0)
 		serve();
+	if (status < 0 && (event->watch == rules_watch || event->watch < 0))
+		forwards_update();
 	if (event->watch != requests_watch &&
 	    (!event->name || (event->finished && login_has_file(sandbox, event->name))))
 		login_sync(sandbox);
@@ -73,6 +77,9 @@ static void start_watching(void *context)
 		log_warn("cannot watch %s: %s", arrivals, strerror(errno));
 	if (events < 0)
 		return;
+	autofree char *rules = workspace_state(sandbox->workspace, "network");
+	directory_make(rules);
+	rules_watch = platform_events_add(events, rules);
 	login_directories(sandbox, &logins);
 	for (size_t i = 0; i < logins.count; i++)
 		platform_events_add(events, logins.items[i]);

@@ -1,12 +1,15 @@
 #include "network.h"
 
 #include "base/file/descriptor.h"
-#include "base/log.h"
+#include "base/file/directory.h"
+#include "base/file/lock.h"
 #include "base/platform/namespace.h"
 #include "base/process/loop.h"
+#include "base/process/program.h"
 #include "base/text/text.h"
+#include "forwards.h"
 #include "listeners.h"
-#include "store/settings/settings.h"
+#include "workspace/network_rules.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -14,39 +17,109 @@
 
 /* Over this socket the runtime tells us of a process in the new network, and waits for a byte. */
 static int handshake = -1;
-static struct strings models;
+static const char *workspace;
+static struct strings models, owners_proxy;
+static char *running_marker;
+
+/* The owner's proxy becomes our proxy's upstream, so its password stays on the host. */
+static void lead_to_proxy(struct sandbox *sandbox)
+{
+	static const char *const names[] = {"http_proxy", "https_proxy", "all_proxy", "no_proxy",
+	                                    "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"};
+	autofree char *proxy = format("http://127.0.0.1:%d", NETWORK_PROXY_PORT);
+	for (size_t i = 0; i < COUNT(names); i++) {
+		const char *owners = json_string(sandbox->variables, names[i]);
+		if (owners)
+			strings_take(&owners_proxy, format("%s=%s", names[i], owners));
+		bool exemptions = text_in(names[i], "no_proxy NO_PROXY");
+		json_set_string(sandbox->variables, names[i],
+		                sandbox->offline ? NULL
+		                : exemptions     ? "localhost,127.0.0.1,::1,0.0.0.0"
+		                                 : proxy);
+	}
+}
+
+/* The names that programs give to the address of a model. */
+static bool names_model(const char *name)
+{
+	return text_ends(name, "_BASE_URL") || text_ends(name, "_API_BASE") ||
+	       text_equal(name, "OLLAMA_HOST");
+}
 
 void network_prepare(struct sandbox *sandbox)
 {
-	sandbox->own_network =
-	    sandbox_enabled() &&
-	    (sandbox->offline || !text_equal(setting_text("sandbox.network"), "host"));
-	if (sandbox->own_network && !sandbox->offline &&
+	workspace = sandbox->workspace;
+	sandbox->own_network = sandbox->offline ? sandbox_enabled() : !network_is_hosts(workspace);
+	if (!sandbox->own_network)
+		return;
+	if (!sandbox->offline &&
 	    !(platform_has_network_namespaces() && text_in(sandbox->runtime, "bwrap podman")))
 		die(EX_CONFIG,
 		    "under %s, claw cannot keep the agent from this machine and its network. Use another "
 		    "runtime, or accept that with: claw config set sandbox.network host",
 		    sandbox->runtime);
+	lead_to_proxy(sandbox);
 }
 
-void network_allow_model(const char *url)
+void network_allow_model(const char *address)
 {
-	strings_add(&models, url);
+	struct url url;
+	if (url_parse(&url, address) && url.destination.port)
+		strings_take(&models, destination_text(&url.destination));
+}
+
+static void add_file(struct launch *launch, const char *source, const char *target)
+{
+	if (launch->kind == LAUNCH_BWRAP) {
+		strings_add(&launch->argv, "--ro-bind-try", source, target);
+	} else {
+		strings_add(&launch->argv, "--volume");
+		strings_take(&launch->argv, format("%s:%s:ro", source, target));
+	}
+}
+
+/* How names are found, and how ssh gets out. */
+static void add_configuration(struct launch *launch)
+{
+	static const char *const files[][2] = {{"share/claw/network/hosts", "/etc/hosts"},
+	                                       {"share/claw/network/resolv.conf", "/etc/resolv.conf"},
+	                                       {"share/claw/network/ssh_config", "/etc/ssh/ssh_config"},
+	                                       {"libexec/claw/ssh-connect", "/etc/ssh/connect"}};
+	for (size_t i = 0; i < COUNT(files); i++) {
+		autofree char *source = program_path("%s", files[i][0]);
+		add_file(launch, source, files[i][1]);
+	}
+}
+
+static void share_hosts_network(const struct sandbox *sandbox, struct launch *launch)
+{
+	if (launch->kind == LAUNCH_BWRAP) {
+		add_file(launch, "/etc/hosts", "/etc/hosts");
+		add_file(launch, "/etc/resolv.conf", "/etc/resolv.conf");
+	} else if (text_in(sandbox->runtime, "podman docker")) {
+		strings_add(&launch->argv, "--network", "host");
+	}
 }
 
 void network_plan(const struct sandbox *sandbox, struct launch *launch)
 {
 	struct strings *argv = &launch->argv;
 	int ends[2];
-	if (launch->kind == LAUNCH_BWRAP && sandbox->own_network)
+	if (!sandbox->own_network) {
+		share_hosts_network(sandbox, launch);
+		return;
+	}
+	if (launch->kind == LAUNCH_BWRAP)
 		strings_add(argv, "--unshare-net");
-	else if (launch->kind == LAUNCH_CONTAINER && sandbox->own_network)
+	else
 		strings_add(argv, "--network", "none");
-	else if (text_in(sandbox->runtime, "podman docker"))
-		strings_add(argv, "--network", "host");
-	if (!sandbox->own_network || sandbox->offline)
+	if (sandbox->offline)
 		return;
 
+	add_configuration(launch);
+	json_each (variable, sandbox->variables)
+		if (names_model(variable->string))
+			network_allow_model(variable->valuestring);
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		die(EX_OSERR, "cannot make a socket: %s", strerror(errno));
 	handshake = ends[0];
@@ -73,6 +146,27 @@ static pid_t read_bwrap_child(void)
 	return (pid_t)json_integer(info, "child-pid");
 }
 
+static void remove_marker(void)
+{
+	unlink(running_marker);
+}
+
+/* Tells `claw network open` where we are, and clears what killed sandboxes have left. */
+static void mark_running(pid_t inside)
+{
+	autofree char *directory = workspace_state(workspace, NETWORK_RUNNING);
+	autostrings struct strings others = {0};
+	directory_list(directory, &others);
+	for (size_t i = 0; i < others.count; i++) {
+		autofree char *path = format("%s/%s", directory, others.items[i]);
+		if (kill((pid_t)strtol(others.items[i], NULL, 10), 0) && !lock_held(path))
+			unlink(path);
+	}
+	running_marker = format("%s/%ld", directory, (long)inside);
+	lock_wait(running_marker);
+	atexit(remove_marker);
+}
+
 static void on_handshake(void *context, short events)
 {
 	const struct launch *launch = context;
@@ -87,6 +181,8 @@ static void on_handshake(void *context, short events)
 	if (network < 0)
 		die(EX_CONFIG, "cannot reach the sandbox's network: %s", strerror(errno));
 	listeners_start(network);
+	mark_running(inside);
+	forwards_start(network, workspace, models.items, owners_proxy.items);
 	fd_write(handshake, "\n", 1);
 }
 

@@ -94,9 +94,9 @@ int platform_network_open(pid_t process)
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-int platform_network_socket(int network, int family)
+int platform_network_socket(int network, int family, int type)
 {
-	int fd = socket_in(network, family, SOCK_STREAM);
+	int fd = socket_in(network, family, type);
 	if (fd >= 0) /* so that it can be bound before the runtime has brought loopback up */
 		setsockopt(fd, IPPROTO_IP, IP_FREEBIND, &(int){1}, sizeof(int));
 	return fd;
@@ -161,7 +161,7 @@ int platform_network_open(pid_t process)
 	return unsupported();
 }
 
-int platform_network_socket(int network, int family)
+int platform_network_socket(int network, int family, int type)
 {
 	return unsupported();
 }

@@ -8,8 +8,8 @@
 bool platform_has_network_namespaces(void);
 
 /* Each of these returns -1 or false on failure, and sets errno. */
-int platform_network_open(pid_t process);             /* a descriptor for the process's network */
-int platform_network_socket(int network, int family); /* a stream socket that belongs to it */
+int platform_network_open(pid_t process); /* a descriptor for the process's network */
+int platform_network_socket(int network, int family, int type); /* a socket that belongs to it */
 bool platform_network_add_address(int network, const struct sockaddr *address); /* to loopback */
 
 /* After the first call on a Unix socket, the second reads a byte and tells who wrote it. */
