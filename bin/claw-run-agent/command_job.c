@@ -1,5 +1,6 @@
 #include "command_job.h"
 
+#include "access/policy.h"
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
@@ -66,7 +67,10 @@ static cJSON *outcome_of(const struct job *job, const struct child *child)
 		autofree char *complaint = child_failure(child);
 		buf_paragraph(&text, text_starts(errors, "claw: ") ? errors + strlen("claw: ") : complaint);
 	}
-	cJSON *outcome = record_outcome(job->item->record, text.length ? text.data : "Done.");
+	const cJSON *files = json_get(reply, "files");
+	cJSON *outcome =
+	    record_outcome(job->item->record, text.length || files ? buf_text(&text) : "Done.");
+	json_set(outcome, "files", json_copy(files));
 	json_set(outcome, "buttons", json_copy(json_get(reply, "buttons")));
 	json_set_string(outcome, "error", failed ? "command" : NULL);
 	return outcome;
@@ -102,7 +106,7 @@ static long long longest_block(const struct job *job)
 {
 	autofree char *shipped = program_path("libexec/claw/commands/");
 	if (text_starts(job->path, shipped))
-		return MINUTE;
+		return text_equal(job->command.name, "workspace") ? HOUR : MINUTE; /* it may clone */
 	return is_shell(job) ? 300 : 3 * SECOND;
 }
 
@@ -127,6 +131,9 @@ static void add_variables(const struct job *job, struct strings *variables)
 
 static void launch(struct job *job)
 {
+	struct grant now = policy_decide(job->item->record); /* it may have waited for a /workspace */
+	if (now.role == job->grant.role)
+		job->grant = now;
 	autostrings struct strings argv = {0};
 	autostrings struct strings variables = {0};
 	strings_add(&argv, job->path);

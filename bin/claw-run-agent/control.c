@@ -129,6 +129,8 @@ item_handler *control_handler(const cJSON *record, enum role role)
 	struct chat_command command;
 	if (!chat_command_read(record, &command))
 		return role == ROLE_OWNER && question_accepts(record) ? answer_by_text : NULL;
+	if (command.for_agent)
+		return NULL;
 	autojson cJSON *file = command_job_file(command.name);
 	bool allowed = role == ROLE_OWNER || json_true(file, "guests");
 	for (size_t i = 0; i < COUNT(built_in); i++)

@@ -81,6 +81,8 @@ cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *mo
 	/* A reply that quotes someone is no command: Claude Code would act on the quote's @paths. */
 	if (compacts || (is_command && json_is(prompt, "text", record_message(record))))
 		json_set(prompt, "command", cJSON_CreateTrue());
+	if (!compacts && json_true(prompt, "command") && command.for_agent)
+		json_set_string(prompt, "text", strchr(record_message(record), '/') + 1);
 	model_choose(prompt, setting_text("models.provider"), model);
 	return prompt;
 }

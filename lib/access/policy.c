@@ -65,6 +65,8 @@ static void allow(struct grant *grant, const struct origin *origin, enum role ro
 	const char *bound = bound_workspace(origin->saved, json_string(origin->record, "threadId"));
 	if (!bound)
 		bound = bound_workspace(parent, NULL);
+	if (!bound && text_equal(origin->channel, CHANNEL_CLI)) /* from -w */
+		bound = json_string(origin->record, "workspace");
 	/* Checked for each message, as the chat may have been an owner's when it was bound. */
 	if (bound && (!text_is_name(bound) || (id && !chat_may_share(bound))))
 		bound = NULL;

@@ -55,6 +55,12 @@ find_workspace() {
 		die 64 "there is no workspace '$1'; 'claw workspace list' shows them"
 }
 
+# workspace_option -w NAME...: likewise.
+workspace_option() {
+	[ $# -ge 2 ] || die 64 "$1 needs a workspace's name"
+	find_workspace "$2"
+}
+
 need() {
 	command -v "$1" >/dev/null || die 69 "this needs $1, which is not installed"
 }
@@ -80,7 +86,7 @@ find_command() {
 
 # Sends a chat command that only the runner can carry out, and prints the reply.
 tell_runner() {
-	printf '%s' "$1" | "$LIBEXEC/send" --command
+	printf '%s' "$1" | "$LIBEXEC/send" --command ${CLAW_WORKSPACE:+"$CLAW_WORKSPACE"}
 }
 
 # Prints the words, with stdin in place of "-" or of none. printf is built in, so ps shows nothing.

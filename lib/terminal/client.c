@@ -147,6 +147,7 @@ void client_send(const char *text, const char *field, cJSON *value)
 {
 	autojson cJSON *record = record_new(CHANNEL_CLI, text);
 	json_set_string(record, "chatId", chat);
+	json_set_string(record, "workspace", client.workspace);
 	json_set(record, field, value);
 	autofree char *incoming = queue_path("incoming");
 	autofree char *path = queue_add(incoming, record);

@@ -11,6 +11,7 @@
 struct client {
 	int (*show)(const cJSON *reply); /* returns 0, or a status for the program to end with */
 	void (*prompt)(void);            /* it is the owner's turn to type; NULL if nobody types */
+	const char *workspace;           /* NULL for main */
 	bool takes_unaddressed;          /* also show what is for no terminal in particular */
 };
 

@@ -79,7 +79,7 @@ const char *beneath_error(int error)
 	if (error == ELOOP)
 		return "it is a link, or lies behind one";
 	if (error == EXDEV)
-		return "it is outside the workspace";
+		return "it is outside the workspace and its mounts";
 	return error == ENXIO ? "it is not a regular file" : strerror(error);
 }
 

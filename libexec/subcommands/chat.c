@@ -35,9 +35,10 @@ static void read_line(void *context, const char *line, size_t length)
 int main(int argc, char **argv)
 {
 	static struct reader input = {.line = read_line, .ended = client_end_input};
-	program_start_helper(argv, "usage: chat\n");
+	program_start_helper(argv, "usage: chat [WORKSPACE]\n");
 	settings_open(NULL);
-	client_open((struct client){.show = show, .prompt = prompt, .takes_unaddressed = true});
+	client_open((struct client){
+	    .show = show, .prompt = prompt, .workspace = argv[1], .takes_unaddressed = true});
 	reader_start(&input, STDIN_FILENO);
 	prompt();
 	return loop_run();

@@ -1,10 +1,13 @@
 #!/bin/sh
-# usage: claw chat
+# usage: claw chat [-w WORKSPACE]
 # Talk with the agent in the terminal
 #
 # Each line is a message or a /command. Ctrl-C aborts the turn, and Ctrl-D leaves.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
+
+workspace=
+case ${1:-} in -w | --workspace) workspace_option "$@" && shift 2 ;; esac
 no_arguments "$@"
 
-exec "$LIBEXEC/chat"
+exec "$LIBEXEC/chat" ${workspace:+"$workspace"}

@@ -7,47 +7,26 @@
 #include "store/queue/queue.h"
 #include "store/record/attachment.h"
 #include "store/settings/settings.h"
+#include "workspace/agent_file.h"
 #include "workspace/beneath.h"
 #include "workspace/rate_limit.h"
 #include "workspace/workspace.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #define MIB (1LL << 20)
 #define FILES_MAX 20
-#define FILE_MIB 100
 #define MIB_AN_HOUR 1000 /* from one sandbox */
 
 static const char usage[] = "usage: notify [FILE...] <TEXT\n";
 
-/* Resolves . and .. in the text alone, since the agent may have planted links. Caller frees. */
-static char *absolute(const char *directory, const char *path)
+static cJSON *copy_confined(const char *workspace, const char *path)
 {
-	autofree char *whole = format("%s/%s", *path == '/' ? "" : directory, path);
-	autostrings struct strings steps = {0};
-	strings_split(&steps, whole, "/");
-	char *result = xstrdup("");
-	for (size_t i = 0; i < steps.count; i++) {
-		if (text_equal(steps.items[i], "..") && *result)
-			*strrchr(result, '/') = '\0';
-		else if (!text_in(steps.items[i], ". .."))
-			replace(&result, format("%s/%s", result, steps.items[i]));
-	}
-	return result;
-}
-
-static cJSON *copy_confined(const char *workspace, const char *given)
-{
-	const char *from = getenv("CLAW_DIRECTORY");
-	autofree char *top = workspace_directory(workspace), *prefix = format("%s/", top);
-	autofree char *path = absolute(from ? from : top, given);
-	const char *relative = text_starts(path, prefix) ? path + strlen(prefix) : "..";
-	autoclose int fd = workspace_open(workspace, relative, O_RDONLY);
+	autoclose int fd = agent_file_open(workspace, getenv("CLAW_DIRECTORY"), path);
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status))
 		return NULL;
-	bool fits = status.st_size <= FILE_MIB * MIB;
+	bool fits = status.st_size <= AGENT_FILE_MIB * MIB;
 	if (fits && rate_limit_take(workspace, "files", status.st_size, MIB_AN_HOUR * MIB, HOUR))
 		return attachment_from_fd(fd, path, status.st_size);
 	errno = fits ? EDQUOT : EFBIG;
@@ -60,13 +39,13 @@ static bool attach(cJSON *files, const char *workspace, const char *path)
 	cJSON *file = NULL;
 	errno = strlen(path) > 4096 ? ENAMETOOLONG : 0;
 	if (!errno)
-		file =
-		    workspace ? copy_confined(workspace, path) : attachment_from_path(path, FILE_MIB * MIB);
+		file = workspace ? copy_confined(workspace, path)
+		                 : attachment_from_path(path, AGENT_FILE_MIB * MIB);
 	if (file)
 		return cJSON_AddItemToArray(files, file);
 	if (errno == EFBIG)
 		log_warn("cannot send %s: it is still growing, or past the limit of %d MiB", shown,
-		         FILE_MIB);
+		         AGENT_FILE_MIB);
 	else if (errno == EDQUOT && workspace)
 		log_warn("cannot send %s: past the limit of %d MiB an hour", shown, MIB_AN_HOUR);
 	else

@@ -4,7 +4,8 @@
 #
 # TEXT is Markdown. With no arguments, or in the place of a "-", it is read from stdin. A file is
 # copied at once. claw need not be running: status 0 means that the message is safely queued.
-# In a sandbox it goes to the workspace's chat, and a file must be in the workspace.
+# In a sandbox it goes to the workspace's chat, and a file must be in the workspace, its project or
+# a mount.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 

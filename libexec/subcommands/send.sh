@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: claw send [--] [TEXT...]
+# usage: claw send [-w WORKSPACE] [--] [TEXT...]
 # Ask the agent, and print its answer
 #
 # With no TEXT, or in the place of a "-", the message is read from stdin. It is never a command.
@@ -7,8 +7,10 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
+workspace=
+case ${1:-} in -w | --workspace) workspace_option "$@" && shift 2 ;; esac
 no_option "$@"
 [ "${1:-}" != -- ] || shift
 [ $# -gt 0 ] || [ ! -t 0 ] || misuse 'give a message, as arguments or on stdin'
 trap : INT # the C part aborts the turn, and then says so
-text_from "$@" | "$LIBEXEC/send"
+text_from "$@" | "$LIBEXEC/send" ${workspace:+"$workspace"}

@@ -183,6 +183,7 @@ serve_requests() {
 	ln -s "$PWD" "$MAIN/folder"
 	claw mount add --write secret
 	not inside "ln '$PWD/secret' hard"
+	claw mount rm secret
 	mkfifo "$MAIN/pipe"
 	for path in "$PWD/secret" ../../settings.json "$MAIN-2/secret" link folder/secret hard pipe notes; do
 		run -66 claw-sandbox claw notify --file "$path"

@@ -49,9 +49,9 @@ static bool parse_model(const char *text, struct chat_command *command)
 bool chat_command_parse(const char *text, struct chat_command *command)
 {
 	text += strspn(text, TEXT_SPACE);
-	*command = (struct chat_command){.slash = *text == '/'};
+	*command = (struct chat_command){.slash = *text == '/', .for_agent = text_starts(text, "//")};
 	if (command->slash)
-		return parse_name(text + 1, command);
+		return parse_name(text + 1 + command->for_agent, command);
 	if (*text == '!')
 		return parse_shell(text, command);
 	return strncasecmp(text, "model ", 6) == 0 && parse_model(text, command);

@@ -10,6 +10,7 @@ struct chat_command {
 	char name[64];    /* in lower case, with no slash */
 	const char *text; /* what follows the name; borrowed */
 	bool slash;       /* it was typed as /NAME */
+	bool for_agent;   /* as //NAME: it is the agent's, even if claw has one of that name */
 	bool ambiguous;   /* it may be a sentence, as "model trains low" is */
 };
 

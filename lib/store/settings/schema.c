@@ -35,6 +35,7 @@ static const struct setting general[] = {
     {"transcribe", .type = SETTING_TEXT},
     {"transcribe_timeout", SETTING_COUNT, .default_value = "300"},
     {"inject_dir", SETTING_PATH, .variable = "INJECT_DIR"},
+    {"projects_dir", .type = SETTING_PATH},
     {"upload_dir", SETTING_PATH, .variable = "UPLOAD_DIR"},
     {"log_level", SETTING_CHOICE, "info", "debug info warn error", .variable = "LOG_LEVEL"},
     {0},

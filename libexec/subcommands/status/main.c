@@ -12,6 +12,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "store/stage/supervisor.h"
+#include "workspace/project.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
@@ -84,6 +85,17 @@ static cJSON *describe_turns(void)
 	return turns;
 }
 
+/* The project of the workspace in which the status was asked for, if it has one. */
+static cJSON *describe_project(void)
+{
+	const char *name = getenv("CLAW_WORKSPACE");
+	autoproject struct project project =
+	    project_of(name && text_is_name(name) ? name : WORKSPACE_MAIN);
+	return project.desk ? json_make("{desk: %s, inPlace: %p}", project.desk,
+	                                cJSON_CreateBool(project.in_place))
+	                    : NULL;
+}
+
 static cJSON *describe(void)
 {
 	autofree char *supervisor = supervisor_path();
@@ -103,6 +115,7 @@ static cJSON *describe(void)
 	json_each (name, setting("channels.enabled"))
 		json_set(json_get(status, "channels"), name->valuestring,
 		         describe_channel(name->valuestring, can_store));
+	json_set(status, "project", describe_project());
 	json_set(status, "turns", describe_turns());
 	queue_scan(count, status);
 	if (running || json_get(status, "pipelineUptime"))
@@ -165,6 +178,9 @@ static void print_status(const cJSON *status)
 		printf("problem: %s\n", problem->valuestring);
 	printf("agent: %s%s%s\n", json_text(status, "agent.provider"),
 	       json_get(status, "agent.model") ? " " : "", json_text(status, "agent.model"));
+	if (json_get(status, "project"))
+		printf("project: %s, %s\n", json_text(status, "project.desk"),
+		       json_true(status, "project.inPlace") ? "in place" : "in a checkout of its own");
 	json_each (channel, json_get(status, "channels"))
 		print_channel(channel, json_true(status, "running"));
 	json_each (turn, json_get(status, "turns")) {

@@ -1,0 +1,92 @@
+#include "workspace/agent_file.h"
+
+#include "base/file/file.h"
+#include "base/process/child.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "workspace/beneath.h"
+#include "workspace/project.h"
+#include "workspace/workspace.h"
+
+#include <fcntl.h>
+
+/* Resolves . and .. in the text alone, since the agent may have planted links. Caller frees. */
+static char *absolute(const char *directory, const char *path)
+{
+	autofree char *whole = format("%s/%s", *path == '/' ? "" : directory, path);
+	autostrings struct strings steps = {0};
+	strings_split(&steps, whole, "/");
+	char *result = xstrdup("");
+	for (size_t i = 0; i < steps.count; i++) {
+		if (text_equal(steps.items[i], "..") && *result)
+			*strrchr(result, '/') = '\0';
+		else if (!text_in(steps.items[i], ". .."))
+			replace(&result, format("%s/%s", result, steps.items[i]));
+	}
+	return result;
+}
+
+/* What follows `top` in `path`, or NULL if it is neither that nor below it. Borrowed. */
+static const char *below(const char *top, const char *path)
+{
+	size_t length = strlen(top);
+	if (!text_starts(path, top) || (path[length] && path[length] != '/'))
+		return NULL;
+	return path[length] ? path + length + 1 : ".";
+}
+
+static void on_mounts(void *result, struct child *child)
+{
+	*(cJSON **)result = json_parse(buf_text(&child->output), child->output.length, NULL);
+	loop_exit(EX_OK);
+}
+
+/* As `claw mount list --json` gives them. Asked for once, as each mount is searched. Borrowed. */
+static const cJSON *mounts_of(const char *workspace)
+{
+	static cJSON *mounts;
+	autostrings struct strings argv = {0};
+	strings_take(&argv, program_path("bin/claw-sandbox"));
+	strings_add(&argv, "-w", workspace, "--mounts", "--json");
+	if (!mounts && child_start(&(struct child_plan){
+	                   .argv = argv.items, .exited = on_mounts, .context = &mounts}))
+		loop_run();
+	return mounts;
+}
+
+/* By name, as the agent can rename the directory around a hidden file after the search. */
+static bool is_hidden(const cJSON *mount, const char *relative)
+{
+	autostrings struct strings steps = {0};
+	strings_split(&steps, relative, "/");
+	json_each (hidden, json_get(mount, "hidden"))
+		for (size_t i = 0; i < steps.count; i++)
+			if (strcasecmp(steps.items[i], path_base(hidden->valuestring)) == 0)
+				return true;
+	return false;
+}
+
+static int open_in_mount(const char *workspace, const char *path)
+{
+	bool mounted = false, hidden = false;
+	json_each (mount, mounts_of(workspace)) {
+		const char *relative = below(json_text(mount, "path"), path);
+		mounted |= relative && !json_is(mount, "mode", "refused");
+		hidden |= relative && is_hidden(mount, relative);
+	}
+	errno = mounted ? EACCES : EXDEV;
+	return mounted && !hidden ? beneath_open("/", path + 1, O_RDONLY) : -1;
+}
+
+int agent_file_open(const char *workspace, const char *directory, const char *given)
+{
+	autoproject struct project project = project_of(workspace);
+	autofree char *own = workspace_directory(workspace);
+	autofree char *start = project_start_directory(workspace);
+	autofree char *path = absolute(directory ? directory : start, given);
+	if (below(own, path))
+		return beneath_open(own, below(own, path), O_RDONLY);
+	if (project.desk && !project.in_place && below(project.shown, path))
+		return beneath_open(project.files, below(project.shown, path), O_RDONLY);
+	return open_in_mount(workspace, path);
+}
