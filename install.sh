@@ -170,6 +170,10 @@ install_test_tools() {
 	for lock in lib/channels/*/*/package-lock.json; do
 		install_locked "${lock%/*}" --ignore-scripts --legacy-peer-deps
 	done
+	# Without these, the tests of real toolchains are skipped.
+	! have micromamba || [ -x tests/tools/conda/bin/mise ] ||
+		micromamba create -q -y -p "$PWD/tests/tools/conda" --override-channels -c conda-forge \
+			go-nocgo=1.26 mise=2026.4 python=3.13 uv=0.12
 }
 
 allow_bwrap() {

@@ -25,7 +25,7 @@
 static const struct manager {
 	const char *directory, *variable, *shown, *linked;
 } managers[] = {
-    {".rustup", "RUSTUP_HOME", "toolchains settings.toml", "toolchains/* settings.toml"},
+    {".rustup", "RUSTUP_HOME", ".", "toolchains/* settings.toml"},
     {".pyenv", "PYENV_ROOT", "versions version", "versions/* version"},
     {".asdf", "ASDF_DATA_DIR", "installs plugins", "installs/* plugins/*"},
     {".local/share/mise", "MISE_DATA_DIR", "installs plugins", "installs/* plugins/*"},
@@ -37,15 +37,14 @@ static const struct manager {
     {"", NULL, ".tool-versions", ".tool-versions"},
 };
 
-/* Conda, Homebrew, Go and Java spread over their whole prefix. Each is known by one of these. */
-static const char whole_prefix_marks[] = "conda-meta Cellar pkg/tool lib/jrt-fs.jar";
+/* Conda, Homebrew, Go, Java, nvm's Node, and pyenv and its like are shown whole. These mark them.
+ */
+static const char whole_prefix_marks[] =
+    "conda-meta Cellar src/runtime/runtime.go lib/jrt-fs.jar ../../../nvm-exec libexec/*env-exec";
 
 static const char credentials_in_prefix[] =
     ".condarc condarc condarc.d .mambarc pip.conf etc/npmrc conda-meta/state etc/conda/activate.d "
-    "pkgs var";
-
-/* Of pyenv, rbenv and their like, around the directory of shims. */
-static const char shim_parts[] = "shims bin libexec plugins *env.d versions version";
+    "pkgs var vars";
 
 /* Adds what matches each of `patterns` in `directory`. */
 static void match(struct strings *paths, const char *directory, const char *patterns)
@@ -157,7 +156,8 @@ static void show_with_package(struct view *view, const char *program)
 static void show_interpreter(struct view *view, const char *program)
 {
 	autofree char *interpreter = installation_interpreter(program);
-	if (interpreter && *interpreter == '/' && !text_starts(interpreter, "/bin/"))
+	if (interpreter && *interpreter == '/' && !text_starts(interpreter, "/bin/") &&
+	    !text_starts(interpreter, "/usr/bin/"))
 		show_with_package(view, interpreter); /* any other is on PATH, or is the system's */
 }
 
@@ -190,6 +190,12 @@ static void list_programs(const char *directory, bool only_links, struct strings
 	closedir(listing);
 }
 
+static bool leads_elsewhere(const char *path)
+{
+	char target[PATH_MAX] = "";
+	return readlink(path, target, sizeof target - 1) > 0 && strchr(target, '/');
+}
+
 /* Of a directory such as ~/bin, only the programs are shown, by whichever way takes fewer mounts.
  */
 static void show_directory(struct view *view, const char *named)
@@ -198,9 +204,6 @@ static void show_directory(struct view *view, const char *named)
 	if (!directory || text_in(directory, "/usr/bin /usr/sbin /bin /sbin") ||
 	    mount_policy_is_private(directory))
 		return;
-	autofree char *prefix = path_parent(directory);
-	if (text_equal(path_base(directory), "shims") && !mount_policy_is_private(prefix))
-		for_matches(view, prefix, shim_parts, installation_show_path);
 	show_prefix(view, directory);
 
 	autostrings struct strings programs = {0}, others = {0};
@@ -219,7 +222,7 @@ static void show_directory(struct view *view, const char *named)
 		installation_hide(view, others.items[i]);
 	for (size_t i = 0; i < programs.count; i++) {
 		autofree char *program = format("%s/%s", named, path_base(programs.items[i]));
-		if (whole && path_type(program) == DT_REG)
+		if (whole && !leads_elsewhere(program))
 			show_interpreter(view, program);
 		else
 			toolchains_show_program(view, program);
