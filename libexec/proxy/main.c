@@ -91,7 +91,7 @@ static bool read_request(int client, struct request *request, struct buf *input)
 		if (length <= 0)
 			return false;
 		buf_add(input, bytes, (size_t)length);
-		result = request_parse(request, input->data, input->length);
+		result = proxy_request_parse(request, input->data, input->length);
 	}
 	if (result == HEAD_TOO_LARGE)
 		refuse(client, request, 431, "a request's head is limited to %d KiB and %d fields",

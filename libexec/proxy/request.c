@@ -89,7 +89,7 @@ static bool find_destination(struct request *request)
 	return true;
 }
 
-enum head_result request_parse(struct request *request, const char *bytes, size_t length)
+enum head_result proxy_request_parse(struct request *request, const char *bytes, size_t length)
 {
 	if (length && *bytes == TLS_HANDSHAKE)
 		return parse_tls(request, (struct span){(const unsigned char *)bytes, length});

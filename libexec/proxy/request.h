@@ -19,4 +19,4 @@ struct request {
 };
 
 /* `request` starts as {0}. Free its head, whatever the result. */
-enum head_result request_parse(struct request *request, const char *bytes, size_t length);
+enum head_result proxy_request_parse(struct request *request, const char *bytes, size_t length);

@@ -6,12 +6,14 @@ import sys
 import agents
 import chat
 import filters
+import network
 import scale
 
 SECTIONS = {"chat": chat.latency, "idle": chat.idle, "control": chat.control,
             "agents": agents.warm_against_cold, "channels": scale.channels,
             "automation": scale.automation, "extract": filters.extract,
-            "format": filters.format_markdown, "commands": scale.commands, "drain": scale.drain}
+            "format": filters.format_markdown, "commands": scale.commands, "drain": scale.drain,
+            "network": network.proxy}
 
 os.environ["BUILD"] = os.path.abspath(sys.argv[1])
 os.environ["PATH"] = os.environ["BUILD"] + "/bin:" + os.environ["PATH"]

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # the lines are for the shell inside
 load lib/common
 load lib/agents
+load lib/network
 load lib/sandbox
 load lib/telegram
 
@@ -109,6 +110,26 @@ no_containers() {
 	eventually no_containers
 }
 
+@test "podman: it has a network of its own, with the proxy, grants and open" {
+	use_podman
+	start_networks
+	same "$(inside 'wget -qO- http://site.example; wget -Y off -qO- http://site.example')" $'world\nworld'
+	same "$(echo hi | claw-sandbox /etc/ssh/connect site.example 7000)" 'echo hi'
+	run -1 inside 'wget -qO- http://nas.lan'
+	contains "$output" 'claw network -w main allow nas.lan:80'
+	not inside "$(plain_tcp localhost 7000)"
+	not claw-sandbox --offline wget -qO- http://site.example
+
+	for host in localhost nas.lan "$LAN"; do
+		claw network allow "$host:7000"
+		same "$(inside "$(plain_tcp "$host" 7000)")" 'echo hi'
+	done
+	spawn open /dev/null open.out claw network open 5173
+	stay
+	tell 'echo preview >index.html; httpd -p 127.0.0.1:5173'
+	same "$("${ON_MACHINE[@]}" curl -sS localhost:5173)" preview
+}
+
 @test "podman: a missing image is never pulled, and the recipe is named" {
 	use_podman
 	configure '.sandbox.image = "localhost/absent"'
@@ -128,6 +149,10 @@ no_containers() {
 	for runtime in docker container; do
 		script "$PWD/bin/$runtime" '#!/bin/sh' 'printf "%s\n" "$@"; echo "has $ANTHROPIC_API_KEY"'
 		use_runtime $runtime
+		configure '.sandbox.network = "public"'
+		PATH=$PWD/bin:$PATH run -78 "${as_user[@]}" claw-sandbox true
+		contains "$output" 'claw config set sandbox.network host'
+		configure '.sandbox.network = "host"'
 		PATH=$PWD/bin:$PATH run -0 "${as_user[@]}" claw-sandbox true
 		same "$(sed -n 's/^--//p' <<<"$output" | sort -u | xargs)" "${options[$runtime]}"
 		same "$(grep model-key <<<"$output")" 'has model-key'
