@@ -18,6 +18,7 @@ struct builder {
 	struct buf quote;
 	struct buf notice; /* for the sender */
 	cJSON *files;
+	bool mixed; /* it has several authors */
 };
 
 void join_strip_fields(cJSON *record)
@@ -131,6 +132,7 @@ static void add_words(struct builder *builder, const cJSON *part, const cJSON *p
 	                   text_equal(json_string(part, "author"), json_string(previous, "author")) &&
 	                   (!forwarded || cut || json_string(part, "album"));
 	if (previous && (!same_author || json_get(part, "quote"))) {
+		builder->mixed = true;
 		end_author(builder, previous);
 		attribution_add_quote(&builder->earlier, part);
 	}
@@ -145,7 +147,7 @@ static cJSON *record_of(const cJSON *first, const cJSON *last, struct builder *b
 {
 	cJSON *record = json_copy(first);
 	join_strip_fields(record);
-	bool mixed = builder->earlier.length;
+	bool mixed = builder->mixed;
 	if (mixed) { /* the text itself says who wrote what */
 		end_author(builder, last);
 		json_set(record, "forwarded", NULL);

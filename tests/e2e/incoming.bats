@@ -289,3 +289,29 @@ real_names_reach_the_agent() {
 	act mention 'true?' "{chat: \"$ROOM\"}"
 	got 'map([.kind, (.message | test("hides forwards"), endswith("true?"))])' '[["notice",true,false],[null,true,true]]'
 }
+
+@test "a forward after a file with no caption is still marked as someone else's" {
+	use telegram
+	steer file '{file_id: "f"}'
+	steer burst '{messages: [{document: {file_id: "f"}}, {text: "theirs", forward_origin: {}}]}'
+	receive
+	got 'map(.message | test("^.Forwarded.*theirs"; "p"))' '[true]'
+}
+
+@test "an edit replaces a waiting file, and is added to a message of several parts" {
+	use telegram
+	start
+	hold_agent
+	steer file '{file_id: "a", text: "a"}'
+	steer file '{file_id: "b", text: "bb"}'
+	single=$(fake say '{document: {file_id: "a", file_name: "old.txt"}}')
+	steer edit "{message: ($single | .document = {file_id: \"b\", file_name: \"new.txt\", file_size: 2})}"
+	parts=$(fake burst '{messages: [{text: "true?", date: 9}, {text: "theirs", forward_origin: {}, date: 9}]}')
+	steer edit "{message: ($parts | first), text: \"false?\"}"
+	eventually amendments 2
+	touch go
+	contains "$(prompt 1)" new.txt
+	not grep old.txt prompts/1
+	[[ $(prompt 2) == 'true?'*theirs*edited*'false?' ]]
+	eventually no_files_left
+}

@@ -183,7 +183,7 @@ static void write_text(struct buf *out, const char *text, const struct span *spa
 		for (size_t i = 0; i < count; i++) {
 			if (spans[i].start == at)
 				write_mark(out, spans[i].entity, true, styled);
-			if (spans[i].cut == at)
+			if (spans[i].cut && spans[i].cut == at)
 				hidden_until = spans[i].cut_end;
 		}
 		if (!*at)
