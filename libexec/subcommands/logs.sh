@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: claw logs [-f] [-n LINES] [@CHANNELS@|queue|heartbeat|daemon]
+# usage: claw logs [-f] [-n LINES] [@CHANNELS@|queue|network|heartbeat|daemon]
 # Show the end of one log, or of all of them in order
 #
 # -f keeps following. Each log is rotated at 1 MiB, and one older file is kept.
@@ -8,7 +8,7 @@
 # shellcheck source=lib/sh/manifest.sh
 . "$CLAW_PREFIX/lib/claw/manifest.sh"
 
-all="$(manifest_names channels) queue heartbeat daemon"
+all="$(manifest_names channels) queue network heartbeat daemon"
 lines=50 follow='' topics=''
 while [ $# -gt 0 ]; do
 	case $1 in
