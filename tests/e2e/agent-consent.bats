@@ -17,6 +17,7 @@ use_mcp_server() {
 	if [ -d "$HOME/.codex" ]; then
 		printf '[mcp_servers.fake]\ncommand = "python3"\nargs = ["mcp_server.py"]\nrequired = true\n' \
 			>>"$HOME/.codex/config.toml"
+		configure '.models.openai.mcp_servers = ["fake"]'
 	else
 		configure '.models.anthropic.args = ["--mcp-config",
 			({mcpServers: {fake: {command: "python3", args: ["mcp_server.py"]}}} | tojson)]'
