@@ -108,7 +108,7 @@ receive() {
 	for text in chatter '@Andyman no' 'me@andy.example' '@andy, one' 'two @Andy?'; do
 		say "$text" '{chat: -5}'
 	done
-	say '@Andy forwarded' '{chat: -5, forward_origin: {type: "hidden_user", sender_user_name: "X", date: 1}}'
+	say '@Andy forwarded' '{chat: -5, date: 9, forward_origin: {type: "hidden_user", sender_user_name: "X", date: 1}}'
 	say '@Andy three'
 	say 'price is $(echo 5) "ok"'
 	same "$(admitted)" $'one\ntwo @Andy?\nthree\nprice is $(echo 5) "ok"'
