@@ -121,9 +121,10 @@ button() {
 }
 
 @test "forwarded text is never a command" {
+	use_command cat
 	say /quit '{forward_origin: {type: "hidden_user", sender_user_name: "X", date: 1}}'
 	say '!touch proof' '{forward_origin: {type: "hidden_user", sender_user_name: "X", date: 1}}'
-	hear 'echo: .*!touch proof'
+	hear 'Forwarded.*!touch proof'
 	status_is .running
 }
 
