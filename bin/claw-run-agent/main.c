@@ -73,10 +73,10 @@ static void on_message(struct item *item)
 		outcome_postpone(item, &grant);
 	else if (grant.role == ROLE_STRANGER)
 		claim_and_handle(item, &grant, outcome_refuse);
-	else if (item->claimed) /* by an earlier runner, which died */
-		claim_and_handle(item, &grant, report_crashed);
 	else if (record_is_doubtful(item->record))
 		claim_and_handle(item, &grant, report_doubtful);
+	else if (item->claimed) /* by an earlier runner, which died */
+		claim_and_handle(item, &grant, report_crashed);
 	else if ((command = amend_handler(item->record, &grant)) ||
 	         (command = control_handler(item->record, grant.role)))
 		claim_and_handle(item, &grant, command);

@@ -132,10 +132,10 @@ cut_other_home() {
 @test "a pipeline through another home goes on after a cut, and repeats nothing" {
 	cut_other_home
 	pipeline second claw-tg-recv "$ELSEWHERE" claw-send
-	hear "$ASKED"
+	hear "$ASKED" 2
 	say /retry
 	hear 'echo: waiting'
-	same "$(posted | grep -o "^echo: .*\|interrupted")" $'echo: hello\ninterrupted\necho: waiting'
+	same "$(turns | cut -d ' ' -f 1 | xargs)" 'hello fake:until waiting'
 	eventually holds 0 "$QUEUE/spool"
 }
 
