@@ -114,7 +114,8 @@ void installation_show_program(struct view *view, const char *path)
 void installation_hide(struct view *view, const char *path)
 {
 	autofree char *real = realpath(path, NULL);
-	if (real && view_shows(view, real) && !agent_can_write(view, real))
+	const struct view_entry *enclosing = real ? view_enclosing(view, real) : NULL;
+	if (enclosing && enclosing->mode == VIEW_READ && !text_equal(enclosing->path, real))
 		view_add(view, VIEW_HIDDEN, real);
 }
 

@@ -17,7 +17,7 @@ void installation_show_program(struct view *view, const char *path); /* and the 
 
 void installation_show_package(struct view *view,
                                const char *directory);       /* of programs; no links */
-void installation_hide(struct view *view, const char *path); /* if it is shown read-only */
+void installation_hide(struct view *view, const char *path); /* if it is below what is shown */
 
 /* From "#!/usr/bin/env -S A=b node --flag", node. NULL if it is no script. Caller frees. */
 char *installation_interpreter(const char *program);

@@ -7,6 +7,7 @@
 #include "git.h"
 #include "git_config.h"
 #include "home_files.h"
+#include "owner_setup.h"
 #include "view.h"
 #include "workspace/beneath.h"
 
@@ -110,12 +111,10 @@ static void write_ignore_patterns(const struct sandbox *sandbox, const char *pat
 
 void owner_git_lend(const struct sandbox *sandbox, cJSON *files)
 {
-	const char *moved = owner_variable("XDG_CONFIG_HOME");
 	const char *only = owner_variable("GIT_CONFIG_GLOBAL");
-	autofree char *directory = path_expand(moved && *moved ? moved : "~/.config");
-	autofree char *xdg = format("%s/git/config", directory);
+	autofree char *xdg = owner_config_path("git/config");
 	autofree char *global = path_expand(only ? only : "~/.gitconfig");
-	struct copy copy = {files, .ignore_file = format("%s/git/ignore", directory)};
+	struct copy copy = {files, .ignore_file = owner_config_path("git/ignore")};
 	autobuf struct buf text = {0};
 	if (!only)
 		copy_settings(&copy, xdg, &text, true);

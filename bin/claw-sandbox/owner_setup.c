@@ -2,6 +2,7 @@
 
 #include "agent_setup.h"
 #include "base/text/text.h"
+#include "driver/provider.h"
 #include "home_files.h"
 #include "mcp_servers.h"
 #include "owner_git.h"
@@ -22,4 +23,11 @@ void owner_setup_lend(struct sandbox *sandbox, struct view *view)
 	agent_setup_lend(sandbox, view);
 	owner_settings_lend_rules(sandbox);
 	mcp_servers_lend(sandbox, view);
+}
+
+char *owner_config_path(const char *name)
+{
+	const char *moved = owner_variable("XDG_CONFIG_HOME");
+	return moved && *moved ? format("%s/%s", moved, name)
+	                       : format("%s/.config/%s", owner_home(), name);
 }

@@ -4,9 +4,11 @@
 #include "base/log.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
+#include "guards.h"
 #include "home_files.h"
 #include "installation.h"
 #include "mount_policy.h"
+#include "owner_setup.h"
 #include "toml.h"
 
 #include <dirent.h>
@@ -37,8 +39,7 @@ static const struct manager {
     {"", NULL, ".tool-versions", ".tool-versions"},
 };
 
-/* Conda, Homebrew, Go, Java, nvm's Node, and pyenv and its like are shown whole. These mark them.
- */
+/* The marks of what is shown whole: conda, Homebrew, Go, Java, nvm's Node, pyenv and its like. */
 static const char whole_prefix_marks[] =
     "conda-meta Cellar src/runtime/runtime.go lib/jrt-fs.jar ../../../nvm-exec libexec/*env-exec";
 
@@ -119,16 +120,14 @@ static void lend_python_packages(struct view *view, cJSON *files)
 /* The versions that the owner has chosen. The rest of the file may set variables to secrets. */
 static void lend_mise_versions(struct sandbox *sandbox, cJSON *files)
 {
-	const char *moved = owner_variable("XDG_CONFIG_HOME");
-	autofree char *directory = path_expand(moved && *moved ? moved : "~/.config");
-	autofree char *path = format("%s/mise/config.toml", directory), *text = file_text(path);
+	autofree char *path = owner_config_path("mise/config.toml"), *text = file_text(path);
 	autojson cJSON *all = text ? toml_parse(text, NULL) : NULL;
 	autojson cJSON *tools = json_make("{tools: %p}", (void *)json_copy(json_get(all, "tools")));
 	autofree char *lent = toml_print(tools);
 	if (lent)
 		home_files_add_text(files, ".config/mise/conf.d/owner.toml", lent);
-	if (sandbox_enabled()) /* or its shims would refuse to run in any project that has a mise.toml
-	                        */
+	/* Otherwise its shims refuse to run in a project that has a mise.toml. */
+	if (sandbox_enabled())
 		json_set_string(sandbox->variables, "MISE_TRUSTED_CONFIG_PATHS", "/");
 }
 
@@ -167,7 +166,7 @@ void toolchains_show_program(struct view *view, const char *path)
 	show_interpreter(view, path);
 }
 
-/* Sorts out a directory. With `only_links`, it lists just the links that lead out of its prefix. */
+/* With `only_links`, lists just secrets and the links that lead out of the directory's prefix. */
 static void list_programs(const char *directory, bool only_links, struct strings *programs,
                           struct strings *others)
 {
@@ -175,12 +174,15 @@ static void list_programs(const char *directory, bool only_links, struct strings
 	if (!listing)
 		return;
 	for (const struct dirent *entry; (entry = readdir(listing));) {
-		if (text_in(entry->d_name, ". ..") || (only_links && entry->d_type == DT_REG))
+		bool secret = guards_is_secret_name(entry->d_name);
+		if (text_in(entry->d_name, ". ..") || (only_links && entry->d_type == DT_REG && !secret))
 			continue;
 		autofree char *path = format("%s/%s", directory, entry->d_name);
 		char target[PATH_MAX] = "";
 		if (readlink(path, target, sizeof target - 1) < 0) {
-			if (!only_links)
+			if (secret)
+				strings_add(others, path);
+			else if (!only_links)
 				strings_add(path_type(path) == DT_REG && !access(path, X_OK) ? programs : others,
 				            path);
 		} else if (!only_links || *target == '/' || text_starts(target, "../../")) {
@@ -196,8 +198,7 @@ static bool leads_elsewhere(const char *path)
 	return readlink(path, target, sizeof target - 1) > 0 && strchr(target, '/');
 }
 
-/* Of a directory such as ~/bin, only the programs are shown, by whichever way takes fewer mounts.
- */
+/* Shows only its programs: one by one, or if that takes fewer mounts, by hiding the rest. */
 static void show_directory(struct view *view, const char *named)
 {
 	autofree char *directory = realpath(named, NULL);
@@ -240,9 +241,11 @@ void toolchains_lend(struct sandbox *sandbox, struct view *view, cJSON *files)
 	autostrings struct strings path = {0};
 	if (sandbox_enabled())
 		strings_split(&path, owner_search_path(), ":");
-	for (size_t i = 0; i < path.count;
-	     i++) /* under WSL, /mnt/c holds thousands of Windows programs */
-		if (*path.items[i] == '/' && fnmatch("/mnt/[a-z]/*", path.items[i], 0))
+	strings_sort(&path);
+	for (size_t i = path.count; i--;) { /* the innermost first, or its parent would hide it */
+		bool for_windows = fnmatch("/mnt/[a-z]/*", path.items[i], 0) == 0; /* under WSL */
+		if (*path.items[i] == '/' && !for_windows)
 			show_directory(view, path.items[i]);
+	}
 	for_matches(view, "/usr/local", "etc/npmrc", installation_hide);
 }

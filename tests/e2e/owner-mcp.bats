@@ -25,7 +25,7 @@ lends_by_name() {
 	not grep -rq -e sesame -e start.py "$PRIVATE"
 
 	claw config set "models.$1.mcp_servers" notes
-	contains "$(claw send "$call" | tr -d '\\')" '{"said": "through"}'
+	contains "$(claw send "$call" | tr -d \\)" '{"said": "through"}'
 	same "$(cat "$WORKSPACE/key")" notes-key
 	inside '! grep -rs sesame "$1" | grep .' sh "$HOME/src"
 	not grep -rq sesame "$PRIVATE"

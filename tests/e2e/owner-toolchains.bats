@@ -52,6 +52,19 @@ use_conda_tools() {
 	run -127 claw-sandbox -w guest-telegram-2 sh -c one
 }
 
+@test "a directory of programs keeps the folders that they need, or that are on PATH too" {
+	pnpm=$HOME/.local/share/pnpm
+	for name in a b c d e; do
+		script "$pnpm/$name" '#!/bin/sh' 'cat "${0%/*}/global/word"'
+	done
+	script "$pnpm/global/word" global
+	script "$pnpm/bin/nested" '#!/bin/sh' 'echo nested'
+	secrets .local/share/pnpm/{store/index,bin/.env}
+	PATH=$pnpm:$pnpm/bin:$PATH
+	same "$(inside 'a; nested' | xargs)" 'global nested'
+	no_secret_is_inside
+}
+
 @test "nvm's Node tests a project, and runs a global package" {
 	node=$HOME/.nvm/versions/node/v22.0.0
 	copy "$(realpath "$TOOLS/node/bin/node")" "$node/bin/node"
