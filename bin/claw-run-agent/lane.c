@@ -99,6 +99,8 @@ void lane_add(const char *workspace, struct item *item)
 		lane = new_lane(workspace);
 	struct items *queue = json_get(item->record, "source") ? &lane->unattended : &lane->people;
 	wait_notices_add(&lane->notices, item->record);
+	if (!lane->turn && STAILQ_EMPTY(&lane->people))
+		explain_terminal_wait(workspace, item->record);
 	if (lane->turn || lane->waiting || !below_parallel_limit())
 		item_unload(item);
 	insert_in_order(lane, queue, item);

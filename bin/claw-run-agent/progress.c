@@ -1,9 +1,13 @@
 #include "progress.h"
 
+#include "base/file/lock.h"
 #include "base/text/text.h"
+#include "outcome.h"
 #include "store/stage/outbox.h"
 #include "task/run_record.h"
 #include "unattended.h"
+#include "workspace/session.h"
+#include "workspace/workspace.h"
 
 #define FIRST_DELAY 100 /* a faster turn needs nothing but its answer */
 #define INTERVAL_MIN 200
@@ -115,4 +119,17 @@ void wait_notices_free(struct wait_notices *notices)
 	timer_stop(&notices->timer);
 	cJSON_Delete(notices->pending);
 	notices->pending = NULL;
+}
+
+void explain_terminal_wait(const char *workspace, const cJSON *record)
+{
+	autofree char *path = workspace_state(workspace, TERMINAL_FILE);
+	if (is_unattended(record) || record_is_scripted(record) || !lock_held(path))
+		return;
+	cJSON *notice = record_reply(
+	    record,
+	    "This conversation is open in a terminal, so your message waits until that is closed.");
+	json_set(notice, "buttons",
+	         json_make("[{label: %s, data: %s}]", "Take over", "/resume --take-over"));
+	send_message(notice);
 }

@@ -28,3 +28,6 @@ struct wait_notices {
 void wait_notices_add(struct wait_notices *notices, const cJSON *record);
 void wait_notices_remove(struct wait_notices *notices, const cJSON *record);
 void wait_notices_free(struct wait_notices *notices);
+
+/* If `claw resume --terminal` holds the workspace, tells the sender so, and how to end that. */
+void explain_terminal_wait(const char *workspace, const cJSON *record);

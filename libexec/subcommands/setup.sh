@@ -12,6 +12,7 @@
 #   --install-agent           with npm, if it is missing
 #   --model NAME              default is the agent's own
 #   --mcp-servers LIST        those of your agent's that it may use, with commas; or none
+#   --projects DIR            where your repositories are, for /workspace to offer; or none
 #   --timezone ZONE
 #   --heartbeat SECONDS       0 is off
 #   --sandbox RUNTIME         auto, bwrap, podman, docker, container or none
@@ -30,7 +31,7 @@
 
 # Each answer is saved whole as it comes, so Ctrl-C loses only the question on the screen.
 save() {
-	case $1:$(lower "$2") in models.*.model:default) set -- "$1" '' ;; esac
+	case $1:$(lower "$2") in models.*.model:default | projects_dir:none) set -- "$1" '' ;; esac
 	printf '%s' "$2" | "$LIBEXEC/settings" set "$1"
 }
 
@@ -56,6 +57,13 @@ for_channel() {
 	printf '\n%s=%s' "$channel" "${2#*=}"
 }
 
+usual_projects_dir() {
+	for folder in src code projects Projects Developer dev repos git work; do
+		[ ! -d "$HOME/$folder" ] || { echo "$HOME/$folder" && return; }
+	done
+	echo none
+}
+
 system_zone() {
 	link=$(readlink /etc/localtime 2>/dev/null || true)
 	case ${TZ:-}:$link in
@@ -66,7 +74,7 @@ system_zone() {
 }
 
 channels='' token_files='' owners='' provider='' agent='' install_agent='' model='' timezone=''
-mcp_servers='' heartbeat='' sandbox='' start=yes
+mcp_servers='' projects='' heartbeat='' sandbox='' start=yes
 while [ $# -gt 0 ]; do
 	option=$1
 	shift
@@ -84,6 +92,7 @@ while [ $# -gt 0 ]; do
 	--agent) agent=${1:-} ;;
 	--model) model=${1:-} ;;
 	--mcp-servers) mcp_servers=${1:-} ;;
+	--projects) projects=${1:-} ;;
 	--timezone) timezone=${1:-} ;;
 	--heartbeat) heartbeat=${1:-} ;;
 	--sandbox) sandbox=${1:-} ;;
@@ -103,6 +112,7 @@ if [ "$provider" != command ]; then
 	choose_setting "models.$provider.model" "Model ('default' is the agent's own)" "$model" default
 fi
 choose_mcp_servers "$mcp_servers"
+choose_setting projects_dir 'Folder of your repositories, to choose from in the chat' "$projects" "$(usual_projects_dir)"
 choose_setting timezone 'Time zone' "$timezone" "$(system_zone)"
 choose_setting monitoring.heartbeat_interval 'Seconds between heartbeats (0 is off)' "$heartbeat"
 choose_setting sandbox.runtime 'Sandbox (auto, bwrap, podman, docker, container or none)' "$sandbox"

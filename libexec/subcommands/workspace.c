@@ -97,8 +97,9 @@ static int make_project(const char *name, const char *desk, bool in_place, char 
 		    before.in_place ? "in place" : "in a checkout");
 	lock_until_exit(name);
 	cJSON *paths = cJSON_CreateArray();
-	while (*with)
-		cJSON_AddItemToArray(paths, cJSON_CreateString(*with++));
+	for (; *with; with++)
+		if (!json_has(paths, *with))
+			cJSON_AddItemToArray(paths, cJSON_CreateString(*with));
 	autojson cJSON *project =
 	    json_make("{desk: %s, inPlace: %p, with: %p}", desk, cJSON_CreateBool(in_place), paths);
 	autofree char *path = workspace_state(name, PROJECT_FILE), *text = json_print(project);

@@ -2,7 +2,7 @@
 # usage: claw workspace [list [--json]]
 #        claw workspace add [--shared] NAME
 #        claw workspace add [--shared] NAME --project DIR [--in-place] [--with PATH]... [--allow]
-#        claw workspace rm NAME
+#        claw workspace rm [--force] NAME
 # List, make or remove workspaces
 #
 # Each has its own files, memory, sandbox and conversation. Send /workspace NAME in a chat or a
@@ -12,14 +12,30 @@
 # in a file or folder that Git ignores, such as .env. --in-place lets the agent write DIR itself,
 # and works for any directory. DIR is checked as a mount is, and --allow is that of claw mount.
 #
-# rm moves a workspace to $CLAW_HOME/removed, and unbinds its chats.
+# rm moves a workspace to $CLAW_HOME/removed, and unbinds its chats. If its checkout holds work
+# that is neither applied nor pushed, that takes --force.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
+
+require_nothing_unapplied() {
+	workspace=$(lower "$1")
+	[ -e "$CLAW_HOME/state/workspaces/$workspace/project.json" ] || return 0
+	work=$("$LIBEXEC/project-unapplied" "$workspace") || work='(it could not be examined)'
+	[ -z "$work" ] || die 65 "$workspace has work that is only in its checkout:
+$work
+Take it with 'claw apply -w $workspace' or 'claw push -w $workspace', or add --force."
+}
 
 case " $* " in " add "*" --project "* | " add --project "*) shift && exec "$LIBEXEC/project-add" "$@" ;; esac
 case $#:${1:-list}:${2:-}:${3:-} in
 [01]:list:: | 2:list:--json:) exec "$LIBEXEC/workspace" list ${2:+"$2"} ;;
 3:add:--shared:*) exec "$LIBEXEC/workspace" add "$3" --shared ;;
-3:add:*:--shared | 2:add:* | 2:rm:*) exec "$LIBEXEC/workspace" "$@" ;;
+3:add:*:--shared | 2:add:*) exec "$LIBEXEC/workspace" "$@" ;;
+3:rm:--force:*) exec "$LIBEXEC/workspace" rm "$3" ;;
+3:rm:*:--force) exec "$LIBEXEC/workspace" rm "$2" ;;
+2:rm:*)
+	require_nothing_unapplied "$2"
+	exec "$LIBEXEC/workspace" "$@"
+	;;
 *) misuse 'give list, or add or rm and a name' ;;
 esac

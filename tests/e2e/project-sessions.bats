@@ -72,7 +72,8 @@ passes_to_the_desk_and_back() {
 	tmux -f /dev/null -S screen new-session -d -x 120 -y 50 -c "$DESK" 'claw resume --terminal; read -r _' 3>&-
 	eventually sh -c 'tmux -S screen capture-pane -p | grep -E "plum|API key|[Tt]rust"'
 	say stub:count
-	say '/resume --take-over'
+	hear 'open in a terminal'
+	telegram press "$(calls sendMessage | jq -c 'last.params.reply_markup.inline_keyboard[0][0] | {data: .callback_data}')"
 	hear 'turns: 1'
 	eventually sh -c 'tmux -S screen capture-pane -p | grep "taken over"'
 	tmux -S screen kill-server

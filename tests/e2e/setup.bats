@@ -44,6 +44,7 @@ point_at_fakes() {
 	answer 'refuses the token' "$TOKEN"
 	answer 'Agent .*\[anthropic\]' ''
 	answer Model sonnet
+	answer 'your repositories' "$HOME"
 	answer 'Time zone' Mars/Olympus
 	answer 'not a time zone' europe/paris
 	answer heartbeats ''
@@ -56,6 +57,7 @@ point_at_fakes() {
 	say hello
 	hear 'echo: hello'
 	same "$(claw config get timezone)" Europe/Paris
+	same "$(claw config get projects_dir)" "$HOME"
 
 	before=$(jq -S . "$CLAW_HOME/settings.json")
 	claw setup --yes --no-start

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-#define PERMISSIONS "274878008384" /* view, send, send in threads, history, attach, react */
+/* View, send, make threads, send in threads, history, attach, react. */
+#define PERMISSIONS "309237746752"
 
 static void on_application(void *context, struct call_result *result, const cJSON *body, int code)
 {

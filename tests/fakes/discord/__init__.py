@@ -27,6 +27,7 @@ ROUTES = {
     "getMessage": "GET /channels/ID/messages/ID",
     "getArchived": "GET /channels/ID/threads/archived/public",
     "getJoinedArchived": "GET /channels/ID/users/@me/threads/archived/private",
+    "createThread": "POST /channels/ID/threads",
     "createMessage": "POST /channels/ID/messages",
     "editMessage": "PATCH /channels/ID/messages/ID",
     "deleteMessage": "DELETE /channels/ID/messages/ID",

@@ -181,9 +181,16 @@ class People:
                 message["mentions"] = [self.me]
         self.announce("MESSAGE_UPDATE", message)
 
-    def control_thread(self, parent=CHANNEL, archived=None):
+    def api_createThread(self, params, chat):
+        if self.channel(chat)["type"] != 0:
+            raise error(400, 50024, "Cannot execute action on this channel type")
+        require(1 <= len(params.get("name", "")) <= 100, "name")
+        require(params.get("type") == THREAD, "type")
+        return self.channels[self.control_thread(chat, name=params["name"])]
+
+    def control_thread(self, parent=CHANNEL, archived=None, name="aside"):
         """`archived` is "public" or "private", for one that the gateway no longer lists."""
-        thread = self.open_channel(self.snowflake(), guild_id=SERVER, name="aside",
+        thread = self.open_channel(self.snowflake(), guild_id=SERVER, name=name,
                                    type=PRIVATE_THREAD if archived == "private" else THREAD,
                                    parent_id=parent, thread_metadata={"archived": bool(archived)})
         self.dispatch("THREAD_CREATE", dict(thread), GUILDS)

@@ -202,6 +202,15 @@ class Sending:
     def control_block(self, chat):
         self.blocked.add(str(chat))
 
+    def api_createForumTopic(self, params):
+        chat = self.open_chat(params)
+        if chat not in self.topics:
+            raise bad_request("the chat is not a forum")
+        if not 1 <= len(params.get("name", "")) <= 128:
+            raise bad_request("TOPIC_TITLE_EMPTY")
+        self.topics[chat].append(topic := self.next_message_id() + 1)
+        return {"message_thread_id": topic, "name": params["name"], "icon_color": 0x6FB9F0}
+
     def control_topics(self, chat, topics):
         self.topics[str(chat)] = topics
 
