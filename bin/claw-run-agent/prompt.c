@@ -16,7 +16,14 @@
 #include <unistd.h>
 
 #define STALE_AFTER (2 * MINUTE) /* then the agent is told when a message was written */
-#define SHELL_OUTPUT "shell-output"
+
+/* Files in the workspace's state, in which scripts leave word for the agent's next turn. */
+static const struct {
+	const char *file, *heading;
+} notes[] = {
+    {"shell-output", "Since your last turn the owner has run this in your workspace:"},
+    {"notes", "[claw] Since your last turn:"},
+};
 
 static void add_file_line(struct buf *text, const cJSON *file, const char *saved)
 {
@@ -68,7 +75,7 @@ cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *mo
 	const char *approvals = setting_text("approvals");
 	if (text_equal(approvals, "auto"))
 		approvals = sandbox_enabled() ? "never" : "ask";
-	struct chat_command command;
+	struct chat_command command = {0};
 	bool is_command =
 	    grant->role == ROLE_OWNER && chat_command_read(record, &command) && !command.ambiguous;
 	bool compacts = is_command && text_equal(command.name, "compact");
@@ -140,14 +147,15 @@ void prompt_resend_memory(cJSON *info)
 	json_set(info, "persona", NULL);
 }
 
-static void add_shell_output(struct buf *context, const char *workspace)
+static void add_notes(struct buf *context, const char *workspace)
 {
-	autofree char *path = workspace_state(workspace, SHELL_OUTPUT);
-	autofree char *output = file_text(path);
-	if (!output)
-		return;
-	buf_paragraph(context, "Since your last turn the owner has run this in your workspace:");
-	buf_paragraph(context, output);
+	for (size_t i = 0; i < COUNT(notes); i++) {
+		autofree char *path = workspace_state(workspace, notes[i].file), *text = file_text(path);
+		if (!text)
+			continue;
+		buf_paragraph(context, notes[i].heading);
+		buf_paragraph(context, text);
+	}
 }
 
 void prompt_add_context(cJSON *prompt, const cJSON *record, const struct grant *grant,
@@ -166,15 +174,16 @@ void prompt_add_context(cJSON *prompt, const cJSON *record, const struct grant *
 	add_situation(&context, record, grant);
 	add_memory(&context, json_text(prompt, "memory"), info);
 	if (!json_get(record, "source")) /* unattended work may be in a session of its own */
-		add_shell_output(&context, workspace);
+		add_notes(&context, workspace);
 	json_set_string(prompt, "context", secret_mask(context.data));
 }
 
 void prompt_delivered(const cJSON *prompt, const char *workspace)
 {
-	autofree char *path = workspace_state(workspace, SHELL_OUTPUT);
-	autofree char *output = file_text(path);
-	/* If more output has come since, the file is kept for the next turn. */
-	if (output && strstr(json_text(prompt, "context"), secret_mask(output)))
-		unlink(path);
+	for (size_t i = 0; i < COUNT(notes); i++) {
+		autofree char *path = workspace_state(workspace, notes[i].file), *text = file_text(path);
+		/* If more has come since, the file is kept for the next turn. */
+		if (text && strstr(json_text(prompt, "context"), secret_mask(text)))
+			unlink(path);
+	}
 }

@@ -13,6 +13,7 @@
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "task/run_record.h"
+#include "turn_step.h"
 #include "unattended.h"
 #include "workspace/workspace.h"
 
@@ -46,6 +47,7 @@ struct turn {
 	struct items aborts, steers; /* commands that are not answered yet */
 	struct progress progress;
 	struct timer deadline;
+	struct turn_step step;
 };
 
 static void send_prompt(struct turn *turn);
@@ -64,6 +66,10 @@ static void stop(struct turn *turn, enum stop_reason reason)
 	if (turn->stop)
 		return;
 	turn->stop = reason;
+	if (turn->step.child) { /* the agent has not begun */
+		child_end(turn->step.child);
+		return;
+	}
 	driver_process_send(turn->driver, json_make("{type: abort}"));
 	timer_start(&turn->deadline, ABORT_GRACE, end_driver, turn);
 }
@@ -87,6 +93,7 @@ struct turn *turn_new(struct item *item, const struct turn_options *options, int
 	    .session = session_current(grant->workspace, setting_text("models.provider"), topic),
 	    .isolated = options->isolated,
 	};
+	turn->step = turn_step_new(turn->grant.workspace, item->record, turn);
 	STAILQ_INIT(&turn->aborts);
 	STAILQ_INIT(&turn->steers);
 	return turn;
@@ -104,6 +111,15 @@ static void write_turn_file(const struct turn *turn)
 		file_create(path, line, strlen(line), FILE_UNSYNCED);
 }
 
+static void on_prepared(void *context)
+{
+	struct turn *turn = context;
+	if (turn->stop)
+		turn_on_driver_exit(turn, "");
+	else
+		send_prompt(turn);
+}
+
 void turn_start(struct turn *turn)
 {
 	long long limit = setting_count("models.turn_timeout") * SECOND;
@@ -111,7 +127,7 @@ void turn_start(struct turn *turn)
 		timer_start(&turn->deadline, limit, on_timeout, turn);
 	progress_start(&turn->progress, turn->item->record);
 	write_turn_file(turn);
-	send_prompt(turn);
+	turn_step_run(&turn->step, "before", on_prepared);
 }
 
 static void send_prompt(struct turn *turn)
@@ -224,7 +240,7 @@ void turn_on_event(struct turn *turn, const cJSON *event)
 
 void turn_on_driver_exit(struct turn *turn, const char *reason)
 {
-	if (turn->finished)
+	if (turn->finished || turn->step.child)
 		return;
 	autofree char *limit = clock_span(setting_count("models.turn_timeout") * SECOND);
 	autofree char *late = format("The agent was stopped after %s (models.turn_timeout).", limit);
@@ -290,7 +306,7 @@ bool turn_is_stopping(const struct turn *turn)
 	return turn->stop;
 }
 
-/* Each finish_ function calls this, then commits the outcome, and then frees the turn. */
+/* Each finish_ function calls this, then commits the outcome, and then calls end_turn. */
 static void clean_up(struct turn *turn)
 {
 	autofree char *path = workspace_state(turn->grant.workspace, "turn.json");
@@ -313,6 +329,12 @@ static void free_turn(void *context)
 	session_free(&turn->session);
 	cJSON_Delete(turn->prompt);
 	cJSON_Delete(turn->info);
+	cJSON_Delete(turn->step.address);
+}
+
+static void end_turn(void *context)
+{
+	turn_step_run(&((struct turn *)context)->step, "after", free_turn);
 }
 
 static void add_usage(cJSON *info, const cJSON *usage)
@@ -357,11 +379,11 @@ static void finish_answered(struct turn *turn, const cJSON *event)
 	clean_up(turn);
 	/* An outcome with no text sends nothing, but it does remove a preview from the chat. */
 	if (text.length || turn->progress.shown) {
-		outcome_commit(turn->item, record_outcome(record, text.data), free_turn, turn);
+		outcome_commit(turn->item, record_outcome(record, text.data), end_turn, turn);
 	} else {
 		log_info("%s: answered with silence", record_id(record));
 		outcome_none(turn->item);
-		free_turn(turn);
+		end_turn(turn);
 	}
 	send_message(notice);
 }
@@ -378,7 +400,7 @@ static void finish_failed(struct turn *turn, const char *cause, const char *why)
 	           offer ? "\n\nThis session keeps failing. /new starts another." : "");
 	cJSON *buttons = offer ? json_make("[{label: %s, data: /new}]", "New session") : NULL;
 	clean_up(turn);
-	outcome_fail(turn->item, cause, text, buttons, free_turn, turn);
+	outcome_fail(turn->item, cause, text, buttons, end_turn, turn);
 }
 
 static void finish_aborted(struct turn *turn)
@@ -406,6 +428,6 @@ static void finish_aborted(struct turn *turn)
 	cJSON *notice = count_turn(record, "aborted", text, NULL);
 	prompt_resend_memory(turn->info);
 	clean_up(turn);
-	outcome_commit(turn->item, outcome, free_turn, turn);
+	outcome_commit(turn->item, outcome, end_turn, turn);
 	send_message(notice);
 }

@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "driver/provider.h"
 #include "installation.h"
 #include "mcp_servers.h"
 #include "monitor.h"
@@ -23,7 +24,7 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: claw-sandbox [-w WORKSPACE] [-p PROVIDER] [--offline] COMMAND...\n"
+    "usage: claw-sandbox [-w WORKSPACE] [-p PROVIDER] [--offline | --git] COMMAND...\n"
     "       claw-sandbox [-w WORKSPACE] --check\n"
     "       claw-sandbox [-w WORKSPACE] [--write] [--allow] --mount PATH | --project PATH\n"
     "       claw-sandbox [-w WORKSPACE] --unmount PATH | --mounts [--json]\n"
@@ -33,6 +34,7 @@ static const char usage[] =
     "  -p, --provider NAME   whose keys and login it gets\n"
     "  -r, --runtime NAME    in place of sandbox.runtime\n"
     "      --offline         give it no network at all\n"
+    "      --git             show only the project and its snapshots, with no network or key\n"
     "      --check           start the sandbox and write in it, or say why that fails\n\n"
     "The other options are the work of claw mount, claw workspace add and claw setup.\n";
 
@@ -97,13 +99,38 @@ static char *build_view(struct sandbox *sandbox, struct view *view)
 	return error;
 }
 
+/* For share/snapshots. Nothing here but the project itself can be written by the agent. */
+static void build_git_view(struct sandbox *sandbox, struct view *view)
+{
+	autofree char *scripts = program_path("share/claw/snapshots");
+	autofree char *store = workspace_state(sandbox->workspace, "review/snapshots");
+	autofree char *git = program_find("git", owner_search_path());
+	view_add(view, VIEW_READ, scripts);
+	view_add(view, VIEW_WRITE, store);
+	if (text_equal(sandbox->runtime, "bwrap"))
+		bwrap_show_system(view);
+	if (sandbox_enabled() && sandbox->project.in_place)
+		mounts_show(sandbox, view);
+	if (sandbox_enabled() && sandbox->project.desk)
+		project_show(sandbox, view);
+	hide_if_below_another(view, owner_home());
+	if (git)
+		installation_show_program(view, git);
+	hide_if_below_another(view, home_directory());
+	view_normalize(view);
+}
+
 /* Runs the command, and returns its status when all that it started has ended. */
 static int run(struct sandbox *sandbox)
 {
 	static struct view view;
 	static struct launch launch;
 	pass_only_streams();
-	autofree char *error = build_view(sandbox, &view);
+	autofree char *error = NULL;
+	if (sandbox->git_only)
+		build_git_view(sandbox, &view);
+	else
+		error = build_view(sandbox, &view);
 	if (!text_in(sandbox->runtime, "none bwrap"))
 		container_plan(sandbox, &view, &launch);
 	else if (error)
@@ -145,7 +172,7 @@ static int check(struct sandbox *sandbox)
 
 int main(int argc, char **argv)
 {
-	static int job, writable, allow, json, offline;
+	static int job, writable, allow, json, offline, git;
 	static const struct option options[] = {{"workspace", required_argument, NULL, 'w'},
 	                                        {"provider", required_argument, NULL, 'p'},
 	                                        {"runtime", required_argument, NULL, 'r'},
@@ -156,6 +183,7 @@ int main(int argc, char **argv)
 	                                        {"project", required_argument, &job, CHECK_PROJECT},
 	                                        {"mcp-servers", no_argument, &job, LIST_MCP_SERVERS},
 	                                        {"offline", no_argument, &offline, true},
+	                                        {"git", no_argument, &git, true},
 	                                        {"write", no_argument, &writable, true},
 	                                        {"allow", no_argument, &allow, true},
 	                                        {"json", no_argument, &json, true},
@@ -178,7 +206,8 @@ int main(int argc, char **argv)
 	if (job == CHECK)
 		runtime_forget();
 	if (job == RUN || job == CHECK) {
-		sandbox.offline = offline;
+		sandbox.offline = offline || git;
+		sandbox.git_only = git;
 		sandbox_prepare(&sandbox);
 		network_prepare(&sandbox);
 		strings_add_all(&sandbox.command, (const char *const *)argv + optind);

@@ -24,7 +24,7 @@ static void refuse_unsafe_sharing(const struct sandbox *sandbox)
 		    "others than the owner can write to the workspace %s, so it runs only in a sandbox, "
 		    "and sandbox.runtime is none",
 		    sandbox->workspace);
-	if (!setting("models.guest_env"))
+	if (!sandbox->git_only && !setting("models.guest_env"))
 		die(EX_CONFIG,
 		    "others than the owner can write to the workspace %s, so it does not get the owner's "
 		    "login: put a key of its own, such as ANTHROPIC_API_KEY, in models.guest_env",
@@ -105,7 +105,8 @@ void sandbox_prepare(struct sandbox *sandbox)
 {
 	if (!sandbox->provider)
 		sandbox->provider = setting_text("models.provider");
-	sandbox->manifest = manifest_find(DRIVER_MANIFESTS, sandbox->provider);
+	if (!sandbox->git_only)
+		sandbox->manifest = manifest_find(DRIVER_MANIFESTS, sandbox->provider);
 	sandbox->shared = workspace_is_shared(sandbox->workspace);
 	if (sandbox->shared)
 		refuse_unsafe_sharing(sandbox);
@@ -120,7 +121,10 @@ void sandbox_prepare(struct sandbox *sandbox)
 	if (!beneath_exists(sandbox->home, ".profile"))
 		beneath_write(sandbox->home, ".profile", profile);
 	enter(sandbox);
-	choose_variables(sandbox);
+	if (sandbox->git_only)
+		sandbox->variables = json_make("{PATH: %s}", owner_search_path());
+	else
+		choose_variables(sandbox);
 }
 
 char *sandbox_account_file(const struct sandbox *sandbox, const char *name)

@@ -13,6 +13,7 @@ struct sandbox {
 	bool shared;           /* someone other than an owner can write to the workspace */
 	bool on_terminal;
 	bool offline;                      /* it asked for no network, so it gets no listeners */
+	bool git_only;                     /* it runs claw's Git scripts, and no agent */
 	bool own_network;                  /* its loopback is not the host's */
 	char *directory, *home, *requests; /* each has the same path inside */
 	struct project project;

@@ -1,0 +1,57 @@
+/* A project's settings for the scripts that run at every turn, where jq would start too slowly. */
+#include "base/file/directory.h"
+#include "base/file/file.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
+#include "workspace/project.h"
+#include "workspace/workspace.h"
+
+#include <stdio.h>
+
+static const char usage[] =
+    "usage: project-info WORKSPACE          print checkout or in-place, a space, and the desk\n"
+    "       project-info --writer PATH...   print a workspace whose agent can write there\n";
+
+static bool is_writable_in(const char *workspace, const char *path)
+{
+	autofree char *file = workspace_state(workspace, "mounts.json"), *inner = format("%s/", path);
+	autojson cJSON *mounts = file_json(file);
+	json_each (mount, mounts) {
+		autofree char *outer = format("%s/", json_text(mount, "path"));
+		if (json_true(mount, "writable") && text_starts(inner, outer))
+			return true;
+	}
+	return false;
+}
+
+static void print_writer(char **paths)
+{
+	autostrings struct strings names = {0};
+	workspace_list(&names);
+	for (; *paths; paths++)
+		for (size_t i = 0; i < names.count; i++)
+			if (is_writable_in(names.items[i], *paths)) {
+				puts(names.items[i]);
+				return;
+			}
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option options[] = {{"writer", no_argument, NULL, 'w'}, {0}};
+	program_start_helper(argv, usage);
+	bool writer = program_option(argc, argv, options) == 'w';
+	if (optind == argc)
+		program_misuse("give a workspace or a path");
+	settings_open(NULL);
+	if (writer) {
+		print_writer(argv + optind);
+		return EX_OK;
+	}
+	autoproject struct project project = project_of(argv[optind]);
+	if (!project.desk)
+		die(EX_CONFIG, "the " PROJECT_FILE " of %s names no desk", argv[optind]);
+	printf("%s %s\n", project.in_place ? "in-place" : "checkout", project.desk);
+	return EX_OK;
+}
