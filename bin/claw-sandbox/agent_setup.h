@@ -9,10 +9,8 @@
 
 void agent_setup_lend(const struct sandbox *sandbox, struct view *view);
 
-/* Shows one more place in that way: with what it links to, and without credentials. NULL is none.
- */
+/* Shows any other place likewise: with what it links to, without credentials. NULL is none. */
 void agent_setup_show(struct view *view, const char *path);
 
-/* Adds the real path of each piece of each agent's set-up, and of all that those link to or import.
- */
+/* Adds the real paths of every agent's set-up, and of all that it links to or imports. */
 void agent_setup_list(struct strings *places);

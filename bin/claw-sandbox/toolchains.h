@@ -1,5 +1,4 @@
-/* The programs on the owner's PATH, read-only, with all that they need to run and no credentials.
- */
+/* The programs on the owner's PATH, read-only, with what they need and no credentials. */
 #pragma once
 
 #include "sandbox.h"
