@@ -40,7 +40,7 @@ def proxy():
     server = socketserver.TCPServer(("127.0.0.1", 0), Source)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     address = f"127.0.0.1:{server.server_address[1]}"
-    with Home(sandbox={"network": "host"}) as host, Home(sandbox={"network": "public"}) as own:
+    with Home(sandbox={"network": "host"}) as host, Home() as own:
         starts = {"The host's network": (host,), "Its own": (own,), "None": (own, "--offline")}
         times = [[home.run("claw-sandbox", *options, "true") for home, *options in starts.values()]
                  for _ in range(RUNS)]

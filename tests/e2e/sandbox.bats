@@ -164,7 +164,7 @@ setup() {
 			grep ctxt "/proc/$pid/status"
 		done
 	}
-	eventually grep -q inotify /proc/"${PID[stay]}"/fdinfo/{3..9} -s
+	eventually grep -qrs inotify /proc/"${PID[stay]}"/fdinfo
 	sleep 0.5
 	before=$(wakes)
 	sleep 1
@@ -187,6 +187,9 @@ listener = socket.socket(socket.AF_UNIX); listener.bind("\0" + sys.argv[1]); lis
 print(sys.argv[1]); signal.pause()' "claw-test-$$"
 	call='import socket, sys; socket.socket(socket.AF_UNIX).connect("\0" + sys.argv[1])'
 	python3 -c "$call" "$ADDRESS"
+	run -1 claw-sandbox python3 -c "$call" "$ADDRESS"
+	contains "$output" ConnectionRefusedError
+	configure '.sandbox.network = "host"'
 	run -1 claw-sandbox python3 -c "$call" "$ADDRESS"
 	contains "$output" PermissionError
 }
@@ -220,6 +223,7 @@ print(sys.argv[1]); signal.pause()' "claw-test-$$"
 	serve site python3 -uc 'import http.server as h, os; os.chdir("site")
 server = h.ThreadingHTTPServer(("127.0.0.1", 0), h.SimpleHTTPRequestHandler)
 print(server.server_port); server.serve_forever()'
+	claw network allow "localhost:$ADDRESS"
 	claw-sandbox chromium --headless --disable-gpu --disable-background-networking \
 		--disable-component-update --no-first-run --screenshot=page.png "http://127.0.0.1:$ADDRESS/"
 	same "$(head -c 4 "$WORKSPACE/page.png" | tail -c 3)" PNG

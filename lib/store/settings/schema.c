@@ -22,7 +22,7 @@ static const struct setting general[] = {
     {"sandbox.runtime", SETTING_CHOICE, "auto",
      .choices = "auto bwrap podman docker container none"},
     {"sandbox.image", SETTING_TEXT, "claw-agent", .variable = "CONTAINER_IMAGE"},
-    {"sandbox.network", SETTING_CHOICE, "host", .choices = "public allowlist host"},
+    {"sandbox.network", SETTING_CHOICE, "public", .choices = "public allowlist host"},
     {"sandbox.guest_memory", SETTING_COUNT, .default_value = "2048"},
     {"sandbox.guest_processes", SETTING_COUNT, .default_value = "1024"},
     {"approvals", SETTING_CHOICE, "auto", .choices = "auto ask never"},

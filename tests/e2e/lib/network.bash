@@ -39,7 +39,6 @@ make_networks() {
 # The directory `site` is served in the world, and `desk` on the owner's machine.
 start_networks() {
 	make_networks
-	configure '.sandbox.network = "public"'
 	mkdir site desk
 	echo world >site/index.html
 	echo desk >desk/index.html
