@@ -94,7 +94,7 @@ void forwards_update(void)
 {
 	if (network < 0)
 		return;
-	autojson cJSON *rules = network_rules_read(workspace, models);
+	autojson cJSON *rules = network_rules_try(workspace, models); /* a broken file ends no turn */
 	want_web(NETWORK_WEB_ADDRESS);
 	json_each (rule, json_get(rules, "rules"))
 		want_rule(rule);

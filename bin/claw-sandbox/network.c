@@ -116,6 +116,7 @@ void network_plan(const struct sandbox *sandbox, struct launch *launch)
 	if (sandbox->offline)
 		return;
 
+	cJSON_Delete(network_rules_read(workspace, NULL)); /* says so now, if they are broken */
 	add_configuration(launch);
 	json_each (variable, sandbox->variables)
 		if (names_model(variable->string))

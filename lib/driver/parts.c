@@ -1,6 +1,7 @@
 #include "driver/parts.h"
 
 #include "base/file/file.h"
+#include "base/text/base64.h"
 #include "base/text/text.h"
 #include "driver/driver.h"
 
@@ -12,21 +13,6 @@
 #define PIECE_SLACK 1500 /* in which to find the end of a line */
 #define IMAGE_TYPES "image/png image/jpeg image/gif image/webp"
 
-static char *base64(const unsigned char *bytes, size_t length)
-{
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	char *text = xmalloc((length + 2) / 3 * 4 + 1), *at = text;
-	for (size_t i = 0; i < length; i += 3) {
-		uint32_t group = 0;
-		for (size_t j = i; j < i + 3; j++)
-			group = group << 8 | (j < length ? bytes[j] : 0);
-		for (size_t j = 0; j < 4; j++)
-			*at++ = i + j <= length ? digits[group >> (18 - 6 * j) & 63] : '=';
-	}
-	*at = '\0';
-	return text;
-}
-
 static cJSON *add_images(cJSON *parts, const cJSON *prompt, image_part_fn *wrap)
 {
 	size_t room = PROMPT_BYTES;
@@ -35,7 +21,7 @@ static cJSON *add_images(cJSON *parts, const cJSON *prompt, image_part_fn *wrap)
 		autobuf struct buf bytes = {0};
 		bool known = text_in(type, IMAGE_TYPES);
 		if (known && file_read(path, &bytes, room < IMAGE_BYTES ? room : IMAGE_BYTES)) {
-			autofree char *data = base64((const unsigned char *)bytes.data, bytes.length);
+			autofree char *data = base64_encode(bytes.data, bytes.length);
 			cJSON_AddItemToArray(parts, wrap(type, data));
 			room -= bytes.length;
 		} else {

@@ -35,8 +35,13 @@ static bool advance(struct flow *flow)
 {
 	if (flow->written == flow->length) {
 		ssize_t length = read(flow->from, flow->bytes, sizeof *buffers);
-		if (length < 0)
-			return errno == EAGAIN;
+		if (length < 0 && errno == EAGAIN)
+			return true;
+		if (length < 0) { /* a reset goes on as one, or a stream cut short would pass for whole */
+			setsockopt(flow->to, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+			           sizeof(struct linger));
+			return false;
+		}
 		flow->length = (size_t)length;
 		flow->written = 0;
 		flow->ended = !length;

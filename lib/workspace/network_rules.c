@@ -11,21 +11,32 @@
 
 static const char rules_file[] = "network/rules.json";
 
-cJSON *network_rules_read(const char *workspace, char *const models[])
+cJSON *network_rules_try(const char *workspace, char *const models[])
 {
 	autofree char *path = workspace_state(workspace, rules_file);
 	cJSON *rules = file_json(path);
 	if (!rules && errno == ENOENT)
 		rules = json_make("{rules: []}");
 	if (!cJSON_IsArray(json_get(rules, "rules")) ||
-	    (json_get(rules, "mode") && !text_in(json_text(rules, "mode"), "public allowlist host")))
-		die(EX_CONFIG, "%s is no list of network rules; mend or remove it", path);
+	    (json_get(rules, "mode") && !text_in(json_text(rules, "mode"), "public allowlist host"))) {
+		cJSON_Delete(rules);
+		return NULL;
+	}
 	struct destination model;
 	for (size_t i = 0; models && models[i]; i++)
 		if (destination_parse(&model, models[i]))
 			cJSON_AddItemToArray(json_get(rules, "rules"),
 			                     json_make("{host: %s, port: %d, allow: true, model: true}",
 			                               model.host, model.port));
+	return rules;
+}
+
+cJSON *network_rules_read(const char *workspace, char *const models[])
+{
+	cJSON *rules = network_rules_try(workspace, models);
+	if (!rules)
+		die(EX_CONFIG, "%s is no list of network rules; mend or remove it",
+		    workspace_state(workspace, rules_file));
 	return rules;
 }
 
@@ -44,10 +55,8 @@ const char *network_mode(const cJSON *rules)
 
 bool network_is_hosts(const char *workspace)
 {
-	autofree char *path = workspace_state(workspace, rules_file);
-	autojson cJSON *rules = file_json(path);
-	return !sandbox_enabled() ||
-	       ((rules || errno == ENOENT) && text_equal(network_mode(rules), "host"));
+	autojson cJSON *rules = network_rules_try(workspace, NULL);
+	return !sandbox_enabled() || (rules && text_equal(network_mode(rules), "host"));
 }
 
 const cJSON *network_rule_for(const cJSON *rules, const char *host, int port)

@@ -22,17 +22,17 @@
 #define NETWORK_RUNNING "network/running"
 
 /*
- * Exits if the file is broken. `models` (HOST:PORT, or NULL) are added as rules that have `model`
- * set, and open any address. Caller frees.
+ * If the file is broken, the first exits and the second returns NULL. `models` (HOST:PORT, or NULL)
+ * are added as rules that have `model` set, and open any address. Caller frees.
  */
 cJSON *network_rules_read(const char *workspace, char *const models[]);
+cJSON *network_rules_try(const char *workspace, char *const models[]);
 void network_rules_write(const char *workspace, const cJSON *rules); /* or exits */
 
 /* public, allowlist or host: the workspace's own, or else the setting. Borrowed. */
 const char *network_mode(const cJSON *rules);
 
-/* Whether the workspace has the host's own network. It never exits: a broken file does not say so.
- */
+/* Whether the workspace has the host's own network. With broken rules it has not. */
 bool network_is_hosts(const char *workspace);
 
 /* The most specific rule that covers the host and port, or NULL. Borrowed. */

@@ -6,6 +6,7 @@
 
 #include "base/file/descriptor.h"
 #include "base/process/loop.h"
+#include "net/tunnel.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,13 +16,16 @@
 #define RESPONSE_TIMEOUT HOUR
 #define HOP_FIELDS "connection keep-alive proxy-connection proxy-authorization"
 
-static void end_head(struct buf *text, bool upgrades)
+static size_t allowance = SIZE_MAX; /* how much more the client may send */
+
+static bool send_body(int server, const char *bytes, size_t length)
 {
-	buf_printf(text, "Connection: %s\r\n\r\n", upgrades ? "upgrade" : "close");
+	length = length < allowance ? length : allowance;
+	allowance -= length;
+	return fd_write(server, bytes, length);
 }
 
-static bool send_request(const struct request *request, const struct buf *body,
-                         const struct connection *server)
+static bool send_head(const struct request *request, const struct connection *server)
 {
 	const struct head *head = &request->head;
 	autofree char *host = destination_text(&request->destination);
@@ -32,12 +36,9 @@ static bool send_request(const struct request *request, const struct buf *body,
 	buf_printf(&text, "%s %s%s%s%s %s\r\nHost: %s\r\n%s", head->method, to_proxy ? "http://" : "",
 	           to_proxy ? host : "", *request->path == '/' ? "" : "/", request->path, head->version,
 	           host, to_proxy ? server->proxy_fields : "");
-	/* A TRACE comes back as it arrived, which could show the proxy's password. */
-	if (to_proxy && strcasecmp(head->method, "TRACE") == 0)
-		return false;
 	head_copy_fields(head, "host " HOP_FIELDS, &text);
-	end_head(&text, head_field(head, "upgrade"));
-	buf_add(&text, buf_text(body), body->length);
+	buf_printf(&text, "Connection: %s\r\n\r\n",
+	           head_field(head, "upgrade") && !to_proxy ? "upgrade" : "close");
 	return fd_write(server->fd, text.data, text.length);
 }
 
@@ -50,31 +51,55 @@ static bool upload(int client, int server)
 		ssize_t length = read(client, bytes, sizeof bytes);
 		if (length <= 0)
 			shutdown(server, SHUT_WR);
-		if (length <= 0 || !fd_write(server, bytes, (size_t)length))
+		if (length <= 0 || !send_body(server, bytes, (size_t)length))
 			ends[0].fd = -1;
 	}
 	return ends[1].revents;
 }
 
-bool forward_heads(int client, const struct request *request, const struct buf *body,
-                   struct connection *server)
+/* Returns its status, or 0 if none came. */
+static int pass_response_head(int client, struct connection *server)
 {
-	for (bool sent = send_request(request, body, server); sent;) {
-		autohead struct head head = {0};
-		if ((!server->received.length && !upload(client, server->fd)) ||
-		    head_read(&head, HEAD_RESPONSE, server->fd, &server->received, MINUTE) != HEAD_COMPLETE)
-			return false;
-		bool upgraded = head.status == 101, final = head.status >= 200 || upgraded;
-		autobuf struct buf text = {0};
-		buf_printf(&text, "%s %d %s\r\n", head.version, head.status, head.reason);
-		head_copy_fields(&head, HOP_FIELDS, &text);
-		if (final)
-			end_head(&text, upgraded);
-		else
-			buf_puts(&text, "\r\n"); /* such as 100 Continue: another head follows */
-		sent = fd_write(client, text.data, text.length);
-		if (final)
-			return true;
+	autohead struct head head = {0};
+	if ((!server->received.length && !upload(client, server->fd)) ||
+	    head_read(&head, HEAD_RESPONSE, server->fd, &server->received, MINUTE) != HEAD_COMPLETE)
+		return 0;
+	autobuf struct buf text = {0};
+	buf_printf(&text, "%s %d %s\r\n", head.version, head.status, head.reason);
+	head_copy_fields(&head, HOP_FIELDS, &text);
+	buf_printf(&text, "%s\r\n",
+	           head.status == 101   ? "Connection: upgrade\r\n"
+	           : head.status >= 200 ? "Connection: close\r\n"
+	                                : "");
+	return fd_write(client, text.data, text.length) ? head.status : 0;
+}
+
+const char *forward_request(int client, const struct request *request, const struct buf *body,
+                            struct connection *server)
+{
+	/*
+	 * The owner's proxy must get this request alone, as a second one would not have been checked.
+	 * And a TRACE comes back as it arrived, which could show that proxy's password.
+	 */
+	if (server->proxy_fields) {
+		const char *length = head_field(&request->head, "content-length");
+		if (head_field(&request->head, "transfer-encoding") ||
+		    strcasecmp(request->head.method, "TRACE") == 0)
+			return "a chunked request or a TRACE does not go to the owner's proxy";
+		allowance = length ? strtoull(length, NULL, 10) : 0;
 	}
-	return false;
+	if (send_head(request, server))
+		send_body(server->fd, buf_text(body), body->length);
+	int status;
+	do
+		status = pass_response_head(client, server);
+	while (status / 100 == 1 && status != 101); /* such as 100 Continue */
+	if (!status)
+		return "there was no HTTP response";
+	fd_write(client, server->received.data, server->received.length);
+	if (server->proxy_fields)
+		fd_copy(server->fd, client, INT64_MAX);
+	else
+		tunnel_run(client, client, server->fd);
+	return NULL;
 }

@@ -19,7 +19,7 @@
 
 #define LISTENER 3
 #define REQUEST_TIMEOUT (10 * SECOND)
-#define WRITE_TIMEOUT (5 * MINUTE)
+#define STALL_TIMEOUT HOUR
 
 static const char usage[] = "usage: proxy [--to HOST:PORT] WORKSPACE [MODEL-HOST:PORT...]\n";
 
@@ -27,9 +27,11 @@ static const char *workspace;
 static char **models;
 static struct destination fixed; /* of every connection, if it has a port */
 
-static void limit_writes(int fd)
+/* For the reads and writes that block. A tunnel keeps time for itself. */
+static void limit_waits(int fd)
 {
-	struct timeval limit = {.tv_sec = WRITE_TIMEOUT / SECOND};
+	struct timeval limit = {.tv_sec = STALL_TIMEOUT / SECOND};
+	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
 }
 
@@ -76,7 +78,8 @@ static void refuse_by_policy(int client, const struct request *request, enum ver
 	       : verdict == VERDICT_UNLISTED ? "is not on this workspace's list"
 	                                     : "is not a public address",
 	       workspace, destination);
-	if (verdict != VERDICT_DENIED)
+	/* Cloud libraries try the metadata service by themselves, and one press would open its keys. */
+	if (verdict != VERDICT_DENIED && !address_in_range(request->destination.host, "169.254.0.0/16"))
 		ask_owner(destination);
 }
 
@@ -139,22 +142,23 @@ static void serve(int client)
 	static struct request request;
 	static struct connection server;
 	static struct buf input;
-	limit_writes(client);
+	limit_waits(client);
 	if (fixed.port)
 		request = (struct request){.kind = REQUEST_TCP, .destination = fixed};
 	else if (!read_request(client, &request, &input))
 		return;
 	if ((server = open_connection(client, &request)).fd < 0)
 		return;
-	limit_writes(server.fd);
-	if (request.kind == REQUEST_CONNECT)
-		fd_write(client, established, strlen(established));
-	if (request.kind != REQUEST_HTTP) {
-		fd_write(server.fd, input.data, input.length);
-	} else if (!forward_heads(client, &request, &input, &server)) {
-		refuse(client, &request, 502, "%s gave no HTTP response", request.destination.host);
+	limit_waits(server.fd);
+	if (request.kind == REQUEST_HTTP) {
+		const char *failure = forward_request(client, &request, &input, &server);
+		if (failure)
+			refuse(client, &request, 502, "for %s, %s", request.destination.host, failure);
 		return;
 	}
+	if (request.kind == REQUEST_CONNECT)
+		fd_write(client, established, strlen(established));
+	fd_write(server.fd, input.data, input.length);
 	fd_write(client, server.received.data, server.received.length);
 	tunnel_run(client, client, server.fd);
 }

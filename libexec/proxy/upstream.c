@@ -2,6 +2,7 @@
 
 #include "base/file/descriptor.h"
 #include "base/process/clock.h"
+#include "base/text/base64.h"
 #include "base/text/text.h"
 #include "net/address.h"
 
@@ -69,16 +70,8 @@ static char *percent_decode(const char *text, size_t length)
 /* The field that gives USER:PASSWORD in Base64, or "". Caller frees. */
 static char *authorization(const char *login)
 {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	if (!login)
-		return xstrdup("");
-	autobuf struct buf encoded = {0};
-	const unsigned char *bytes = (const unsigned char *)login;
-	for (size_t bit = 0, bits = 8 * strlen(login); bit < bits || encoded.length % 4; bit += 6) {
-		int pair = bit < bits ? bytes[bit / 8] << 8 | bytes[bit / 8 + 1] : 0;
-		buf_add(&encoded, bit < bits ? digits + (pair >> (10 - bit % 8) & 63) : "=", 1);
-	}
-	return format("Proxy-Authorization: Basic %s\r\n", buf_text(&encoded));
+	autofree char *encoded = login ? base64_encode(login, strlen(login)) : NULL;
+	return login ? format("Proxy-Authorization: Basic %s\r\n", encoded) : xstrdup("");
 }
 
 static int dial(const struct url *proxy, char **failure)
@@ -159,6 +152,15 @@ static bool speak_socks(int fd, const char *login, const struct destination *to)
 	return exchange(fd, &message, answer, rest + 2);
 }
 
+/* Not every proxy has IPv6. */
+static const char *prefer_ipv4(const struct strings *addresses)
+{
+	for (size_t i = 0; i < addresses->count; i++)
+		if (!strchr(addresses->items[i], ':'))
+			return addresses->items[i];
+	return addresses->items[0];
+}
+
 /*
  * A name that we hand on is resolved a second time, and could then lead somewhere private. So the
  * proxy gets a checked address, unless it takes only names, or this machine can resolve nothing.
@@ -176,9 +178,8 @@ struct connection upstream_connect(const char *address, const struct request *re
 	}
 	autofree char *login =
 	    proxy.user ? percent_decode(proxy.user, (size_t)proxy.user_length) : NULL;
-	for (size_t i = addresses->count; i--;) /* the first, but IPv4 if any: every proxy has that */
-		if (i == addresses->count - 1 || strchr(to.host, ':') || !strchr(addresses->items[i], ':'))
-			snprintf(to.host, sizeof to.host, "%s", addresses->items[i]);
+	if (addresses->count)
+		snprintf(to.host, sizeof to.host, "%s", prefer_ipv4(addresses));
 
 	if (!text_equal(proxy.scheme, "http")) {
 		connection.fd = dial(&proxy, &connection.failure);

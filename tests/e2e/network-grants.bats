@@ -79,6 +79,11 @@ reaches() {
 	same "$(get other.example)" world
 	claw network deny "$PUBLIC"
 	contains "$(get other.example)" 'is denied'
+	claw network deny "$LAN"
+	claw network allow nas.lan
+	same "$(get nas.lan)" world
+	claw network deny "$LAN"
+	contains "$(get nas.lan)" 'is denied'
 }
 
 @test "mistakes are refused, and broken rules open nothing" {
@@ -87,8 +92,12 @@ reaches() {
 		# shellcheck disable=SC2086
 		run -64 claw network $words
 	done
+	claw network allow localhost:7000
+	stay
 	claw network mode host
 	echo '{' >"$CLAW_HOME/state/workspaces/main/network/rules.json"
+	eventually not reaches localhost 7000
+	tell true
 	run -78 get localhost
 	contains "$output" 'rules.json is no list of network rules'
 }
@@ -128,7 +137,7 @@ choose() {
 
 @test "many refusals give the owner one button, which allows it" {
 	start_chat
-	inside 'for n in 1 2 3; do curl -sS nas.lan:8080; done; for n in 3 4 5 6; do curl -sS 192.168.77.$n; done'
+	inside 'curl -sS 169.254.169.254; for n in 1 2 3; do curl -sS nas.lan:8080; done; for n in 3 4 5 6; do curl -sS 192.168.77.$n; done'
 	contains "$(hear 'May the workspace')" "$LAN"
 	choose Allow
 	eventually get -f nas.lan:8080

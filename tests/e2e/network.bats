@@ -62,6 +62,10 @@ setup() {
 	done
 }
 
+@test "a stream that is cut short does not pass for a whole one" {
+	run -56 get site.example/cut
+}
+
 @test "bad, huge and surplus requests are refused, and the proxy goes on" {
 	claw-sandbox python3 - >answers <<-'EOF'
 		import os, socket, time
@@ -132,7 +136,11 @@ setup() {
 	serve upstream "${ON_MACHINE[@]}" python3 "$FAKES/upstream.py" upstream.hosts names
 	export all_proxy=http://me:p%40ss%20word@127.0.0.1:3128
 	same "$(inside 'curl -sS site.example https://site.example office.example | xargs')" 'world world world'
-	contains "$(get site.example/echo -X TRACE)" 'claw: '
+	contains "$(get site.example/echo -X TRACE)" 'does not go'
+	contains "$(get site.example/echo -d posted)" posted
+	inside 'printf "%s HTTP/1.1\r\nUpgrade: x\r\n\r\n" "GET http://site.example/" "GET /second" |
+		busybox nc 127.0.0.1 "${http_proxy##*:}"'
+	not grep -e second site.err
 
 	echo "$PUBLIC a.root-servers.net" >>hosts
 	contains "$(get office.example)" 'cannot find the address'

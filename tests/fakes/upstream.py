@@ -2,6 +2,7 @@
 
 An office's proxy at port 3128, for HTTP and SOCKS 5, with the login `me` and `p@ss word`. It prints
 each destination on stderr, and resolves names from the file alone. With `names` it refuses addresses.
+It keeps a connection open when it is told to close it.
 """
 
 import base64
@@ -52,7 +53,7 @@ class Relay(socketserver.StreamRequestHandler):
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
         else:
             lines[0] = lines[0].replace(b"http://" + host.encode(), b"")
-            server.sendall(b"".join(lines) + b"\r\n")
+            server.sendall(b"".join(lines).replace(b"Connection: close\r\n", b"") + b"\r\n")
         return server
 
     def handle(self):

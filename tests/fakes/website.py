@@ -1,8 +1,8 @@
 """usage: website.py DIRECTORY [CERTIFICATE]
 
 Serves the files at ports 80, 8080 and 443 of every address, and echoes lines at port 7000. It is for
-a network namespace of the test's own. /echo returns the request, and /stream waits halfway for a
-file called go.
+a network namespace of the test's own. /echo returns the request, /stream waits halfway for a
+file called go, and /cut ends in a reset.
 """
 
 import http.server
@@ -10,6 +10,7 @@ import os
 import socket
 import socketserver
 import ssl
+import struct
 import sys
 import threading
 import time
@@ -36,6 +37,10 @@ class Files(http.server.SimpleHTTPRequestHandler):
             while not os.path.exists("go"):
                 time.sleep(0.02)
             self.wfile.write(b"last\n")
+        elif self.path == "/cut":
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\nhalf")
+            self.request.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            os.close(self.request.detach())
         else:
             super().do_GET()
 
