@@ -1,5 +1,6 @@
 #include "runtimes.h"
 
+#include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/process/loop.h"
 #include "base/process/program.h"
@@ -96,6 +97,19 @@ static void add_entry(struct strings *argv, struct strings *read_only,
 	}
 }
 
+/* Git's own hooks directory, to which nobody has added a hook. */
+static bool has_only_sample_hooks(const struct view_entry *entry)
+{
+	autostrings struct strings names = {0};
+	if (entry->mode != VIEW_READ || !text_ends(entry->path, "/.git/hooks") ||
+	    !directory_list(entry->path, &names))
+		return false;
+	for (size_t i = 0; i < names.count; i++)
+		if (!text_ends(names.items[i], ".sample"))
+			return false;
+	return true;
+}
+
 /* To the kernel, root's agent is still root, and could write these with no capability. */
 static void protect_kernel_settings(struct strings *argv)
 {
@@ -130,15 +144,22 @@ void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct l
 	if (!getuid())
 		strings_add(argv, "--uid", id, "--gid", id);
 	strings_add(argv, "--dev", "/dev"); /* first, as a home may be in /dev/shm */
+	/* For each bind, bwrap reads the table of all earlier mounts. An empty cover costs nothing. */
+	autostrings struct strings covers = {0};
 	for (size_t i = 0; i < view->count; i++)
-		add_entry(argv, &read_only, view->entries + i);
+		if (has_only_sample_hooks(view->entries + i))
+			strings_add(&covers, "--perms", "0555", "--tmpfs", view->entries[i].path);
+		else
+			add_entry(argv, &read_only, view->entries + i);
 	add_configuration(argv);
 	strings_add(argv, "--ro-bind", users, "/etc/passwd", "--ro-bind", groups, "/etc/group");
 	strings_add(argv, "--proc", "/proc", "--chdir", sandbox->start);
 	if (!getuid())
 		protect_kernel_settings(argv);
-	strings_add(&read_only, "--remount-ro", "/", "--");
+	strings_add(&read_only, "--remount-ro", "/");
 	strings_add_all(argv, (const char *const *)read_only.items);
+	strings_add(&covers, "--");
+	strings_add_all(argv, (const char *const *)covers.items);
 
 	autofree char *limits = guest_limits_plan(sandbox, launch);
 	autofree char *limited = format("%sexec \"$@\"", limits);

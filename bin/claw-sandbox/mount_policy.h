@@ -10,7 +10,8 @@
 
 struct mount_policy {
 	bool refused, writable;
-	char *reason;           /* why it is refused, or read-only though writing was asked for */
+	bool uncovered; /* it is read-only as a file that it hid would now show: see once_hidden.h */
+	char *reason;   /* why it is refused, or read-only though writing was asked for */
 	struct strings hidden;  /* keys, credentials and sockets below it */
 	struct strings guarded; /* what the host would run, kept read-only below a writable one */
 	struct strings ignored; /* those of the two that lie in a Git work tree, as patterns */

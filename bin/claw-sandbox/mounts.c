@@ -5,8 +5,10 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "driver/provider.h"
 #include "git.h"
 #include "mount_policy.h"
+#include "once_hidden.h"
 #include "store/settings/home.h"
 #include "workspace/beneath.h"
 #include "workspace/bound_files.h"
@@ -18,6 +20,8 @@
 
 #define GIT_IGNORE ".config/git/ignore"
 #define GIT_IGNORE_HEADING "# Hidden or guarded in a mount. claw rewrites the rest of this file.\n"
+
+static bool wraps_git;
 
 static cJSON *load(const char *workspace)
 {
@@ -61,6 +65,8 @@ static struct mount_policy policy_of(const char *workspace, const cJSON *mounts,
 		                             .reason = xstrdup("the project's checkout is shown there")};
 	struct mount_policy policy =
 	    mount_policy_for(workspace, path, json_true(mount, "writable"), mounts, allowlist);
+	if (!policy.refused)
+		once_hidden_keep(&policy, path);
 	if (policy.refused)
 		return policy;
 	size_t needed = (path_is_directory(path) ? 1 : 2) + policy.hidden.count + policy.guarded.count;
@@ -126,8 +132,13 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 			                policy.reason);
 			continue;
 		}
-		if (policy.reason)
+		if (policy.uncovered)
+			workspace_alert(sandbox->workspace, "the mount %s is read-only: %s", path,
+			                policy.reason);
+		else if (policy.reason)
 			log_warn("the mount %s is read-only: %s", path, policy.reason);
+		if (policy.writable)
+			once_hidden_save(&policy, path);
 		buf_printf(&shown, "%s%s %s", shown.length ? "\n" : "", mode_of(&policy), path);
 		show(view, &inodes, path, &policy);
 		for (size_t i = 0; i < policy.ignored.count; i++)
@@ -136,7 +147,14 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 	if (json_first(mounts))
 		bound_files_save(sandbox->workspace, &inodes);
 	write_git_ignore(sandbox, buf_text(&ignored));
+	wraps_git = ignored.length;
+	sandbox_set_path(sandbox, owner_search_path());
 	json_set_string(sandbox->variables, "CLAW_MOUNTS", shown.data);
+}
+
+bool mounts_wrap_git(void)
+{
+	return wraps_git;
 }
 
 static void print_line(const char *label, const char *path, const char *reason)
@@ -262,6 +280,7 @@ void mounts_add(const char *workspace, const char *given, bool writable, bool al
 		mounts_allow(workspace, path, writable);
 	autojson cJSON *mounts = load(workspace);
 	remove_mount(mounts, path);
+	once_hidden_forget(path);
 	autopolicy struct mount_policy policy = append(workspace, mounts, path, writable, NULL);
 	if (policy.refused)
 		die(EX_NOPERM, "the mount %s is refused: %s", path, policy.reason);

@@ -10,6 +10,9 @@
 
 void mounts_show(struct sandbox *sandbox, struct view *view); /* and reports those refused */
 
+/* Whether those shown need share/claw/inside/guarded/git before Git on PATH. */
+bool mounts_wrap_git(void);
+
 char *mounts_resolve(const char *path); /* without ~ and links, or it exits; caller frees */
 void mounts_allow(const char *workspace, const char *path, bool writable); /* as --allow does */
 

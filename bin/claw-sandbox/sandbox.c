@@ -5,6 +5,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
+#include "mounts.h"
 #include "runtime_choice.h"
 #include "store/settings/settings.h"
 #include "workspace/beneath.h"
@@ -34,7 +35,8 @@ static void refuse_unsafe_sharing(const struct sandbox *sandbox)
 void sandbox_set_path(struct sandbox *sandbox, const char *path)
 {
 	autofree char *inside = program_path("share/claw/inside");
-	autofree char *whole = format("%s:%s", inside, path);
+	autofree char *whole = mounts_wrap_git() ? format("%s:%s/guarded:%s", inside, inside, path)
+	                                         : format("%s:%s", inside, path);
 	json_set_string(sandbox->variables, "PATH", whole);
 	json_set_string(sandbox->variables, "CLAW_PATH", whole);
 }

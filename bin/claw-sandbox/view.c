@@ -12,6 +12,14 @@ bool path_within(const char *path, const char *directory)
 	return strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
 }
 
+bool path_within_any(const char *path, const struct strings *directories)
+{
+	for (size_t i = 0; i < directories->count; i++)
+		if (path_within(path, directories->items[i]))
+			return true;
+	return false;
+}
+
 int path_type(const char *path)
 {
 	struct stat status;

@@ -78,6 +78,77 @@ changed_by_last_commit() {
 	same "$(cat "$PRIVATE/.config/git/ignore")" '*.mine'
 }
 
+@test "a pull that would replace a hidden or guarded file is refused, and changes nothing" {
+	for file in .claude/settings.json .npmrc; do
+		rm -rf upstream "$PROJECT"
+		repository upstream a z
+		git clone -q upstream "$PROJECT"
+		mkdir "$PROJECT/.claude"
+		echo mine >"$PROJECT/$file"
+		commit upstream a $file z
+		git -C "$PROJECT" fetch -q
+		claw mount add --write "$PROJECT"
+		run ! within "$HOME" "git -C '$PROJECT' pull --ff-only . refs/remotes/origin/HEAD"
+		contains "$output" 'would be overwritten'
+		same "$(git -C "$PROJECT" status --porcelain -uall)" "?? $file"
+	done
+}
+
+@test "git add names a file that it leaves out because of the sandbox, and no other" {
+	repository "$PROJECT" file
+	echo .env >"$PROJECT/.gitignore"
+	echo '*.mine' >"$HOME/ignored"
+	git config --global core.excludesFile "$HOME/ignored"
+	claw mount add --write "$PROJECT"
+	within "$PROJECT" 'mkdir certs; touch certs/new.key .env x.mine'
+	run -0 within "$HOME" "git -C '$PROJECT' add -A"
+	contains "$output" 'certs/new.key is not added'
+	same "${#lines[@]}" 1
+}
+
+@test "a hidden file stays hidden when the agent makes Git track it or moves it, until the owner says" {
+	local trick tricks=(
+		'git update-index --add --cacheinfo 100644,$(git rev-parse HEAD:file),deploy/.env'
+		'mkdir node_modules; mv deploy node_modules'
+		'mv deploy .git/objects'
+		'rm .env.link'
+	)
+	for trick in "${tricks[@]}"; do
+		rm -rf "$PROJECT"
+		repository "$PROJECT" file
+		mkdir "$PROJECT/deploy"
+		echo sesame | tee "$PROJECT/plain" >"$PROJECT/deploy/.env"
+		ln -s plain "$PROJECT/.env.link"
+		claw mount add --write "$PROJECT"
+		within "$PROJECT" "$trick"
+		within "$PROJECT" '! grep -rs sesame .'
+		within "$PROJECT" '! grep -rs sesame .'
+		contains "$(claw mount list)" "read-only  $PROJECT: "
+		claw mount add --write "$PROJECT"
+		within "$PROJECT" 'grep -rsq sesame .; touch new'
+	done
+}
+
+@test "the owner may delete a hidden file, or move it, and the mount stays writable" {
+	mkdir -p "$PROJECT"/{a,b}
+	touch "$PROJECT"/{a,b}/.env
+	claw mount add --write "$PROJECT"
+	inside true
+	rm "$PROJECT/a/.env"
+	mv "$PROJECT/b" "$PROJECT/c"
+	within "$PROJECT" 'touch new'
+}
+
+@test "nothing that the agent writes to a repository's hooks reaches the host" {
+	repository "$PROJECT/bare" file
+	repository "$PROJECT/hooked" file
+	script "$PROJECT/hooked/.git/hooks/pre-commit" '#!/bin/sh' 'echo checked'
+	claw mount add --write "$PROJECT"
+	inside 'for hooks in "$1"/*/.git/hooks; do chmod u+w "$hooks"; touch "$hooks/planted"; done; :' sh "$PROJECT"
+	same "$(find "$PROJECT" -name planted)" ''
+	same "$(within "$PROJECT/hooked" 'git commit -q --allow-empty -m more' 2>&1)" checked
+}
+
 @test "every form of Git's index is understood, and a broken one shows no secret" {
 	local -A forms=([2]='--index-version 2' [3]='--skip-worktree file' [4]='--index-version 4'
 		[split]=--split-index)
