@@ -212,10 +212,12 @@ setup() {
 @test "--terminal opens the session, with the user's arguments" {
 	printf '#!/bin/sh\necho "$*"\n' >agent && chmod +x agent
 	configure --arg path "$PWD/agent" '.models += ({$path, args: ["-x"]} | {anthropic: ., openai: ., pi: .})'
-	[[ $("$DRIVERS/anthropic/driver" --terminal s1) == "-x --settings {"*"} --resume s1" ]]
+	[[ $("$DRIVERS/anthropic/driver" --terminal s1) == "-x --resume s1 --settings {"*"}" ]]
 	same "$("$DRIVERS/openai/driver" --terminal s1)" '-x --disable apps --no-daemon resume s1'
 	same "$("$DRIVERS/pi/driver" --terminal s1)" '-x --session-id s1 --skill .agents/skills'
 	[[ $("$DRIVERS/anthropic/driver" --terminal) == "-x --settings {"*"}" ]]
+	configure '.models.anthropic.args = ["--settings", "mine"]'
+	same "$("$DRIVERS/anthropic/driver" --terminal s1)" '--settings mine --resume s1'
 }
 
 @test "a command's output streams, in whole characters, and it gets no context" {
