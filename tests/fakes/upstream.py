@@ -1,8 +1,8 @@
 """usage: upstream.py HOSTS-FILE [names]
 
 An office's proxy at port 3128, for HTTP and SOCKS 5, with the login `me` and `p@ss word`. It prints
-each destination on stderr, and resolves names from the file alone. With `names` it refuses addresses.
-It keeps a connection open when it is told to close it.
+each destination on stderr, and resolves names from the file alone. With `names` it refuses
+addresses. It keeps a connection open when it is told to close it.
 """
 
 import base64

@@ -1,7 +1,7 @@
 """usage: website.py DIRECTORY [CERTIFICATE]
 
-Serves the files at ports 80, 8080 and 443 of every address, and echoes lines at port 7000. It is for
-a network namespace of the test's own. /echo returns the request, /stream waits halfway for a
+Serves the files at ports 80, 8080 and 443 of every address, and echoes lines at port 7000. It is
+for a network namespace of the test's own. /echo returns the request, /stream waits halfway for a
 file called go, and /cut ends in a reset.
 """
 
