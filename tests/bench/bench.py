@@ -7,9 +7,11 @@ import agents
 import chat
 import filters
 import network
+import projects
 import scale
 
-SECTIONS = {"chat": chat.latency, "idle": chat.idle, "control": chat.control,
+SECTIONS = {"projects": projects.review,
+            "chat": chat.latency, "idle": chat.idle, "control": chat.control,
             "agents": agents.warm_against_cold, "channels": scale.channels,
             "automation": scale.automation, "extract": filters.extract,
             "format": filters.format_markdown, "commands": scale.commands, "drain": scale.drain,
