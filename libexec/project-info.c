@@ -11,7 +11,7 @@
 
 static const char usage[] =
     "usage: project-info WORKSPACE          print checkout or in-place, a space, and the desk\n"
-    "       project-info --writer PATH...   print a workspace whose agent can write there\n";
+    "       project-info --writers PATH     print each workspace whose agent can write there\n";
 
 static bool is_writable_in(const char *workspace, const char *path)
 {
@@ -25,28 +25,25 @@ static bool is_writable_in(const char *workspace, const char *path)
 	return false;
 }
 
-static void print_writer(char **paths)
+static void print_writers(const char *path)
 {
 	autostrings struct strings names = {0};
 	workspace_list(&names);
-	for (; *paths; paths++)
-		for (size_t i = 0; i < names.count; i++)
-			if (is_writable_in(names.items[i], *paths)) {
-				puts(names.items[i]);
-				return;
-			}
+	for (size_t i = 0; i < names.count; i++)
+		if (is_writable_in(names.items[i], path))
+			puts(names.items[i]);
 }
 
 int main(int argc, char **argv)
 {
-	static const struct option options[] = {{"writer", no_argument, NULL, 'w'}, {0}};
+	static const struct option options[] = {{"writers", no_argument, NULL, 'w'}, {0}};
 	program_start_helper(argv, usage);
 	bool writer = program_option(argc, argv, options) == 'w';
 	if (optind == argc)
 		program_misuse("give a workspace or a path");
 	settings_open(NULL);
 	if (writer) {
-		print_writer(argv + optind);
+		print_writers(argv[optind]);
 		return EX_OK;
 	}
 	autoproject struct project project = project_of(argv[optind]);

@@ -12,9 +12,10 @@ unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY G
 JOURNAL=refs/worktree/claw-applying
 
 require_no_writer() {
-	writer=$("$LIBEXEC/project-info" --writer -- "$@")
+	writer=$("$LIBEXEC/project-info" --writers "$1")
+	writer=${writer%%[!a-z0-9_.-]*}
 	[ -z "$writer" ] ||
-		die 77 "the agent of $writer can write $desk, so it is not safe to run Git there; see 'claw mount -w $writer list'"
+		die 77 "the agent of $writer can write $1, so it is not safe to run Git there; see 'claw mount -w $writer list'"
 }
 
 borrow_objects() {
@@ -121,16 +122,24 @@ keep_at_desk() {
 	rm "$scratch/pack"
 }
 
-# owners_share SNAPSHOT [LIST]: prints a tree of HEAD with the owner's own uncommitted work, and lists
-# its paths in $scratch/owners. A file that is just as /apply left it is the agent's work.
-owners_share() (
-	committed=$(tree_of "$(head_of "$1")")
+# list_owners SNAPSHOT [FILE]: lists in $scratch/owners the paths of the owner's own uncommitted
+# work. A file that is just as /apply left it is the agent's, and so are the entries in FILE.
+list_owners() {
 	cat "$review/applied" ${2:+"$2"} >"$scratch/agents" 2>/dev/null || true
-	changed_entries "$committed" "$1" >"$scratch/uncommitted" &&
-		lines_not_in "$scratch/agents" <"$scratch/uncommitted" >"$scratch/entries" || exit
-	cut -f 2 "$scratch/entries" >"$scratch/owners"
-	amend_tree "$committed" <"$scratch/entries"
-)
+	changed_entries "$(tree_of "$(head_of "$1")")" "$1" >"$scratch/uncommitted" &&
+		lines_not_in "$scratch/agents" <"$scratch/uncommitted" >"$scratch/entries" &&
+		cut -f 2 "$scratch/entries" >"$scratch/owners"
+}
+
+# The same, and prints a tree of HEAD with that work.
+owners_share() {
+	list_owners "$@" || return
+	if cmp -s "$scratch/entries" "$scratch/uncommitted"; then
+		tree_of "$1"
+	else
+		amend_tree "$(tree_of "$(head_of "$1")")" <"$scratch/entries"
+	fi
+}
 
 # replay SNAPSHOT TIP ONTO: prints the agent's commits since SNAPSHOT, up to TIP, as they are on top
 # of ONTO. What `git commit -a` swept in of the owner's uncommitted work is taken out again.

@@ -110,7 +110,7 @@ read_words() {
 # A button acts only on the work that its line showed.
 require_shown() {
 	[ -n "$shown" ] && [ "$shown" != "$id" ] || return 0
-	text=$(snapshots describe </dev/null | summary 'table | amount("all"; 5), warnings')
+	text=$(snapshots describe "$work" </dev/null | summary 'table | amount("all"; 5), warnings')
 	refuse "The work has changed since that message, so nothing was done. It is now: ${text:-nothing}" \
 		Diff /diff "$1" "/${0##*/} $id"
 }

@@ -25,7 +25,7 @@ def amount($kind; $most):
 	def total($column): [$files[][$column] | tonumber? // 0] | add;
 	[($files | select(length > 0) | "\(length | count("file")) (+\(total(1)) −\(total(2)))"),
 		($commits | select(. > 0) | count("commit"))] | join(", ") +
-	if $files == [] or $most == 0 then "" else ": " + ($files | map(.[3]) | names($most)) end;
+	if $files == [] then "" else ": " + ($files | map(.[3]) | names($most)) end;
 
 def warnings:
 	([rows("all")[][3] | select(runs_unasked)] | select(length > 0) |

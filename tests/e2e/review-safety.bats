@@ -84,12 +84,17 @@ nothing_sprang() {
 	same "$(fingerprint "$DESK")" "$before"
 }
 
-@test "the host runs no Git at a desk that another workspace can write" {
+@test "the host runs no Git at a desk or a remote that another workspace can write" {
 	add_project
 	turn 'echo x >x'
 	claw mount add --write --allow "$DESK"
 	run -77 app apply
 	contains "$output" 'the agent of main can write'
+
+	claw mount rm "$DESK"
+	add_remote
+	claw mount add --write --allow "$PWD/remote.git"
+	run -77 app push
 }
 
 @test "odd names and contents stay text, and arrive whole" {

@@ -295,3 +295,19 @@ M  b
 		contains "$output" 'main is no project'
 	done
 }
+
+@test "a desk may be a partial clone, and a filtered file stays a pointer in the checkout" {
+	git config --global filter.large.clean 'sed s/content/pointer/'
+	git config --global filter.large.smudge 'sed s/pointer/content/'
+	echo 'big filter=large' >"$DESK/.gitattributes" && echo content >"$DESK/big" && echo x >"$DESK/b"
+	desk add . && desk commit -qm second && desk config uploadpack.allowFilter true
+	git clone -q --filter=blob:none "file://$DESK" "$HOME/partial"
+	DESK=$HOME/partial
+	add_project
+	turn 'cp big seen; git add -A; git commit -qm third'
+	app apply
+	same "$(
+		cat "$DESK/seen" "$DESK/big"
+		desk status -s
+	)" $'pointer\ncontent'
+}
