@@ -38,6 +38,7 @@ needs_to_run() {
 		flock             util-linux            util-linux      flock             util-linux flock
 		/usr/share/zoneinfo/Europe/Paris tzdata tzdata          tzdata            tzdata    -
 	EOF
+	[ "$(uname)" != Darwin ] || echo npm - - - - node
 	[ "$(uname)" != Linux ] || cat <<-'EOF'
 		linux/seccomp.h   linux-libc-dev        kernel-headers  linux-headers     linux-api-headers -
 		certificates      ca-certificates       ca-certificates ca-certificates   ca-certificates -
@@ -62,6 +63,8 @@ needs_to_test() {
 		strace            strace                strace          strace            strace    -
 		openssl           openssl               openssl         openssl           openssl   -
 		podman            podman,runc           podman,runc     podman,runc       podman,runc -
+		socat             socat                 socat           socat             socat     -
+		rg                ripgrep               ripgrep         ripgrep           ripgrep   -
 		catatonit         catatonit             catatonit       catatonit         catatonit -
 		chromium          chromium              chromium        chromium          chromium  -
 		cron              cron                  -               -                 -         -
@@ -189,6 +192,9 @@ install_claw() {
 	echo "Building, which takes up to a minute, and installing into $prefix"
 	build install PREFIX="$(printf '%s' "$prefix" | sed 's/\$/$$/g')"
 	allow_bwrap
+	if [ "$(uname)" = Darwin ] || [ -d "$home/srt" ]; then
+		"$prefix/libexec/claw/install-srt" || warn "the sandbox is missing, until: $claw setup"
+	fi
 
 	case :$PATH: in
 	*:"$prefix/bin":* | *:"$prefix/bin/":*) typed=claw ;;

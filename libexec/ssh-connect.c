@@ -15,13 +15,13 @@
 
 int main(int argc, char **argv)
 {
-	if (argc != 3) {
-		fputs("usage: ssh-connect HOST PORT\n", stderr);
+	if (argc != 3 && argc != 4) {
+		fputs("usage: ssh-connect HOST PORT [PROXY-PORT]\n", stderr);
 		return EX_USAGE;
 	}
-	struct sockaddr_in address = {.sin_family = AF_INET,
-	                              .sin_port = htons(NETWORK_PROXY_PORT),
-	                              .sin_addr = {htonl(INADDR_LOOPBACK)}};
+	long port = argv[3] ? strtol(argv[3], NULL, 10) : NETWORK_PROXY_PORT;
+	struct sockaddr_in address = {
+	    .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 	int proxy = socket(AF_INET, SOCK_STREAM, 0);
 	signal(SIGPIPE, SIG_IGN);
 	if (connect(proxy, (struct sockaddr *)&address, sizeof address) ||

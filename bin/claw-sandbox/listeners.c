@@ -3,7 +3,9 @@
 #include "base/log.h"
 #include "base/platform/namespace.h"
 #include "base/process/child.h"
+#include "base/text/text.h"
 #include "net/server.h"
+#include "srt.h"
 
 #include <netinet/in.h>
 #include <unistd.h>
@@ -82,7 +84,7 @@ int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
 		listener->port = port;
 	else
 		bind_listener(listener, socket(AF_INET, SOCK_STREAM, 0));
-	return listener->port;
+	return text_equal(sandbox->runtime, "srt") ? srt_pass_port(listener->port) : listener->port;
 }
 
 void listeners_start(int network)

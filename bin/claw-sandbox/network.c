@@ -9,6 +9,7 @@
 #include "base/text/text.h"
 #include "forwards.h"
 #include "listeners.h"
+#include "runtime_choice.h"
 #include "workspace/network_rules.h"
 
 #include <fcntl.h>
@@ -21,22 +22,26 @@ static const char *workspace;
 static struct strings models, owners_proxy;
 static char *running_marker;
 
+static const char *const proxy_names[] = {"http_proxy", "https_proxy", "all_proxy", "no_proxy",
+                                          "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"};
+
 /* The owner's proxy becomes our proxy's upstream, so its password stays on the host. */
-static void lead_to_proxy(struct sandbox *sandbox)
+static void take_owners_proxy(struct sandbox *sandbox)
 {
-	static const char *const names[] = {"http_proxy", "https_proxy", "all_proxy", "no_proxy",
-	                                    "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"};
-	autofree char *proxy = format("http://127.0.0.1:%d", NETWORK_PROXY_PORT);
-	for (size_t i = 0; i < COUNT(names); i++) {
-		const char *owners = json_string(sandbox->variables, names[i]);
+	for (size_t i = 0; i < COUNT(proxy_names); i++) {
+		const char *owners = json_string(sandbox->variables, proxy_names[i]);
 		if (owners)
-			strings_take(&owners_proxy, format("%s=%s", names[i], owners));
-		bool exemptions = text_in(names[i], "no_proxy NO_PROXY");
-		json_set_string(sandbox->variables, names[i],
-		                sandbox->offline ? NULL
-		                : exemptions     ? "localhost,127.0.0.1,::1,0.0.0.0"
-		                                 : proxy);
+			strings_take(&owners_proxy, format("%s=%s", proxy_names[i], owners));
+		json_set_string(sandbox->variables, proxy_names[i], NULL);
 	}
+}
+
+static void lead_to_proxy(struct sandbox *sandbox, int port, const char *exemptions)
+{
+	autofree char *proxy = format("http://127.0.0.1:%d", port);
+	for (size_t i = 0; i < COUNT(proxy_names); i++)
+		json_set_string(sandbox->variables, proxy_names[i],
+		                text_in(proxy_names[i], "no_proxy NO_PROXY") ? exemptions : proxy);
 }
 
 /* The names that programs give to the address of a model. */
@@ -49,16 +54,23 @@ static bool names_model(const char *name)
 void network_prepare(struct sandbox *sandbox)
 {
 	workspace = sandbox->workspace;
+	if (text_equal(sandbox->runtime, "srt")) { /* whose ports are on the host's loopback */
+		take_owners_proxy(sandbox);
+		return;
+	}
 	sandbox->own_network = sandbox->offline ? sandbox_enabled() : !network_is_hosts(workspace);
 	if (!sandbox->own_network)
 		return;
 	if (!sandbox->offline &&
 	    !(platform_has_network_namespaces() && text_in(sandbox->runtime, "bwrap podman")))
-		die(EX_CONFIG,
+		runtime_fail(
+		    sandbox,
 		    "under %s, claw cannot keep the agent from this machine and its network. Use another "
 		    "runtime, or accept that with: claw config set sandbox.network host",
 		    sandbox->runtime);
-	lead_to_proxy(sandbox);
+	take_owners_proxy(sandbox);
+	if (!sandbox->offline)
+		lead_to_proxy(sandbox, NETWORK_PROXY_PORT, "localhost,127.0.0.1,::1,0.0.0.0");
 }
 
 void network_allow_model(const char *address)
@@ -66,6 +78,29 @@ void network_allow_model(const char *address)
 	struct url url;
 	if (url_parse(&url, address) && url.destination.port)
 		strings_take(&models, destination_text(&url.destination));
+}
+
+static void allow_named_models(const struct sandbox *sandbox)
+{
+	json_each (variable, sandbox->variables)
+		if (names_model(variable->string))
+			network_allow_model(variable->valuestring);
+}
+
+int network_open_proxy(struct sandbox *sandbox)
+{
+	autostrings struct strings argv = {0};
+	allow_named_models(sandbox);
+	strings_take(&argv, program_path("libexec/claw/proxy"));
+	strings_add(&argv, workspace);
+	if (models.count)
+		strings_add_all(&argv, (const char *const *)models.items);
+	int port = listener_add(sandbox, NETWORK_PROXY_PORT, argv.items, owners_proxy.items);
+	/* 127.0.0.1 is for the gateway. The name localhost leads, through the proxy, to what is
+	 * granted. */
+	lead_to_proxy(sandbox, port, network_is_hosts(workspace) ? "localhost,127.0.0.1" : "127.0.0.1");
+	json_set_string(sandbox->variables, "NODE_USE_ENV_PROXY", "1");
+	return port;
 }
 
 static void add_file(struct launch *launch, const char *source, const char *target)
@@ -118,9 +153,7 @@ void network_plan(const struct sandbox *sandbox, struct launch *launch)
 
 	cJSON_Delete(network_rules_read(workspace, NULL)); /* says so now, if they are broken */
 	add_configuration(launch);
-	json_each (variable, sandbox->variables)
-		if (names_model(variable->string))
-			network_allow_model(variable->valuestring);
+	allow_named_models(sandbox);
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		die(EX_OSERR, "cannot make a socket: %s", strerror(errno));
 	handshake = ends[0];

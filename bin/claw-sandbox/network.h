@@ -14,6 +14,9 @@ void network_prepare(struct sandbox *sandbox);
  */
 void network_allow_model(const char *url);
 
+/* For srt, in place of network_plan: serves the proxy alone. Returns its port inside. */
+int network_open_proxy(struct sandbox *sandbox);
+
 /* Adds the runtime's options. A container's command must then wait: see NETWORK_WAIT. */
 void network_plan(const struct sandbox *sandbox, struct launch *launch);
 

@@ -14,6 +14,7 @@ enum launch_kind {
 	LAUNCH_BARE,
 	LAUNCH_BWRAP,
 	LAUNCH_CONTAINER,
+	LAUNCH_SRT,
 };
 
 struct launch {

@@ -28,13 +28,14 @@ char *runtime_search_path(void)
 
 static char *find(const char *runtime)
 {
-	autofree char *path = runtime_search_path();
+	autofree char *path =
+	    text_equal(runtime, "srt") ? home_path(SRT_DIRECTORY) : runtime_search_path();
 	return program_find(runtime, path);
 }
 
 static char *choice_file(bool shared)
 {
-	return home_path("state/runtime%s", shared ? ".shared" : "");
+	return home_path(RUNTIME_CHOICE_FILE "%s", shared ? ".shared" : "");
 }
 
 void runtime_forget(void)
@@ -101,10 +102,11 @@ static char *first_that_works(const struct sandbox *sandbox)
 			strings_add(&installed, runtimes.items[i]);
 	}
 	if (!installed.count)
-		runtime_fail(sandbox,
-		             "there is no sandbox to run the agent in: install bubblewrap (on Linux), "
-		             "Podman, Docker or Apple's container, or set sandbox.runtime to none to give "
-		             "the agent all your rights");
+		runtime_fail(
+		    sandbox,
+		    "there is no sandbox to run the agent in: on Linux install bubblewrap, and on "
+		    "macOS run 'claw setup'. Or set sandbox.runtime to none, to give the agent all "
+		    "your rights");
 	autobuf struct buf reasons = {0};
 	for (size_t i = 0; i < installed.count; i++)
 		if (installed.count == 1 || works(sandbox, installed.items[i], &reasons)) {
@@ -121,8 +123,14 @@ void runtime_choose(struct sandbox *sandbox)
 	if (text_equal(sandbox->runtime, "auto"))
 		sandbox->runtime = first_that_works(sandbox);
 	if (sandbox_enabled() && !(sandbox->runtime_path = find(sandbox->runtime)))
-		runtime_fail(sandbox, "%s is not installed: install it, or set sandbox.runtime to auto",
-		             sandbox->runtime);
+		runtime_fail(sandbox, "%s is not installed: %s, or set sandbox.runtime to auto",
+		             sandbox->runtime,
+		             text_equal(sandbox->runtime, "srt") ? "run 'claw setup'" : "install it");
+	if (sandbox->shared && text_equal(sandbox->runtime, "srt"))
+		runtime_fail(sandbox,
+		             "others than the owner can write to the workspace %s, and srt cannot "
+		             "limit their processes and memory: it needs bubblewrap or a container runtime",
+		             sandbox->workspace);
 	autofree char *problem = home_path(SANDBOX_PROBLEM_FILE);
 	if (!sandbox->shared)
 		unlink(problem);

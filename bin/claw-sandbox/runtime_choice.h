@@ -6,7 +6,7 @@
 
 #include "sandbox.h"
 
-#define SANDBOX_RUNTIMES "bwrap podman docker container" /* in the order that auto tries */
+#define SANDBOX_RUNTIMES "bwrap srt podman docker container" /* in the order that auto tries */
 
 /* Sets `runtime`, unless it is set, and `runtime_path`. Exits if there is none that works. */
 void runtime_choose(struct sandbox *sandbox);

@@ -14,7 +14,7 @@ struct project project_of(const char *workspace)
 	char *files = in_place ? xstrdup(desk) : workspace_state(workspace, "checkout");
 	return (struct project){.desk = xstrdup(desk),
 	                        .files = files,
-	                        .shown = xstrdup(sandbox_enabled() ? desk : files),
+	                        .shown = xstrdup(sandbox_has_mounts() ? desk : files),
 	                        .in_place = in_place};
 }
 

@@ -99,3 +99,13 @@ bool sandbox_enabled(void)
 {
 	return !text_equal(setting_text("sandbox.runtime"), "none");
 }
+
+bool sandbox_has_mounts(void)
+{
+	const char *runtime = setting_text("sandbox.runtime");
+	if (!text_equal(runtime, "auto"))
+		return !text_in(runtime, "none srt");
+	autofree char *file = home_path(RUNTIME_CHOICE_FILE), *chosen = file_text(file);
+	autofree char *srt = home_path(SRT_DIRECTORY);
+	return chosen ? !text_equal(chosen, "srt") : !file_exists(srt);
+}

@@ -18,7 +18,11 @@ bool workspace_make(const char *name);
 /* Whether someone other than an owner can write to it, or once could. Every group's is shared. */
 bool workspace_is_shared(const char *name);
 
-bool sandbox_enabled(void); /* sandbox.runtime is other than none */
+bool sandbox_enabled(void);    /* sandbox.runtime is other than none */
+bool sandbox_has_mounts(void); /* the runtime can show a directory at another's path */
+
+#define RUNTIME_CHOICE_FILE "state/runtime"   /* in claw's home: the runtime that auto has taken */
+#define SRT_DIRECTORY "srt/node_modules/.bin" /* likewise: where install-srt puts that one */
 
 /* In claw's home: why the runtime failed at the last start, if it did. */
 #define SANDBOX_PROBLEM_FILE "state/sandbox-problem"

@@ -15,7 +15,7 @@
 #   --projects DIR            where your repositories are, for /workspace to offer; or none
 #   --timezone ZONE
 #   --heartbeat SECONDS       0 is off
-#   --sandbox RUNTIME         auto, bwrap, podman, docker, container or none
+#   --sandbox RUNTIME         auto, bwrap, srt, podman, docker, container or none
 #   --no-start                only write the settings
 #   --yes                     ask nothing
 # shellcheck source=lib/sh/common.sh
@@ -115,7 +115,10 @@ choose_mcp_servers "$mcp_servers"
 choose_setting projects_dir 'Folder of your repositories, to choose from in the chat' "$projects" "$(usual_projects_dir)"
 choose_setting timezone 'Time zone' "$timezone" "$(system_zone)"
 choose_setting monitoring.heartbeat_interval 'Seconds between heartbeats (0 is off)' "$heartbeat"
-choose_setting sandbox.runtime 'Sandbox (auto, bwrap, podman, docker, container or none)' "$sandbox"
+choose_setting sandbox.runtime 'Sandbox (auto, bwrap, srt, podman, docker, container or none)' "$sandbox"
+case $(uname):$(setting sandbox.runtime) in
+Darwin:auto | *:srt) "$LIBEXEC/install-srt" || true ;; # the check says what is amiss
+esac
 if claw-sandbox --check; then
 	offer_login
 else

@@ -20,7 +20,7 @@ static const struct setting general[] = {
     {"models.retry_timeout", SETTING_COUNT, .default_value = "45"},
     {"models.parallel", SETTING_COUNT, .default_value = "4"},
     {"sandbox.runtime", SETTING_CHOICE, "auto",
-     .choices = "auto bwrap podman docker container none"},
+     .choices = "auto bwrap srt podman docker container none"},
     {"sandbox.image", SETTING_TEXT, "claw-agent", .variable = "CONTAINER_IMAGE"},
     {"sandbox.network", SETTING_CHOICE, "public", .choices = "public allowlist host"},
     {"sandbox.guest_memory", SETTING_COUNT, .default_value = "2048"},
