@@ -87,6 +87,14 @@ int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
 	return text_equal(sandbox->runtime, "srt") ? srt_pass_port(listener->port) : listener->port;
 }
 
+bool listener_has_port(int port)
+{
+	const struct listener *listener = added;
+	while (listener && listener->port != port)
+		listener = listener->next;
+	return listener;
+}
+
 void listeners_start(int network)
 {
 	for (struct listener *listener = added; listener; listener = listener->next) {

@@ -76,7 +76,10 @@ void network_prepare(struct sandbox *sandbox)
 void network_allow_model(const char *address)
 {
 	struct url url;
-	if (url_parse(&url, address) && url.destination.port)
+	if (!url_parse(&url, address) || !url.destination.port)
+		return;
+	/* Such an address is the gateway's, and says nothing about that port on the host. */
+	if (!text_equal(url.destination.host, "127.0.0.1") || !listener_has_port(url.destination.port))
 		strings_take(&models, destination_text(&url.destination));
 }
 
