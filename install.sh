@@ -33,6 +33,7 @@ needs_to_run() {
 		md4c.h            libmd4c-dev           md4c-devel      md4c-dev          md4c      md4c
 		wslay/wslay.h     libwslay-dev          wslay-devel     wslay-dev         libwslay  wslay
 		jq                jq                    jq              jq                jq        jq
+		git               git                   git             git               git       git
 		tmux              tmux                  tmux            tmux              tmux      tmux
 		qrencode          qrencode              qrencode        libqrencode-tools qrencode  qrencode
 		flock             util-linux            util-linux      flock             util-linux flock
@@ -69,7 +70,6 @@ needs_to_test() {
 		chromium          chromium              chromium        chromium          chromium  -
 		cron              cron                  -               -                 -         -
 		busybox           busybox               busybox         busybox           busybox   -
-		git               git                   git             git               git       git
 		ssh-keygen        openssh-client        openssh-clients openssh-keygen    openssh   -
 		dropbear          dropbear-bin          dropbear        dropbear          dropbear  dropbear
 		/usr/bin/pip3     python3-pip           python3-pip     py3-pip           python-pip -
