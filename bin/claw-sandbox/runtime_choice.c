@@ -7,6 +7,7 @@
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
+#include "view.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -23,7 +24,14 @@ char *runtime_search_path(void)
 {
 	autofree char *own = path_expand("~/.local/bin");
 	const char *ours = getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
-	return format("%s:%s:%s:%s", ours, owner_search_path(), usual_places, own);
+	autofree char *all = format("%s:%s:%s:%s", ours, owner_search_path(), usual_places, own);
+	autostrings struct strings places = {0};
+	struct buf path = {0};
+	strings_split(&places, all, ":");
+	for (size_t i = 0; i < places.count; i++) /* none that may be in a workspace */
+		if (*places.items[i] == '/' && !path_within(places.items[i], home_directory()))
+			buf_printf(&path, "%s%s", path.length ? ":" : "", places.items[i]);
+	return buf_take(&path);
 }
 
 static char *find(const char *runtime)
