@@ -119,6 +119,8 @@ static void send_typing(void *context)
 	if (!preview->channel->typing_lasts)
 		return;
 	long long wait = chat_busy_for(preview->key);
+	if (!wait)
+		wait = pace_take_typing(preview->key);
 	timer_start(&preview->typing, wait ? wait : preview->channel->typing_lasts * 4 / 5, send_typing,
 	            preview);
 	if (!wait)

@@ -67,7 +67,8 @@ static void on_result(void *context, const struct call_result *result)
 	    cleanup->tries >= TRIES_MAX)
 		cleanup_free(cleanup);
 	else
-		timer_start(&cleanup->timer, clock_backoff(cleanup->tries, SECOND, HOUR), attempt, cleanup);
+		timer_start(&cleanup->timer, result->wait + clock_backoff(cleanup->tries, SECOND, HOUR),
+		            attempt, cleanup);
 }
 
 static void attempt(void *context)

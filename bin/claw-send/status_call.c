@@ -14,12 +14,23 @@ struct call {
 
 static int running;
 
+/* The key of the rate limit that applies to it. Caller frees. */
+static char *limit_of(const struct action *action)
+{
+	autofree char *key = chat_key(action->record);
+	bool reacts = action->kind == ACTION_REACT || action->kind == ACTION_UNREACT;
+	return format("%s%s", key,
+	              action->kind == ACTION_TYPING ? " typing"
+	              : reacts                      ? " reactions"
+	                                            : "");
+}
+
 static void finished(struct action *action, const struct call_result *result)
 {
 	struct call *call = action->context;
-	autofree char *key = chat_key(action->record);
+	autofree char *limit = limit_of(action);
 	if (result->kind == RESULT_RATE_LIMITED)
-		cooldown_start(key, result->wait);
+		cooldown_start(limit, result->wait);
 	if (result->kind != RESULT_OK)
 		log_in(record_channel(action->record), LOG_INFO, "%s: cannot show progress: %s",
 		       json_text(action->record, "inReplyTo"), result->reason ? result->reason : "");
@@ -56,7 +67,12 @@ void status_call_start(struct status_call request)
 	    .context = call,
 	};
 	running++;
-	if (call->action.chat || call->action.user)
+	autofree char *limit = limit_of(&call->action);
+	long long wait = cooldown_left(limit);
+	if (wait)
+		finished(&call->action, &(struct call_result){RESULT_RATE_LIMITED, .reason = "a rate limit",
+		                                              .wait = wait});
+	else if (call->action.chat || call->action.user)
 		channel->perform(&call->action);
 	else
 		finished(&call->action, &(struct call_result){.kind = RESULT_REFUSED, .reason = "no chat"});

@@ -1,6 +1,6 @@
 /*
- * A call that shows progress (typing, a reaction, a preview) or removes it. It is tried once. If it
- * meets a rate limit, the whole chat waits.
+ * A call that shows progress (typing, a reaction, a preview) or removes it. It is tried once. If a
+ * preview meets a rate limit, the whole chat waits. Typing and reactions have limits of their own.
  */
 #pragma once
 

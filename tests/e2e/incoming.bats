@@ -315,3 +315,15 @@ real_names_reach_the_agent() {
 	[[ $(prompt 2) == 'true?'*theirs*edited*'false?' ]]
 	eventually no_files_left
 }
+
+@test "discord: an edit that removes the mention withdraws the message, and others stay unseen" {
+	use discord
+	configure --arg room "$ROOM" '.channels.discord.groups = [$room]'
+	receive claw-dc-recv
+	act ready
+	act edit "$(fake say "{text: \"chatter\", chat: \"$ROOM\"}")" 'more chatter'
+	order=$(fake say "{text: \"<@$DC_BOT> order ten\", chat: \"$ROOM\"}")
+	got length 1
+	act edit "$order" 'order none'
+	got '[length, .[1].kind, .[1].amends == .[0].id, (.[1].message | test("withdrew"))]' '[2,"edit",true,true]'
+}

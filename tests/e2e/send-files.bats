@@ -27,16 +27,22 @@ shown() {
 	telegram messages | jq -r '.[] | [.kind, .file.name, .text | select(. and . != "")] | join(" ")'
 }
 
-@test "a file goes as a photo, a voice note or a document, by its bytes and its size" {
+@test "a file goes as a photo, a video, audio, a voice note or a document, by its bytes and its size" {
 	send 'a chart' "$(stage fits.png $((10 << 20)) "$(png 800 600)")" \
 		"$(stage heavy.png $(((10 << 20) + 1)) "$(png 800 600)")" \
 		"$(stage tall.png 100 "$(png 100 2100)")" "$(stage a.png 20 "b'<html>'")" \
-		"$(stage note 100 "b'OggS' + bytes(24) + b'OpusHead'")"
+		"$(stage note 100 "b'OggS' + bytes(24) + b'OpusHead'")" \
+		"$(stage clip.mp4 100 "bytes(4) + b'ftypisom'")" "$(stage song.mp3 100 "b'ID3\4'")" \
+		"$(stage bare.mp3 100 "b'\xff\xe3'")" "$(stage memo.m4a 100 "bytes(4) + b'ftypM4A '")"
 	same "$(shown)" 'photo fits.png a chart
 document heavy.png
 document tall.png
 document a.png
-voice note'
+voice note
+video clip.mp4
+audio song.mp3
+audio bare.mp3
+audio memo.m4a'
 	telegram calls | jq -e 'all(.status == 200)'
 	same "$(ls "$QUEUE/files")" ''
 }
@@ -48,10 +54,12 @@ voice note'
 }
 
 @test "a file that is too large, gone or refused gets a notice, and the rest arrives" {
-	send here "$(stage big.zip $((60 << 20)))" '{"path": "/no/such/gone.txt"}' \
+	send here "$(stage big.zip $((60 << 20)))" "$(stage huge.zip $((2001 << 20)))" \
+		'{"path": "/no/such/gone.txt"}' \
 		"$(stage empty 0)" "$(stage fine.txt 4)"
 	same "$(shown)" "here
-The file big.zip could not be sent: at 60.0 MB it is over telegram's limit of 50 MB.
+The file big.zip could not be sent: it is too large for the Bot API server; Telegram's own takes 50 MB.
+The file huge.zip could not be sent: at 2001.0 MB it is over telegram's limit of 2000 MB.
 The file gone.txt could not be sent: No such file or directory.
 The file empty could not be sent: 400 Bad Request: file must be non-empty.
 document fine.txt"

@@ -111,6 +111,31 @@ shows() {
 		($later | map(.method)) == ["sendMessage"] and $later[0].at - .[$i].at >= 5'
 }
 
+@test "a rate limit on typing or a reaction holds up only more of the same" {
+	telegram fault '{"method": "sendChatAction", "status": 429, "retry_after": 600}'
+	telegram fault '{"method": "setMessageReaction", "status": 429, "retry_after": 600}'
+	progress '' '{waiting: true, inReplyTo: "m0"}'
+	calls setMessageReaction 1
+	progress working
+	calls sendChatAction 1
+	progress '' '{waiting: true, inReplyTo: "m2"}'
+	progress other '{inReplyTo: "m3"}'
+	calls sendMessageDraft 2
+	answer final
+	hear final
+	same "$(telegram calls | jq -c 'map(select(.method | test("ction")).status)')" '[429,429]'
+}
+
+@test "the topics of a chat share its allowance of typing" {
+	telegram budgets
+	for topic in {2..25}; do
+		progress working "{threadId: $topic, inReplyTo: \"m$topic\"}"
+	done
+	calls sendMessageDraft 2
+	telegram calls | jq -e 'all(.status == 200)'
+	same "$(calls sendChatAction | jq length)" 4
+}
+
 @test "a preview that is slow to post holds up no answer, and is still deleted" {
 	ROUTE=$GROUP
 	telegram fault '{"method": "sendMessage", "delay": 3}'

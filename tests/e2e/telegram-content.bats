@@ -39,7 +39,7 @@ setup() {
 
 @test "a file over the limit is reported, and its caption and the next message go on" {
 	document big_1.zip '{caption: "summarise"}' '{size: 25000000}'
-	steer say '{document: {file_id: "unasked", file_size: 25000000}}'
+	steer say '{document: {file_id: "unasked", file_size: 2500000000}}'
 	say next
 	receive
 	got 'map(.kind)' '["notice",null,"notice",null]'

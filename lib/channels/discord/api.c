@@ -104,9 +104,3 @@ void discord_call(const char *line, struct http_request request, discord_done *d
 	*call = (struct call){xstrdup(bucket), done, context};
 	http_start(&request, on_response, call);
 }
-
-void discord_open_direct(const char *user, discord_done *done, void *context)
-{
-	autojson cJSON *body = json_make("{recipient_id: %s}", user);
-	discord_call("POST /users/@me/channels", (struct http_request){.json = body}, done, context);
-}

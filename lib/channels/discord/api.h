@@ -3,8 +3,12 @@
 
 #include "channel/channel.h"
 
+#include <curl/curlver.h>
+
 #define DISCORD "discord"
-#define DISCORD_USER_AGENT "DiscordBot (claw, " CLAW_VERSION ")"
+/* Discord asks for the URL and version of the client library, and allows more after them. */
+#define DISCORD_USER_AGENT                                                                         \
+	"DiscordBot (https://curl.se/libcurl/, " LIBCURL_VERSION ") claw/" CLAW_VERSION
 #define DISCORD_NO_TOKEN                                                                           \
 	"discord has no token: get one at discord.com/developers/applications, under Bot, and put it " \
 	"in channels.discord.bot_token"
@@ -25,9 +29,6 @@ typedef void discord_done(void *context, struct call_result *result, const cJSON
  * A call that a known limit would refuse is not made, and ends at once in RESULT_RATE_LIMITED.
  */
 void discord_call(const char *line, struct http_request request, discord_done *done, void *context);
-
-/* The direct chat with `user`, as a channel object. */
-void discord_open_direct(const char *user, discord_done *done, void *context);
 
 /* An id as a number, or 0 if it is none. Later ids are larger. */
 unsigned long long snowflake(const char *id);

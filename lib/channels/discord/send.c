@@ -2,7 +2,7 @@
 #include "channels/discord/api.h"
 
 #include "base/text/text.h"
-#include "channel/bot.h"
+#include "channels/discord/direct.h"
 
 #define NO_EMBEDS 4
 #define NO_NOTIFICATION 4096
@@ -10,8 +10,6 @@
 #define LABEL_MAX 80
 #define UPLOAD_TIMEOUT (5 * MINUTE)
 #define HOURGLASS "%E2%8F%B3"
-
-static char *direct_key, *direct_chat; /* the last direct chat that was opened */
 
 static void on_response(void *context, struct call_result *result, const cJSON *body, int code)
 {
@@ -112,12 +110,6 @@ static void perform_in(struct action *action, const char *chat)
 		                                               .reason = "a Discord id is a number"});
 }
 
-static char *key_of(const char *user)
-{
-	autofree char *account = bot_account(DISCORD);
-	return format("%s %s", account, user);
-}
-
 static void on_direct_opened(void *context, struct call_result *result, const cJSON *channel,
                              int code)
 {
@@ -126,18 +118,17 @@ static void on_direct_opened(void *context, struct call_result *result, const cJ
 		action->finished(action, result);
 		return;
 	}
-	replace(&direct_key, key_of(action->user));
-	replace(&direct_chat, xstrdup(json_text(channel, "id")));
-	perform_in(action, direct_chat);
+	direct_note(action->user, json_string(channel, "id"));
+	perform_in(action, json_string(channel, "id"));
 }
 
 static void perform(struct action *action)
 {
-	autofree char *key = action->chat ? NULL : key_of(action->user);
-	if (action->chat || text_equal(key, direct_key))
-		perform_in(action, action->chat ? action->chat : direct_chat);
+	autofree char *chat = action->chat ? xstrdup(action->chat) : direct_find(action->user);
+	if (chat)
+		perform_in(action, chat);
 	else
-		discord_open_direct(action->user, on_direct_opened, action);
+		direct_open(action->user, on_direct_opened, action);
 }
 
 const struct channel discord = {.name = DISCORD,

@@ -4,6 +4,7 @@
 #include "net/http.h"
 
 #define TELEGRAM "telegram"
+#define TELEGRAM_FILE_LIMIT (2000LL << 20) /* in local mode; other servers refuse far less */
 #define TELEGRAM_NO_TOKEN                                                                          \
 	"telegram has no token: get one from @BotFather, and put it in channels.telegram.bot_token"
 

@@ -13,12 +13,14 @@
 #define GENERAL_TOPIC "1" /* the API rejects this id, so it is left out */
 #define ROW_UNITS 24      /* of labels side by side on a phone */
 #define ROW_BUTTONS 4
+#define TOO_LARGE "it is too large for the Bot API server; Telegram's own takes 50 MB"
 
 struct medium {
 	const char *method, *field;
 };
 
-static const struct medium photo = {"sendPhoto", "photo"}, voice = {"sendVoice", "voice"},
+static const struct medium photo = {"sendPhoto", "photo"}, video = {"sendVideo", "video"},
+                           audio = {"sendAudio", "audio"}, voice = {"sendVoice", "voice"},
                            document = {"sendDocument", "document"};
 
 static const struct medium *medium_for(const struct action *action)
@@ -32,7 +34,10 @@ static const struct medium *medium_for(const struct action *action)
 	    json_integer(action->file, "size") <= PHOTO_BYTES && width + height <= PHOTO_SIDES &&
 	    width <= height * PHOTO_RATIO && height <= width * PHOTO_RATIO)
 		return &photo;
-	return text_in(type, "audio/ogg audio/mpeg audio/mp4") ? &voice : &document;
+	return text_equal(type, "video/mp4")           ? &video
+	       : text_in(type, "audio/mpeg audio/mp4") ? &audio
+	       : text_equal(type, "audio/ogg")         ? &voice
+	                                               : &document;
 }
 
 /* Telegram's errors about markup and media vary, so any 400 gets one more try in plain form. */
@@ -50,7 +55,7 @@ static void on_response(void *context, const struct http_response *response)
 	autofree char *error = telegram_succeeded(response) ? NULL : telegram_error(response);
 	autofree char *moved = json_id(json_get(response->json, "parameters.migrate_to_chat_id"));
 	autofree char *posted = json_id(json_get(response->json, "result.message_id"));
-	result.reason = error;
+	result.reason = response->status == 413 ? TOO_LARGE : error;
 	result.id = moved ? moved : posted;
 	if (telegram_retry_after(response))
 		result.wait = telegram_retry_after(response);
@@ -196,5 +201,5 @@ const struct channel telegram = {
     .has_edits = true,
     .has_buttons = true,
     .has_captions = true,
-    .upload_limit = 50 * MIB,
+    .upload_limit = TELEGRAM_FILE_LIMIT,
 };

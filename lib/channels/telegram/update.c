@@ -4,32 +4,6 @@
 #include "base/text/text.h"
 #include "channels/telegram/account.h"
 #include "channels/telegram/content.h"
-#include "store/settings/settings.h"
-
-static void on_file_path(void *context, const struct http_response *response)
-{
-	const char *path = json_string(response->json, "result.file_path");
-	if (path && telegram_token()) {
-		autofree char *url = format("%s/file/bot%s/%s", setting_text("channels.telegram.api_url"),
-		                            telegram_token(), path);
-		download_http(context, (struct http_request){.url = url});
-		return;
-	}
-	autofree char *error = telegram_error(response);
-	download_end(context,
-	             strstr(error, "file is too big")                           ? DOWNLOAD_TOO_LARGE
-	             : response->status == 400 && !strstr(error, "temporarily") ? DOWNLOAD_FAILED
-	                                                                        : DOWNLOAD_RETRY,
-	             error);
-}
-
-void telegram_download(struct download *download)
-{
-	autojson cJSON *body = json_make("{file_id: %s}", json_text(download->file, "id"));
-	download->call =
-	    telegram_call("getFile", (struct http_request){.json = body, .timeout = 2 * MINUTE},
-	                  on_file_path, download);
-}
 
 cJSON *telegram_wanted_updates(void)
 {

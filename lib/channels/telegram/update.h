@@ -4,9 +4,7 @@
 #include "channel/intake.h"
 
 #define TELEGRAM_NOT_STORED "cannot store a message, so it stays with Telegram: %s"
-#define TELEGRAM_FILE_LIMIT (20 << 20) /* the most that a bot may download */
 
-downloader telegram_download;
 cJSON *telegram_wanted_updates(void); /* for allowed_updates; caller frees */
 
 /* Needs account_bot. False, with errno, if the update must be delivered again. */

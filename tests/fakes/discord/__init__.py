@@ -69,7 +69,7 @@ class Discord(People, Sending, Gateway, Service):
         raise error(404, 0, "404: Not Found")
 
     def perform(self, request, method, path):
-        if not request.headers.get("User-Agent", "").startswith("DiscordBot ("):
+        if not re.match(r"DiscordBot \(https?://\S+, \S+\)", request.headers["User-Agent"] or ""):
             raise error(403, 40333, "internal network error")
         if method != "callback" and request.headers["Authorization"] != "Bot " + self.token:
             raise error(401, 0, "401: Unauthorized")

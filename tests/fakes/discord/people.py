@@ -177,8 +177,7 @@ class People:
         message = self.find(message["channel_id"], message["id"])
         if text is not None:
             message.update(content=text, edited_timestamp=datetime.now(timezone.utc).isoformat())
-            if f"<@{self.me['id']}>" in text:
-                message["mentions"] = [self.me]
+            message["mentions"] = [self.me] if f"<@{self.me['id']}>" in text else []
         self.announce("MESSAGE_UPDATE", message)
 
     def api_createThread(self, params, chat):

@@ -1,6 +1,7 @@
 """The files that people send."""
 
 import base64
+from pathlib import Path
 
 from service import Response
 
@@ -14,21 +15,27 @@ class Files:
         super().__init__()
         self.files = {}
         self.stalled = set()
+        self.local = None  # in local mode, the bot's directory
 
     def api_getFile(self, params):
         file_id = params.get("file_id")
         if file_id not in self.files:
             raise bad_request("invalid file_id")
-        if len(self.files[file_id]) > DOWNLOAD_LIMIT:
+        path = f"documents/{file_id}"
+        if self.local:
+            path = f"{self.local}/{path}"
+            Path(path).write_bytes(self.files[file_id])
+        elif len(self.files[file_id]) > DOWNLOAD_LIMIT:
             raise bad_request("file is too big")
         return {"file_id": file_id, "file_unique_id": file_id,
-                "file_size": len(self.files[file_id]), "file_path": f"documents/{file_id}"}
+                "file_size": len(self.files[file_id]), "file_path": path}
 
     def download(self, request):
         directory, _, file_id = request.route.rpartition("/")
 
         def perform():
-            if directory != f"/file/bot{self.token}/documents" or file_id not in self.files:
+            if (self.local or directory != f"/file/bot{self.token}/documents"
+                    or file_id not in self.files):
                 raise error(404, "Not Found")
             self.changed.wait_for(lambda: file_id not in self.stalled, 120)
             return Response(200, self.files[file_id])
@@ -40,6 +47,11 @@ class Files:
         self.files[file_id] = (text.encode() + base64.b64decode(encoded)).ljust(size, b"\0")
         if stalled:
             self.stalled.add(file_id)
+
+    def control_local(self, directory, folder=None):
+        """Becomes a self-hosted server in local mode, which names files and serves none."""
+        self.local = Path(directory, folder or self.token)
+        (self.local / "documents").mkdir(parents=True, exist_ok=True)
 
     def control_release(self):
         self.stalled.clear()

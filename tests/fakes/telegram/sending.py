@@ -60,6 +60,7 @@ class Sending:
         self.topics = {}  # by chat; where a test has named none, any but 1 will do
         self.spent = None  # (time, chat) of each message, once the budgets are on
         self.drafts = {}  # by chat
+        self.actions = []  # (time, chat) of each chat action and draft, likewise
 
     def limit(self, chat, seconds):
         if chat:
@@ -99,6 +100,15 @@ class Sending:
             raise self.limit(chat, math.ceil(60 - here[-20]))
         self.spent.append((now, chat))
 
+    def spend_action(self, chat):
+        """A limit apart from that on messages, which all of a chat's topics share."""
+        if self.spent is None:
+            return
+        here = [time.time() - at for at, where in self.actions if where == chat]
+        if sum(age < 5 for age in here) >= 20 or sum(age < 30 for age in here) >= 40:
+            raise self.limit(None, 5)
+        self.actions.append((time.time(), chat))
+
     def as_message(self, posted):
         return {"message_id": posted["id"], "date": int(posted["at"]), "from": self.me(),
                 "chat": self.chats[posted["chat"]], "text": posted["text"].strip()}
@@ -130,7 +140,7 @@ class Sending:
             file = params.get(file.removeprefix("attach://"))
         if not file:
             raise bad_request(f"there is no {kind} in the request")
-        if file["size"] > 50 * MIB:
+        if file["size"] > (2000 if self.local else 50) * MIB:
             raise error(413, "Request Entity Too Large")
         if not file["size"]:
             raise bad_request("file must be non-empty")
@@ -143,6 +153,12 @@ class Sending:
 
     def api_sendPhoto(self, params):
         return self.upload(params, "photo", check_photo)
+
+    def api_sendVideo(self, params):
+        return self.upload(params, "video")
+
+    def api_sendAudio(self, params):
+        return self.upload(params, "audio")
 
     def api_sendVoice(self, params):
         return self.upload(params, "voice")
@@ -174,13 +190,16 @@ class Sending:
         draft = {**checked_text(params, may_be_empty=True), "draft_id": params["draft_id"],
                  "thread": self.open_topic(chat, params), "can_stop": params.get("can_stop")}
         self.spend(chat)
+        self.spend_action(chat)
         self.drafts[chat] = draft
         return True
 
     def api_sendChatAction(self, params):
-        self.open_topic(self.open_chat(params), params)
+        chat = self.open_chat(params)
+        self.open_topic(chat, params)
         if params.get("action") not in ACTIONS:
             raise bad_request("wrong parameter action in request")
+        self.spend_action(chat)
         return True
 
     def api_setMessageReaction(self, params):

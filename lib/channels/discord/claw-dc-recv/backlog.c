@@ -3,9 +3,10 @@
 #include "access/identity.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "channel/cooldown.h"
 #include "channel/health.h"
 #include "channel/intake.h"
-#include "channels/discord/api.h"
+#include "channels/discord/direct.h"
 #include "cursor.h"
 #include "gateway.h"
 #include "message.h"
@@ -17,6 +18,7 @@
 #define PAGE 100
 #define LIVE_MAX 1000  /* past this, live messages are fetched like the missed ones */
 #define CALLS_APART 25 /* Discord allows 50 a second */
+#define OPENING "opening a direct chat" /* a cooldown, as Discord warns against many at once */
 
 /*
  * The gateway omits archived threads. These list the public ones, and the private ones that the bot
@@ -87,6 +89,8 @@ static bool offer(const struct chat *chat, const cJSON *message)
 	enum intake result = intake_offer(record);
 	if (result != INTAKE_FAILED && !chat->server)
 		cursor_note_person(chat->key, result == INTAKE_TAKEN);
+	if (result == INTAKE_TAKEN && !chat->server)
+		direct_note(chat->key, chat->channel);
 	return result != INTAKE_FAILED;
 }
 
@@ -144,6 +148,7 @@ static void on_direct_opened(void *context, struct call_result *result, const cJ
 		return;
 	if (!chat->channel)
 		chat->channel = xstrdup(json_string(channel, "id"));
+	direct_note(chat->key, chat->channel);
 	chat->behind = chat->channel;
 	next_step(chat);
 }
@@ -204,8 +209,11 @@ static void advance(void *context)
 {
 	struct chat *chat = context;
 	autofree char *line = NULL;
-	if (chat->behind && !chat->channel) {
-		discord_open_direct(chat->key, on_direct_opened, chat);
+	if (chat->behind && !chat->channel && cooldown_left(OPENING)) {
+		timer_start(&chat->timer, cooldown_left(OPENING), advance, chat);
+	} else if (chat->behind && !chat->channel) {
+		cooldown_start(OPENING, SECOND);
+		direct_open(chat->key, on_direct_opened, chat);
 	} else if (chat->server && !json_get(parents, chat->key)) {
 		line = format("GET /channels/%s", chat->channel);
 		discord_call(line, (struct http_request){0}, on_channel, chat);
@@ -275,8 +283,9 @@ void backlog_add(const cJSON *message, bool edited)
 
 void backlog_catch_up_direct(const char *user)
 {
+	autofree char *channel = direct_find(user);
 	if (snowflake(user))
-		chat_for(user, NULL, NULL, CALLS_APART)->behind = true;
+		chat_for(user, channel, NULL, CALLS_APART)->behind = true;
 }
 
 static bool is_allowed(const char *channel)

@@ -2,6 +2,7 @@
 
 #include "base/text/text.h"
 #include "channel/content.h"
+#include "channel/recent.h"
 #include "channels/discord/api.h"
 #include "markup.h"
 
@@ -31,6 +32,14 @@ static bool is_forward(const cJSON *message)
 	       discord_message_body(message) != message;
 }
 
+/* A message that we took, and that Discord hides since an edit removed our name. */
+static bool is_withdrawn(const cJSON *message, struct self self)
+{
+	autofree char *id = format("dc-%s", json_text(message, "id"));
+	return json_string(message, "edited_timestamp") && !*json_text(message, "content") &&
+	       !discord_mentioned(message, self.id) && recent_find(id);
+}
+
 bool discord_is_for_us(const cJSON *message, bool in_server, struct self self)
 {
 	long long type = json_integer(message, "type");
@@ -39,7 +48,8 @@ bool discord_is_for_us(const cJSON *message, bool in_server, struct self self)
 	    !snowflake(json_string(message, "channel_id")))
 		return false;
 	/* A forward names nobody, but the comment that goes with it may. */
-	return !in_server || names_us(message, self) || is_forward(message);
+	return !in_server || names_us(message, self) || is_forward(message) ||
+	       is_withdrawn(message, self);
 }
 
 /* Discord strips a file's name to ASCII, and keeps the rest as its title. Caller frees. */
@@ -131,6 +141,9 @@ cJSON *discord_message_record(const cJSON *message, bool in_server, struct self 
 	if (forward && in_server && !content.words.length && !content.has_files)
 		content_omit(&content,
 		             "Discord hides forwards in a server from me. Forward it in a direct message.");
+	if (in_server && is_withdrawn(message, self))
+		buf_puts(&content.words,
+		         "[The sender withdrew this message, by an edit that no longer mentions you.]");
 	if (!content_finish(&content, NULL)) /* Discord does not say who wrote a forward */
 		explain_blank(record, message,
 		              in_server && !*json_text(message, "content") &&

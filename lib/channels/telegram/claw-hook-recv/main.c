@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "channel/health.h"
 #include "channels/telegram/account.h"
+#include "channels/telegram/download.h"
 #include "channels/telegram/update.h"
 #include "server.h"
 #include "store/settings/settings.h"

@@ -7,6 +7,7 @@
 #include "base/file/file.h"
 #include "channel/health.h"
 #include "channels/telegram/account.h"
+#include "channels/telegram/download.h"
 #include "channels/telegram/update.h"
 #include "store/settings/settings.h"
 #include "store/stage/stage.h"
