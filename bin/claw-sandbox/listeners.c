@@ -84,7 +84,9 @@ int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
 		listener->port = port;
 	else
 		bind_listener(listener, socket(AF_INET, SOCK_STREAM, 0));
-	return text_equal(sandbox->runtime, "srt") ? srt_pass_port(listener->port) : listener->port;
+	if (text_equal(sandbox->runtime, "srt"))
+		listener->port = srt_pass_port(listener->port);
+	return listener->port;
 }
 
 bool listener_has_port(int port)

@@ -13,9 +13,8 @@
 
 #define OPEN_DIRECTORIES 32
 
-/* What nftw cannot pass to its callback. */
-static const struct strings *wanted;
-static struct strings *hidden;
+/* What nftw cannot pass to its callback: the marks that the policy lacks, and its list. */
+static struct strings missing, *hidden;
 
 /* Other blockedPatterns get another record, as the owner may have taken one out on purpose. */
 static char *record_of(const char *mount)
@@ -47,15 +46,15 @@ static struct strings marks_of(const struct strings *paths)
 	return marks;
 }
 
-static int hide_if_wanted(const char *path, const struct stat *status, int kind, struct FTW *at)
+static int hide_if_missing(const char *path, const struct stat *status, int kind, struct FTW *at)
 {
-	if (kind == FTW_SL || path_within_any(path, hidden))
+	if (kind == FTW_SL || (kind == FTW_NS && errno == ENOENT) || path_within_any(path, hidden))
 		return 0;
 	bool unknown = kind == FTW_DNR || kind == FTW_NS;
 	autostrings struct strings marks = {0};
 	if (!unknown)
 		add_marks(&marks, path, status);
-	if (unknown || strings_have(wanted, marks.items[0]) || strings_have(wanted, marks.items[1]))
+	if (unknown || strings_have(&missing, marks.items[0]) || strings_have(&missing, marks.items[1]))
 		strings_add(hidden, path);
 	return 0;
 }
@@ -63,7 +62,8 @@ static int hide_if_wanted(const char *path, const struct stat *status, int kind,
 void once_hidden_keep(struct mount_policy *policy, const char *mount)
 {
 	autofree char *path = record_of(mount), *record = file_text(path);
-	autostrings struct strings before = {0}, missing = {0}, now = marks_of(&policy->hidden);
+	autostrings struct strings before = {0}, now = marks_of(&policy->hidden);
+	strings_free(&missing);
 	strings_split(&before, record ? record : "", "\n");
 	for (size_t i = 0; i < before.count; i++)
 		if (!strings_have(&now, before.items[i]))
@@ -72,9 +72,8 @@ void once_hidden_keep(struct mount_policy *policy, const char *mount)
 		return;
 
 	size_t count = policy->hidden.count;
-	wanted = &missing;
 	hidden = &policy->hidden;
-	if ((policy->refused = nftw(mount, hide_if_wanted, OPEN_DIRECTORIES, FTW_PHYS)))
+	if ((policy->refused = nftw(mount, hide_if_missing, OPEN_DIRECTORIES, FTW_PHYS)))
 		replace(&policy->reason, format("it cannot be searched: %s", strerror(errno)));
 	if (policy->refused || hidden->count == count)
 		return;

@@ -38,7 +38,7 @@ if ! start_service; then
 	own_tmux new-session -d -s claw "$CLAW_PREFIX/bin/claw" run || own_tmux has-session -t claw
 fi
 "$LIBEXEC/status" --settled || die 69 "it did not stay up; 'claw run' shows why"
-[ $sandbox = works ] || die 78 "no turn can run until the sandbox is mended; 'claw doctor' checks again"
+[ "$sandbox" = works ] || die 78 "no turn can run until the sandbox is mended; 'claw doctor' checks again"
 
 # A hook may show a secret, such as a QR code, so they run only on a terminal.
 [ -t 1 ] || exit 0
