@@ -7,8 +7,9 @@
 
 #include "view.h"
 
-#define RUNTIME_FAILED 125 /* the line's status, which is also that of a failed container engine   \
-	                        */
+#define RUNTIME_FAILED                                                                             \
+	125 /* the line's status, which is also that of a failed container engine                      \
+	     */
 
 /* Adds a read-only file to the view, and returns the line. Caller frees. */
 char *proof_plan(struct view *view);
