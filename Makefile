@@ -51,6 +51,7 @@ programs = $(foreach path,$(patsubst %/main.c,%,$(filter $(SOURCES),$(wildcard $
 $(call programs,bin,bin/*)
 $(call programs,bin,lib/channels/*/claw-*)
 $(foreach folder,$(wildcard lib/channels/*),$(call programs,$(folder:lib/%=libexec/claw/%),$(folder)/probe))
+$(foreach folder,$(wildcard libexec/drivers/*),$(call programs,$(folder:libexec/%=libexec/claw/%),$(folder)/login))
 $(call programs,libexec/claw,libexec/*)
 $(call programs,libexec/claw,libexec/subcommands/*)
 $(foreach folder,$(patsubst %/driver.c,%,$(wildcard libexec/drivers/*/driver.c)), \

@@ -1,175 +1,173 @@
 #include "login.h"
 
-#include "base/file/directory.h"
 #include "base/file/file.h"
-#include "base/file/lock.h"
 #include "base/log.h"
+#include "base/platform/platform.h"
+#include "base/process/child.h"
 #include "base/text/text.h"
+#include "driver/loan.h"
 #include "driver/provider.h"
-#include "store/settings/home.h"
-#include "workspace/beneath.h"
+#include "driver/renewal.h"
+#include "gateway.h"
+#include "keys.h"
+#include "login_file.h"
+#include "network.h"
+#include "old_copies.h"
+#include "subscription.h"
 
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-static char *lent_path(const struct sandbox *sandbox, const cJSON *manifest, const char *name)
-{
-	return home_path("state/workspaces/%s/lent/%s-%s", sandbox->workspace, manifest->string, name);
-}
+static cJSON *loan;
+static long long tokens_version;
+static bool renews, tried_renewing;
 
-static cJSON *object_from(const char *text)
+/* A number that changes whenever one of the owner's token files does. */
+static long long version_of_tokens(const struct sandbox *sandbox)
 {
-	cJSON *value = text ? json_parse(text, strlen(text), NULL) : NULL;
-	if (cJSON_IsObject(value))
-		return value;
-	cJSON_Delete(value);
-	return NULL;
-}
-
-static bool is_token(const cJSON *field)
-{
-	autofree char *name = text_lower(xstrdup(field->string));
-	return (strstr(name, "token") || strstr(name, "expire") || strstr(name, "refresh") ||
-	        text_equal(name, "access")) &&
-	       (cJSON_IsNumber(field) || (cJSON_IsString(field) && *field->valuestring));
-}
-
-/* Only tokens: any other field could name a command or an address for the owner's agent to use. */
-static bool copy_tokens(cJSON *original, const cJSON *lent, const cJSON *copy)
-{
-	bool changed = false;
-	json_each (theirs, copy) {
-		cJSON *ours = cJSON_GetObjectItemCaseSensitive(original, theirs->string);
-		const cJSON *before = cJSON_GetObjectItemCaseSensitive(lent, theirs->string);
-		if (cJSON_IsObject(ours) && cJSON_IsObject(theirs)) {
-			changed |= copy_tokens(ours, before, theirs);
-		} else if (is_token(theirs) && cJSON_Compare(ours, before, true) && !cJSON_IsArray(ours) &&
-		           !cJSON_IsObject(ours) && !cJSON_Compare(ours, theirs, true)) {
-			json_set(original, theirs->string, json_copy(theirs));
-			changed = true;
-		}
-	}
-	return changed;
-}
-
-/* False if the copy holds a refresh that could not be saved, and so must be kept. */
-static bool save_refresh(const struct login_file *file, cJSON *original, const char *lent,
-                         const cJSON *copy)
-{
-	autojson cJSON *before = object_from(lent);
-	if (!copy_tokens(original, before, copy))
-		return true;
-	autofree char *text = json_print(original);
-	autofree char *target = realpath(file->original, NULL);
-	if (target && file_replace(target, text, FILE_SYNCED))
-		return true;
-	log_warn("cannot save the refreshed login to %s: %s", file->original, strerror(errno));
-	return false;
-}
-
-/* `into`, with the keys of `original` that the agent may have. Caller frees. */
-static char *filtered(const struct login_file *file, const cJSON *original, const cJSON *into)
-{
-	autojson cJSON *result = into ? json_copy(into) : cJSON_CreateObject();
-	json_each (field, into)
-		if (text_in(field->string, file->only))
-			json_set(result, field->string, NULL);
-	json_each (field, original)
-		if (file->only ? text_in(field->string, file->only)
-		               : !file->except || !text_in(field->string, file->except))
-			json_set(result, field->string, json_copy(field));
-	return json_print(result);
-}
-
-static bool take_back(const struct sandbox *sandbox, const cJSON *manifest,
-                      const struct login_file *file)
-{
-	autofree char *lent = lent_path(sandbox, manifest, file->name);
-	return !file_exists(lent) || (beneath_write(sandbox->home, file->copy, NULL) && !unlink(lent));
-}
-
-static bool sync_file(const struct sandbox *sandbox, const struct login_file *file, bool starting)
-{
-	autofree char *offered = file_text(file->original);
-	if (!offered)
-		return errno == ENOENT && take_back(sandbox, sandbox->manifest, file);
-	autofree char *lent_at = lent_path(sandbox, sandbox->manifest, file->name);
-	autofree char *lent = file_text(lent_at);
-	autofree char *held = beneath_read(sandbox->home, file->copy);
-	autojson cJSON *original = object_from(offered);
-	autojson cJSON *copy = object_from(held);
-	if (file->holds_tokens || file->only || file->except) {
-		if (!original) /* half written; another event will come when it is whole */
-			return true;
-		if (file->holds_tokens && !save_refresh(file, original, lent, copy))
-			return true;
-		replace(&offered, filtered(file, original, NULL));
-	}
-
-	/* While the agent runs it may be writing its copy, so replace that only with a change. */
-	bool changed_by_owner = !text_equal(offered, lent);
-	autojson cJSON *whole = object_from(offered);
-	bool current = text_equal(offered, held) || cJSON_Compare(whole, copy, true);
-	if (!current && (changed_by_owner || (starting && (file->holds_tokens || !held)))) {
-		autofree char *text = file->only ? filtered(file, original, copy) : xstrdup(offered);
-		if (!beneath_write(sandbox->home, file->copy, text))
-			return false;
-	}
-	return !changed_by_owner || file_replace(lent_at, offered, FILE_SYNCED);
-}
-
-static void sync_all(const struct sandbox *sandbox, bool starting)
-{
-	const cJSON *lines = json_get(sandbox->manifest, "login_file");
-	if (!lines || sandbox->shared)
-		return;
-	autofree char *lock_path = home_path("state/login.lock");
-	autoclose int lock = lock_wait(lock_path);
-	json_each (line, lines) {
+	long long version = 0;
+	json_each (line, json_get(sandbox->manifest, "login_file")) {
 		autologin struct login_file file = login_file_of(sandbox->manifest, line);
-		autojson cJSON *content = starting && !file.holds_tokens ? login_file_read(&file) : NULL;
-		if (starting && !file.holds_tokens)
-			login_file_write(sandbox, &file, content);
-		if (file.holds_tokens && !sync_file(sandbox, &file, starting))
-			log_warn("cannot lend %s to the agent: %s", file.original, strerror(errno));
+		struct stat status;
+		if (file.holds_tokens && stat(file.original, &status) == 0)
+			version += platform_changed(&status) + (long long)status.st_ino;
 	}
+	return version;
+}
+
+/* Not child_start, as the reaper has yet to be forked and would inherit the loop. */
+static cJSON *pipe_through(const char *program, const cJSON *input)
+{
+	autofree char *text = json_print(input);
+	autobuf struct buf output = {0};
+	int ends[2], how = 0;
+	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ? -1 : fork();
+	if (pid < 0)
+		die(EX_OSERR, "cannot fork: %s", strerror(errno));
+	if (pid == 0) {
+		dup2(ends[1], STDIN_FILENO);
+		dup2(ends[1], STDOUT_FILENO);
+		if (chdir("/") == 0)
+			execl(program, program, (char *)NULL);
+		die(EX_CONFIG, "cannot run %s: %s", program, strerror(errno));
+	}
+	close(ends[1]);
+	fd_write(ends[0], text, strlen(text));
+	shutdown(ends[0], SHUT_WR);
+	fd_read(ends[0], &output, SIZE_MAX / 2);
+	close(ends[0]);
+	waitpid(pid, &how, 0);
+	if (child_status(how) == EX_CONFIG) /* it has said why */
+		exit(EX_CONFIG);
+	cJSON *result = how ? NULL : json_parse(buf_text(&output), output.length, NULL);
+	if (!cJSON_IsObject(json_get(result, "variables")))
+		die(EX_CONFIG, "%s failed, or did not print a loan", program);
+	return result;
+}
+
+static void make_loan(const struct sandbox *sandbox)
+{
+	autofree char *program = provider_file(sandbox->provider, "login");
+	autofree char *directory = provider_directory(sandbox->manifest);
+	cJSON_Delete(loan);
+	loan = json_make(
+	    "{manifest: %p, shared: %p, directory: %s, variables: %p, command: %p, files: {}, "
+	    "headers: {}, routes: [], addresses: [], subscriptions: {}}",
+	    json_copy(sandbox->manifest), cJSON_CreateBool(sandbox->shared), directory,
+	    json_copy(sandbox->variables), cJSON_CreateArray());
+	for (size_t i = 0; i < sandbox->command.count; i++)
+		cJSON_AddItemToArray(json_get(loan, "command"),
+		                     cJSON_CreateString(sandbox->command.items[i]));
+	tokens_version = version_of_tokens(sandbox);
+	json_each (line, sandbox->shared ? NULL : json_get(sandbox->manifest, "login_file")) {
+		autologin struct login_file file = login_file_of(sandbox->manifest, line);
+		json_set(json_get(loan, "files"), file.name, login_file_read(&file));
+	}
+	if (file_exists(program)) {
+		autojson cJSON *unedited = loan;
+		loan = pipe_through(program, unedited);
+	}
+}
+
+void login_prepare(struct sandbox *sandbox, bool may_renew)
+{
+	if (sandbox->git_only)
+		return;
+	old_copies_remove(sandbox);
+	if (sandbox->offline) {
+		keys_withhold_all(sandbox->variables);
+		return;
+	}
+	long long started = clock_now();
+	keys_inherit(sandbox);
+	make_loan(sandbox);
+	renews = may_renew;
+	tried_renewing = renews && subscription_is_due(loan);
+	if (tried_renewing) {
+		autoclose int lock = subscription_lock(sandbox);
+		make_loan(sandbox); /* another workspace may have had it renewed meanwhile */
+		if (subscription_renew(sandbox, loan, lock, started))
+			make_loan(sandbox);
+	}
+	keys_route(sandbox, loan);
+	cJSON_Delete(sandbox->variables);
+	sandbox->variables = json_get(loan, "variables");
+	gateway_prepare(loan);
+}
+
+static void write_files(const struct sandbox *sandbox, bool only_tokens)
+{
+	autojson cJSON *unwritten = json_copy(json_get(loan, "files"));
+	json_each (line, json_get(sandbox->manifest, "login_file")) {
+		autologin struct login_file file = login_file_of(sandbox->manifest, line);
+		if (file.holds_tokens || !only_tokens)
+			login_file_write(sandbox, &file, loan_file(loan, file.name));
+		json_set(unwritten, file.name, NULL);
+	}
+	json_each (added, only_tokens ? NULL : unwritten) { /* by the login program */
+		autojson cJSON *line = cJSON_CreateString(added->string);
+		autologin struct login_file file = login_file_of(sandbox->manifest, line);
+		login_file_write(sandbox, &file, added);
+	}
+	subscription_schedule(sandbox, loan, tried_renewing);
+}
+
+void login_lend_tokens(const struct sandbox *sandbox)
+{
+	write_files(sandbox, true);
 }
 
 void login_lend(const struct sandbox *sandbox)
 {
-	sync_all(sandbox, true);
+	if (!loan)
+		return;
+	/* The workspace may have been the owner's alone when it last ran another agent. */
 	json_each (manifest, sandbox->shared ? manifests(DRIVER_MANIFESTS) : NULL)
-		json_each (line, json_get(manifest, "login_file")) {
+		json_each (line, manifest == sandbox->manifest ? NULL : json_get(manifest, "login_file")) {
 			autologin struct login_file file = login_file_of(manifest, line);
 			login_file_write(sandbox, &file, NULL);
-			if (!take_back(sandbox, manifest, &file))
-				die(EX_TEMPFAIL, "cannot remove the owner's login from %s: %s", sandbox->home,
-				    strerror(errno));
 		}
+	json_each (address, json_get(loan, "addresses"))
+		network_allow_model(address->valuestring);
+	write_files(sandbox, !gateway_open(sandbox, loan));
 }
 
-void login_sync(const struct sandbox *sandbox)
+void login_watch(const struct sandbox *sandbox, int events)
 {
-	sync_all(sandbox, false);
-}
-
-void login_directories(const struct sandbox *sandbox, struct strings *directories)
-{
-	const char *own = manifest_value(sandbox->manifest, "directory");
-	if (!own || sandbox->shared)
+	if (!json_first(json_get(loan, "subscriptions")))
 		return;
-	autofree char *owners = provider_directory(sandbox->manifest);
-	if (directory_make(owners)) /* the owner may yet log in */
-		strings_add(directories, owners);
-	if (beneath_make_directory(sandbox->home, own))
-		strings_take(directories, format("%s/%s", sandbox->home, own));
+	renewal_open(sandbox->workspace, sandbox->provider);
+	renewal_keep(renews && !sandbox->caller_renews);
+	platform_events_add(events, json_text(loan, "directory"));
 }
 
-bool login_has_file(const struct sandbox *sandbox, const char *name)
+void login_follow_owner(const struct sandbox *sandbox)
 {
-	json_each (line, json_get(sandbox->manifest, "login_file")) {
-		autologin struct login_file file = login_file_of(sandbox->manifest, line);
-		if (file.holds_tokens && text_equal(file.name, name))
-			return true;
-	}
-	return false;
+	if (!json_first(json_get(loan, "subscriptions")))
+		return;
+	long long before = tokens_version;
+	tokens_version = version_of_tokens(sandbox);
+	if (tokens_version != before)
+		renewal_follow_owner();
 }

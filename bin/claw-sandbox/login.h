@@ -1,15 +1,21 @@
 /*
- * The agent gets copies of the owner's login files, in its private home, so that nothing it does to
- * them reaches the owner's hooks and settings. state/workspaces/NAME/lent holds what it was last
- * given, which shows which side has changed, even after a crash. Only refreshed tokens go back.
+ * The sandbox's access to a model: filtered copies of the agent's own files, a subscription's
+ * access token, and placeholders for keys. Nothing in the private home is ever copied back to the
+ * owner's.
  */
 #pragma once
 
-#include "login_file.h"
+#include "sandbox.h"
 
-void login_lend(const struct sandbox *sandbox); /* at the start; a shared one loses its copies */
-void login_sync(const struct sandbox *sandbox); /* after a change on either side, and at the end */
+/*
+ * Takes the keys out of the variables and the files, after renewing a token that is due if
+ * `may_renew`. Exits if the owner's set-up cannot work in a sandbox.
+ */
+void login_prepare(struct sandbox *sandbox, bool may_renew);
 
-/* Where such a change would show, and whether a file of this name there holds tokens. */
-void login_directories(const struct sandbox *sandbox, struct strings *directories);
-bool login_has_file(const struct sandbox *sandbox, const char *name);
+void login_lend(const struct sandbox *sandbox); /* then opens the gateway, and writes files */
+void login_lend_tokens(const struct sandbox *sandbox); /* or writes only those that hold tokens */
+
+/* If a token was lent, keeps it renewed, and adds the owner's directory to `events`. */
+void login_watch(const struct sandbox *sandbox, int events);
+void login_follow_owner(const struct sandbox *sandbox); /* after such an event */

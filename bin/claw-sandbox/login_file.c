@@ -103,14 +103,14 @@ cJSON *login_file_read(const struct login_file *file)
 	return content;
 }
 
-static char *print(const struct login_file *file, const cJSON *content)
+char *login_file_print(const struct login_file *file, const cJSON *content)
 {
 	return cJSON_IsString(content)          ? xstrdup(content->valuestring)
 	       : text_ends(file->name, ".toml") ? toml_print(content)
 	                                        : json_print(content);
 }
 
-/* Caller frees. */
+/* NULL if nothing is left. Caller frees. */
 static char *with_agents_own(const struct login_file *file, const char *held, const cJSON *content)
 {
 	autojson cJSON *merged = login_file_parse(file, held);
@@ -119,7 +119,7 @@ static char *with_agents_own(const struct login_file *file, const char *held, co
 	login_file_remove_keys(file, merged, true);
 	json_each (member, content)
 		json_set(merged, member->string, json_copy(member));
-	return print(file, merged);
+	return content || json_first(merged) ? login_file_print(file, merged) : NULL;
 }
 
 void login_file_write(const struct sandbox *sandbox, const struct login_file *file,
@@ -128,7 +128,7 @@ void login_file_write(const struct sandbox *sandbox, const struct login_file *fi
 	autofree char *record = home_path("state/workspaces/%s/login/%s-%s", sandbox->workspace,
 	                                  file->provider, file->name);
 	autofree char *lent_before = file_text(record);
-	autofree char *text = content ? print(file, content) : NULL;
+	autofree char *text = content ? login_file_print(file, content) : NULL;
 	autofree char *digest = text ? text_digest("%s", text) : NULL;
 	bool changed = !text_equal(digest, lent_before);
 	if (!changed && !content)

@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "driver/provider.h"
 #include "installation.h"
+#include "login.h"
 #include "mcp_servers.h"
 #include "monitor.h"
 #include "mounts.h"
@@ -25,7 +26,7 @@
 
 static const char usage[] =
     "usage: claw-sandbox [-w WORKSPACE] [-p PROVIDER] [--offline | --git] COMMAND...\n"
-    "       claw-sandbox [-w WORKSPACE] --check\n"
+    "       claw-sandbox [-w WORKSPACE] [-p PROVIDER] --check | --lend | --renew\n"
     "       claw-sandbox [-w WORKSPACE] [--write] [--allow] --mount PATH | --project PATH\n"
     "       claw-sandbox [-w WORKSPACE] --unmount PATH | --mounts [--json]\n"
     "       claw-sandbox [-p PROVIDER] --mcp-servers\n"
@@ -35,12 +36,17 @@ static const char usage[] =
     "  -r, --runtime NAME    in place of sandbox.runtime\n"
     "      --offline         give it no network at all\n"
     "      --git             show only the project and its snapshots, with no network or key\n"
+    "      --no-renewal      leave it to the caller to renew a subscription's token\n"
+    "      --lend            give the workspace the owner's current token\n"
+    "      --renew           the same, but first have it renewed if it is due\n"
     "      --check           start the sandbox and write in it, or say why that fails\n\n"
     "The other options are the work of claw mount, claw workspace add and claw setup.\n";
 
 enum job {
 	RUN,
 	CHECK,
+	LEND,
+	RENEW,
 	MOUNT,
 	UNMOUNT,
 	LIST_MOUNTS,
@@ -172,11 +178,14 @@ static int check(struct sandbox *sandbox)
 
 int main(int argc, char **argv)
 {
-	static int job, writable, allow, json, offline, git;
+	static int job, no_renewal, writable, allow, json, offline, git;
 	static const struct option options[] = {{"workspace", required_argument, NULL, 'w'},
 	                                        {"provider", required_argument, NULL, 'p'},
 	                                        {"runtime", required_argument, NULL, 'r'},
 	                                        {"check", no_argument, &job, CHECK},
+	                                        {"lend", no_argument, &job, LEND},
+	                                        {"renew", no_argument, &job, RENEW},
+	                                        {"no-renewal", no_argument, &no_renewal, true},
 	                                        {"mount", required_argument, &job, MOUNT},
 	                                        {"unmount", required_argument, &job, UNMOUNT},
 	                                        {"mounts", no_argument, &job, LIST_MOUNTS},
@@ -205,12 +214,21 @@ int main(int argc, char **argv)
 		program_misuse("a runtime is one of: " SANDBOX_RUNTIMES);
 	if (job == CHECK)
 		runtime_forget();
+	if (job == LEND || job == RENEW) {
+		sandbox_prepare(&sandbox);
+		login_prepare(&sandbox, job == RENEW);
+		login_lend_tokens(&sandbox);
+		return EX_OK;
+	}
 	if (job == RUN || job == CHECK) {
 		sandbox.offline = offline || git;
 		sandbox.git_only = git;
-		sandbox_prepare(&sandbox);
-		network_prepare(&sandbox);
+		sandbox.caller_renews = no_renewal;
 		strings_add_all(&sandbox.command, (const char *const *)argv + optind);
+		sandbox_prepare(&sandbox);
+		login_prepare(&sandbox, job == RUN);
+		network_prepare(&sandbox);
+		login_lend(&sandbox);
 		return job == CHECK ? check(&sandbox) : run(&sandbox);
 	}
 	log_name_program("claw");

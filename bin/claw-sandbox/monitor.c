@@ -56,9 +56,8 @@ static void on_change(const struct platform_event *event)
 		serve();
 	if (status < 0 && (event->watch == rules_watch || event->watch < 0))
 		forwards_update();
-	if (event->watch != requests_watch &&
-	    (!event->name || (event->finished && login_has_file(sandbox, event->name))))
-		login_sync(sandbox);
+	if (status < 0 && event->watch != requests_watch && (!event->name || event->finished))
+		login_follow_owner(sandbox);
 }
 
 static void read_events(void *context, short ready)
@@ -71,7 +70,6 @@ static void read_events(void *context, short ready)
 static void start_watching(void *context)
 {
 	autofree char *arrivals = format("%s/new", sandbox->requests);
-	autostrings struct strings logins = {0};
 	events = platform_events_open();
 	if (events < 0 || (requests_watch = platform_events_add(events, arrivals)) < 0)
 		log_warn("cannot watch %s: %s", arrivals, strerror(errno));
@@ -80,9 +78,7 @@ static void start_watching(void *context)
 	autofree char *rules = workspace_state(sandbox->workspace, "network");
 	directory_make(rules);
 	rules_watch = platform_events_add(events, rules);
-	login_directories(sandbox, &logins);
-	for (size_t i = 0; i < logins.count; i++)
-		platform_events_add(events, logins.items[i]);
+	login_watch(sandbox, events);
 	loop_watch(events, POLLIN, read_events, NULL);
 	on_change(&(struct platform_event){.watch = -1});
 }
@@ -109,7 +105,6 @@ static void reaper_gone(void *context, short ready)
 int monitor_run(const struct sandbox *running, struct launch *launch)
 {
 	sandbox = running;
-	login_lend(sandbox);
 	if (sandbox->on_terminal)
 		launch->terminal = relay_open();
 	reaper = reaper_start(launch, &control); /* before we use the loop, which it would inherit */

@@ -9,7 +9,7 @@
 #include "base/text/text.h"
 #include "driver/provider.h"
 #include "guards.h"
-#include "login.h"
+#include "login_file.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "view.h"

@@ -5,6 +5,7 @@
 #include "driver/background.h"
 #include "driver/driver.h"
 #include "driver/questions.h"
+#include "driver/renewal.h"
 #include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 
@@ -100,6 +101,8 @@ static void end_turn(cJSON *event)
 	turn = (struct turn){0};
 	cJSON_Delete(agent_request);
 	agent_request = NULL;
+	renewal_cancel();
+	renewal_keep(background_busy());
 	background_find_processes();
 	driver_emit(event);
 }
@@ -296,6 +299,7 @@ static void on_line(void *context, const char *line, size_t length)
 	bool on_its_own = agent_transcript.busy && !agent_request;
 	background_task("own run", on_its_own ? "a follow-up that the agent began by itself" : NULL);
 	background_report();
+	renewal_keep(agent_request || background_busy());
 }
 
 static const char *program(void)
@@ -312,6 +316,8 @@ static void agent_exited(void *context, struct child *child)
 	rpc_reset(agent->id_key);
 	questions_withdraw(NULL);
 	background_lost();
+	renewal_cancel();
+	renewal_keep(false);
 	if (turn.failed)
 		end_turn(turn.failed);
 	else if (!child->ending && child->status == 127)
@@ -341,6 +347,22 @@ static void unresponsive(void *context)
 	           from_manifest("title"), limit);
 }
 
+static void start_agents_turn(bool fresh)
+{
+	long long limit = setting_count("models.start_timeout") * SECOND;
+	if (limit)
+		timer_start(&deadline, limit, unresponsive, NULL);
+	agent_auto_approves = json_is(agent_request, "approvals", "never");
+	replace(&agent_memory, xstrdup(json_string(agent_request, "memory")));
+	agent->begin(fresh);
+}
+
+static void on_renewed(void *context)
+{
+	if (!driver_agent()->ending)
+		start_agents_turn(false);
+}
+
 static void begin_turn(void)
 {
 	const char *wanted = json_string(agent_request, "session");
@@ -363,12 +385,8 @@ static void begin_turn(void)
 			return;
 		}
 	}
-	long long limit = setting_count("models.start_timeout") * SECOND;
-	if (limit)
-		timer_start(&deadline, limit, unresponsive, NULL);
-	agent_auto_approves = json_is(agent_request, "approvals", "never");
-	replace(&agent_memory, xstrdup(json_string(agent_request, "memory")));
-	agent->begin(!child);
+	if (!child || !renewal_await(on_renewed))
+		start_agents_turn(!child);
 }
 
 static void abort_by_force(void *context)
@@ -452,5 +470,6 @@ int agent_main(int argc, char **argv, const struct agent *kind)
 		agent_request = command;
 		driver_exec(command_line().items);
 	}
+	renewal_open(driver_workspace(), agent->provider);
 	return driver_run(serve);
 }

@@ -22,6 +22,11 @@ void background_task(const char *id, const char *description)
 	json_set_string(tasks, id, description);
 }
 
+bool background_busy(void)
+{
+	return json_first(tasks);
+}
+
 static void add_to(cJSON *list, const char *description)
 {
 	autofree char *start = text_clip(description, DESCRIPTION_UNITS);

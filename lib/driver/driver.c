@@ -116,7 +116,10 @@ static struct strings in_sandbox(char *const *inner)
 {
 	struct strings argv = {0};
 	strings_take(&argv, program_path("bin/claw-sandbox"));
-	strings_add(&argv, "-w", driver_workspace(), "-p", provider_name, "--");
+	strings_add(&argv, "-w", driver_workspace(), "-p", provider_name);
+	if (!command)
+		strings_add(&argv, "--no-renewal"); /* agent.c knows when the agent is idle */
+	strings_add(&argv, "--");
 	strings_add_all(&argv, (const char *const *)inner);
 	return argv;
 }

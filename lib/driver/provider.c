@@ -12,6 +12,12 @@ char *provider_driver(const char *name)
 	return format("%s%s", path, path_is_directory(path) ? "/driver" : "");
 }
 
+char *provider_file(const char *name, const char *file)
+{
+	autofree char *path = format("%s/%s", name, file), *own = home_path("drivers/%s", path);
+	return file_exists(own) ? xstrdup(own) : program_path("libexec/claw/drivers/%s", path);
+}
+
 char *provider_directory(const cJSON *manifest)
 {
 	const char *moved = owner_variable(manifest_value(manifest, "directory_variable"));
@@ -40,6 +46,15 @@ const char *owner_variable(const char *name)
 		return NULL;
 	const char *configured = json_string(setting("models.env"), name);
 	return configured ? configured : getenv(name);
+}
+
+struct strings owner_assignments(void)
+{
+	struct strings assignments = {0};
+	json_each (variable, setting("models.env"))
+		if (!text_equal(variable->string, "HOME"))
+			strings_take(&assignments, format("%s=%s", variable->string, variable->valuestring));
+	return assignments;
 }
 
 const char *owner_search_path(void)

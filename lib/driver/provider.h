@@ -4,7 +4,8 @@
 #include "store/settings/manifest.h"
 
 /* The caller frees these. claw-driver(7) lists the keys of a manifest. */
-char *provider_driver(const char *name);         /* the user's own, or else the shipped one */
+char *provider_driver(const char *name); /* the user's own, or else the shipped one */
+char *provider_file(const char *name, const char *file); /* another in its folder, likewise */
 char *provider_directory(const cJSON *manifest); /* the agent's own, with its login; or NULL */
 char *provider_program(const cJSON *manifest);   /* or NULL */
 
@@ -15,3 +16,4 @@ bool provider_connectors_on(void);
  */
 const char *owner_variable(const char *name); /* or NULL, also for a NULL name */
 const char *owner_search_path(void);
+struct strings owner_assignments(void); /* models.env as NAME=value, for a program on the host */

@@ -200,6 +200,23 @@ static void set_body(struct http_call *call, const struct http_request *request)
 	curl_easy_setopt(call->easy, CURLOPT_MIMEPOST, call->form);
 }
 
+/* As for the agents, NODE_EXTRA_CA_CERTS adds to those that are trusted. */
+static void set_authorities(CURL *easy)
+{
+	const char *usual = getenv("SSL_CERT_FILE"), *extra = getenv("NODE_EXTRA_CA_CERTS");
+	autobuf struct buf both = {0};
+	if (usual)
+		curl_easy_setopt(easy, CURLOPT_CAINFO, usual);
+	else
+		usual = curl_version_info(CURLVERSION_NOW)->cainfo;
+	if (!extra || !usual || !file_read(extra, &both, STREAM_LINE_MAX))
+		return;
+	buf_puts(&both, "\n");
+	file_read(usual, &both, STREAM_LINE_MAX);
+	struct curl_blob blob = {both.data, both.length, CURL_BLOB_COPY};
+	curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &blob);
+}
+
 struct http_call *http_start(const struct http_request *request, http_done *done, void *context)
 {
 	if (!multi)
@@ -229,8 +246,7 @@ struct http_call *http_start(const struct http_request *request, http_done *done
 	/* Under HTTP/2 a call that timed out would leave its dead connection for the next. */
 	curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-	if (getenv("SSL_CERT_FILE"))
-		curl_easy_setopt(easy, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
+	set_authorities(easy);
 	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, call->error);
 	curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive_body);

@@ -145,9 +145,9 @@ no_containers() {
 		[docker]="cap-drop entrypoint env init interactive log-driver name network pull read-only rm security-opt stop-timeout tmpfs user volume workdir"
 		[container]="cap-drop entrypoint env init interactive name progress read-only rm tmpfs user volume workdir"
 	)
-	configure '.models.env.ANTHROPIC_API_KEY = "model-key"'
+	configure '.models.env.DEPLOY_KEY = "model-key"'
 	for runtime in docker container; do
-		script "$PWD/bin/$runtime" '#!/bin/sh' 'printf "%s\n" "$@"; echo "has $ANTHROPIC_API_KEY"'
+		script "$PWD/bin/$runtime" '#!/bin/sh' 'printf "%s\n" "$@"; echo "has $DEPLOY_KEY"'
 		use_runtime $runtime
 		configure '.sandbox.network = "public"'
 		PATH=$PWD/bin:$PATH run -78 "${as_user[@]}" claw-sandbox true
@@ -157,9 +157,11 @@ no_containers() {
 		same "$(sed -n 's/^--//p' <<<"$output" | sort -u | xargs)" "${options[$runtime]}"
 		same "$(grep model-key <<<"$output")" 'has model-key'
 		contains "$output" "$WORKSPACE:$WORKSPACE"$'\n'
-		configure '.models.guest_env.ANTHROPIC_API_KEY = "guests"'
+		configure '.models.guest_env.KEY = "guests"'
 		PATH=$PWD/bin:$PATH run -0 "${as_user[@]}" claw-sandbox -w guest-telegram-2 true
 		contains "$output" $'--memory\n2048m'
 		[ $runtime = container ] || contains "$output" $'--pids-limit\n1024'
 	done
+	ANTHROPIC_API_KEY=key PATH=$PWD/bin:$PATH run -78 "${as_user[@]}" claw-sandbox true
+	contains "$output" "Apple's container cannot reach the gateway"
 }

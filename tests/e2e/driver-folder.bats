@@ -43,7 +43,7 @@ toy_is_an_agent() {
 	same "$(TOY_KEY=1 OTHER_KEY=2 claw send hello)" 'key=1 other= token=first'
 	[ -d "$WORKSPACE/.toy/skills" ]
 	inside 'echo "{\"token\": \"second\"}" >~/.toy/login.json'
-	same "$(jq -c . "$HOME/.toy/login.json")" '{"token":"second","private":"leak"}'
+	same "$(jq -c . "$HOME/.toy/login.json")" '{"token":"first","private":"leak"}'
 
 	run -77 claw mount add "$HOME/.toy"
 	mkdir -p project/.toy && touch project/.toy/hooks.json

@@ -30,7 +30,7 @@ setup() {
 
 @test "Pi gets its providers' keys from the environment, and no other service's" {
 	GROQ_API_KEY=a XIAOMI_API_KEY=b STRIPE_API_KEY=c run -0 claw-sandbox -p pi env
-	same "$(grep API_KEY <<<"$output" | sort | xargs)" 'GROQ_API_KEY=a XIAOMI_API_KEY=b'
+	same "$(grep API_KEY <<<"$output" | cut -d = -f 1 | sort | xargs)" 'GROQ_API_KEY XIAOMI_API_KEY'
 }
 
 @test "all inside ends with the command, on TERM and on KILL" {
@@ -115,7 +115,7 @@ setup() {
 
 	configure '.models.guest_env.ANTHROPIC_API_KEY = "guests"'
 	run -0 claw-sandbox -w guest-telegram-2 sh -c 'env; grep -r "" ~'
-	contains "$output" ANTHROPIC_API_KEY=guests
+	contains "$output" ANTHROPIC_API_KEY=claw-gateway
 	not contains "$output" owners
 	use_runtime none
 	run -78 claw-sandbox -w guest-telegram-2 true

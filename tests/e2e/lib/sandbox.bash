@@ -91,14 +91,14 @@ keeps_the_owners_files_out() {
 }
 
 keeps_secrets_out_of_sight() {
-	configure '.models.env.ANTHROPIC_API_KEY = "model-key"'
+	configure '.models.env += {ANTHROPIC_API_KEY: "model-key", DEPLOY_KEY: "own-key"}'
 	TELEGRAM_BOT_TOKEN=4242:chat-token stay
-	tell 'echo "$ANTHROPIC_API_KEY"; cat /proc/*/environ >seen'
-	grep -qx model-key stay.out
-	grep -qa model-key "$WORKSPACE/seen"
-	not grep -qa chat-token "$WORKSPACE/seen"
+	tell 'echo "$DEPLOY_KEY"; cat /proc/*/environ >seen'
+	grep -qx own-key stay.out
+	grep -qa own-key "$WORKSPACE/seen"
+	not grep -qa -e model-key -e chat-token "$WORKSPACE/seen"
 	ps -eww -o args >arguments
-	not grep -e model-key -e chat-token arguments
+	not grep -e model-key -e own-key -e chat-token arguments
 }
 
 # The inner claw reaches the owner's chat.

@@ -1,0 +1,198 @@
+#include "keys.h"
+
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
+#include "driver/loan.h"
+#include "login_file.h"
+#include "store/settings/manifest.h"
+
+extern char **environ;
+
+/* The words of a manifest's `key` line. The paths follow. */
+enum {
+	VARIABLE,
+	HEADERS,
+	URL_VARIABLE,
+	DEFAULT_URL,
+	PATHS,
+};
+
+static struct strings key_line(const cJSON *manifest, const cJSON *line)
+{
+	struct strings words = {0};
+	strings_split(&words, line->valuestring, " ");
+	if (words.count <= PATHS)
+		die(EX_CONFIG,
+		    "%s's manifest has a key line that is not: "
+		    "key VARIABLE HEADER URL_VARIABLE URL PATH...",
+		    manifest->string);
+	return words;
+}
+
+static bool names_key(const cJSON *manifest, const char *name)
+{
+	json_each (line, json_get(manifest, "keys"))
+		if (text_matches(name, line->valuestring))
+			return true;
+	json_each (line, json_get(manifest, "key"))
+		if (text_starts(line->valuestring, name) && line->valuestring[strlen(name)] == ' ')
+			return true;
+	return false;
+}
+
+static bool is_subscription_token(const cJSON *manifest, const char *value)
+{
+	const char *start = manifest_value(manifest, "token_prefix");
+	return start && text_starts(value + strspn(value, TEXT_SPACE), start);
+}
+
+static void inherit(cJSON *variables, const char *name)
+{
+	if (!json_get(variables, name))
+		json_set_string(variables, name, getenv(name));
+}
+
+void keys_inherit(const struct sandbox *sandbox)
+{
+	if (sandbox->shared) {
+		json_each (variable, sandbox->variables)
+			json_each (manifest, manifests(DRIVER_MANIFESTS))
+				if (is_subscription_token(manifest, variable->valuestring))
+					die(EX_CONFIG,
+					    "%s in models.guest_env is a subscription's token, which may serve only "
+					    "its owner; put an API key there",
+					    variable->string);
+		return;
+	}
+	for (char **entry = environ; *entry; entry++) {
+		autofree char *name = xstrndup(*entry, strcspn(*entry, "="));
+		if (names_key(sandbox->manifest, name))
+			inherit(sandbox->variables, name);
+	}
+	json_each (line, json_get(sandbox->manifest, "key")) {
+		autostrings struct strings words = key_line(sandbox->manifest, line);
+		inherit(sandbox->variables, words.items[URL_VARIABLE]);
+	}
+}
+
+/* Whether some string in `value` is NAME, or holds $NAME or ${NAME}. */
+static bool refers_to(const cJSON *value, const char *name)
+{
+	json_each (member, value)
+		if (refers_to(member, name))
+			return true;
+	const char *text = cJSON_GetStringValue(value), *found = text ? strstr(text, name) : NULL;
+	const char *after = found ? found + strlen(name) : NULL;
+	return found &&
+	       (found == text ? !*after
+	                      : strchr("${", found[-1]) && !text_is_alnum(*after) && *after != '_');
+}
+
+/* Such as the variable that another agent's settings name as the key of a model server. */
+static bool is_named_by_other_agent(const struct sandbox *sandbox, const cJSON *variable)
+{
+	const char *name = variable->string;
+	if (!text_matches(name, SECRET_VARIABLES) || sandbox->shared ||
+	    names_key(sandbox->manifest, name))
+		return false;
+	json_each (manifest, manifests(DRIVER_MANIFESTS))
+		json_each (line, manifest == sandbox->manifest ? NULL : json_get(manifest, "login_file")) {
+			autologin struct login_file file = login_file_of(manifest, line);
+			autofree char *text = file.in_home ? NULL : file_text(file.original);
+			autojson cJSON *content = login_file_parse(&file, text);
+			login_file_remove_keys(&file, content, false);
+			if (refers_to(content, name))
+				return true;
+		}
+	return false;
+}
+
+static bool is_key(const struct sandbox *sandbox, const cJSON *variable)
+{
+	if (is_subscription_token(sandbox->manifest, variable->valuestring))
+		return false; /* the agent must hold that itself */
+	json_each (manifest, manifests(DRIVER_MANIFESTS))
+		if (names_key(manifest, variable->string) ||
+		    is_subscription_token(manifest, variable->valuestring))
+			return true;
+	return false;
+}
+
+static void withhold(const struct sandbox *sandbox, cJSON *variables,
+                     bool (*applies)(const struct sandbox *sandbox, const cJSON *variable))
+{
+	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
+		next = variable->next;
+		if (text_blank(variable->valuestring) || strstr(variable->valuestring, LOAN_PLACEHOLDER) ||
+		    !applies(sandbox, variable))
+			continue;
+		log_info("%s is a model's key that %s does not use, so its sandbox does not get it",
+		         variable->string, sandbox->provider);
+		cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
+	}
+}
+
+static const char *url_of(const cJSON *loan, const struct strings *words)
+{
+	const char *given = loan_variable(loan, words->items[URL_VARIABLE]);
+	return given || text_equal(words->items[DEFAULT_URL], "-") ? given : words->items[DEFAULT_URL];
+}
+
+/* The lines that share a URL_VARIABLE make one route, whose headers gather under that name. */
+static void take_keys(const cJSON *manifest, cJSON *loan)
+{
+	json_each (line, json_get(manifest, "key")) {
+		autostrings struct strings words = key_line(manifest, line);
+		const char *value = loan_variable(loan, words.items[VARIABLE]);
+		autojson cJSON *key = key_of_text(value);
+		if (!key || !url_of(loan, &words) || is_subscription_token(manifest, value))
+			continue;
+		headers_set_key(loan_object(json_get(loan, "headers"), words.items[URL_VARIABLE]),
+		                words.items[HEADERS], key);
+		loan_set_variable(loan, words.items[VARIABLE], LOAN_PLACEHOLDER);
+	}
+}
+
+static void route_keys(const struct sandbox *sandbox, const cJSON *manifest, cJSON *loan)
+{
+	take_keys(manifest, loan);
+	json_each (line, json_get(manifest, "key")) {
+		autostrings struct strings words = key_line(manifest, line);
+		autobuf struct buf paths = {0};
+		const char *name = words.items[URL_VARIABLE], *url = url_of(loan, &words);
+		const cJSON *headers = json_get(json_get(loan, "headers"), name);
+		if (!url || text_starts(url, LOAN_GATEWAY))
+			continue;
+		if (!json_first(headers)) {
+			if (manifest == sandbox->manifest)
+				loan_allow(loan, url);
+			continue;
+		}
+		for (size_t i = PATHS; i < words.count; i++)
+			buf_printf(&paths, "%s ", words.items[i]);
+		autofree char *address = loan_route(loan, url, buf_text(&paths), headers);
+		loan_set_variable(loan, name, address);
+	}
+}
+
+void keys_route(const struct sandbox *sandbox, cJSON *loan)
+{
+	withhold(sandbox, json_get(loan, "variables"), is_named_by_other_agent);
+	route_keys(sandbox, sandbox->manifest, loan);
+	json_each (manifest, manifests(DRIVER_MANIFESTS))
+		if (manifest != sandbox->manifest)
+			route_keys(sandbox, manifest, loan);
+	withhold(sandbox, json_get(loan, "variables"), is_key);
+}
+
+void keys_withhold_all(cJSON *variables)
+{
+	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
+		next = variable->next;
+		if (text_matches(variable->string, SECRET_VARIABLES) ||
+		    is_key(&(struct sandbox){0}, variable))
+			cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
+	}
+}

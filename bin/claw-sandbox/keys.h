@@ -1,0 +1,15 @@
+/*
+ * Variables that hold a model's key, as the manifests name them with `key` and `keys`. Every
+ * agent's count in every sandbox, because models.env is the same for all.
+ */
+#pragma once
+
+#include "sandbox.h"
+
+/* Adds the agent's own from claw's environment. In a shared workspace, refuses a subscription. */
+void keys_inherit(const struct sandbox *sandbox);
+
+/* Moves each key in the loan's variables into a route, or if it has none, removes it. */
+void keys_route(const struct sandbox *sandbox, cJSON *loan);
+
+void keys_withhold_all(cJSON *variables); /* and all that are named like secrets */

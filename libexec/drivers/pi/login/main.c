@@ -1,0 +1,291 @@
+/*
+ * Moves Pi's keys into routes, and lends its tokens. The manifest has a line for each provider
+ * that Pi knows: provider NAME VARIABLE[,VARIABLE...] URL [PATH=URL...]. PATH=URL is for models of
+ * that provider that have another base URL. The providers on the line `unsupported` are left out.
+ */
+#include "base/log.h"
+#include "base/process/clock.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
+#include "driver/loan.h"
+#include "store/settings/manifest.h"
+#include "value.h"
+
+/* Which of these Pi sends depends on the model's API. */
+#define KEY_HEADERS "authorization,x-api-key,api-key,x-goog-api-key"
+#define PATHS                                                                                      \
+	"/v1/messages /v1/messages/count_tokens /messages /chat/completions /v1/chat/completions "     \
+	"/responses /codex/responses /models /models/* /v1/models /props /images/generations"
+
+/* Pi cannot renew what it is lent, so it must never think that a token is about to expire. */
+#define NEVER 4e12
+
+enum {
+	NAME,
+	VARIABLES,
+	URL,
+	OTHER_URLS
+};
+
+struct provider {
+	const char *name;
+	struct strings line; /* empty unless Pi knows it */
+	struct scope scope;
+	cJSON *login, *config; /* its entries in auth.json and models.json, or NULL */
+};
+
+static cJSON *member(const cJSON *object, const char *name)
+{
+	return cJSON_GetObjectItemCaseSensitive(object, name);
+}
+
+static struct strings line_of(const cJSON *loan, const char *name)
+{
+	struct strings words = {0};
+	json_each (line, json_get(loan, "manifest.provider"))
+		if (text_starts(line->valuestring, name) && line->valuestring[strlen(name)] == ' ')
+			strings_split(&words, line->valuestring, " ");
+	return words;
+}
+
+static bool is_subscription_token(const cJSON *loan, const char *text)
+{
+	return text && text_starts(text, manifest_value(json_get(loan, "manifest"), "token_prefix"));
+}
+
+static cJSON *take_key_from_variables(const struct provider *provider)
+{
+	autostrings struct strings names = {0};
+	strings_split(&names, provider->line.count ? provider->line.items[VARIABLES] : "", ",");
+	cJSON *first = NULL;
+	for (size_t i = 0; i < names.count; i++) {
+		if (is_subscription_token(provider->scope.loan,
+		                          loan_variable(provider->scope.before, names.items[i])))
+			break;
+		cJSON *key = scope_take_variable(&provider->scope, names.items[i]);
+		if (first)
+			cJSON_Delete(key);
+		else
+			first = key;
+	}
+	return first;
+}
+
+/* Returns the one that Pi would use, and leaves placeholders wherever there was one. */
+static cJSON *take_key(const struct provider *provider)
+{
+	cJSON *login = provider->login, *config = provider->config;
+	bool oauth = json_is(login, "type", "oauth");
+	const char *field = oauth ? "access" : "key";
+	/* A sign-in with no refresh token has given a key that lasts. */
+	bool is_token = oauth ? *json_text(login, "refresh")
+	                      : is_subscription_token(provider->scope.loan, json_string(login, field));
+	cJSON *keys[] = {is_token ? NULL : value_take_key(&provider->scope, json_string(login, field)),
+	                 value_take_key(&provider->scope, json_string(config, "apiKey")),
+	                 take_key_from_variables(provider)};
+	if (!is_token)
+		json_set_string(login, field, keys[0] ? LOAN_PLACEHOLDER : NULL);
+	json_set_string(config, "apiKey", keys[1] ? LOAN_PLACEHOLDER : NULL);
+	cJSON *chosen = NULL;
+	for (size_t i = 0; i < COUNT(keys); i++)
+		if (chosen || is_token)
+			cJSON_Delete(keys[i]);
+		else
+			chosen = keys[i];
+	return chosen;
+}
+
+static void lend_subscription(const struct provider *provider)
+{
+	cJSON *login = provider->login;
+	if (!json_is(login, "type", "oauth") || !*json_text(login, "refresh"))
+		return;
+	loan_add_subscription(provider->scope.loan, provider->name, json_integer(login, "expires"));
+	json_set_string(login, "refresh", "none");
+	json_set_number(login, "expires", NEVER);
+}
+
+static void take_headers(const struct provider *provider, const cJSON *entry, cJSON *headers)
+{
+	json_each (header, json_get(entry, "headers")) {
+		if (!header->string || !cJSON_IsString(header) || !header_may_be_secret(header->string))
+			continue;
+		headers_set(headers, header->string, value_take_key(&provider->scope, header->valuestring));
+		replace(&header->valuestring, xstrdup(LOAN_PLACEHOLDER));
+	}
+}
+
+/* Pi completes an address by Azure's host names, which the gateway's address hides. */
+static char *azure_url(const struct provider *provider)
+{
+	const char *given = scope_variable(&provider->scope, "AZURE_OPENAI_BASE_URL");
+	const char *resource = scope_variable(&provider->scope, "AZURE_OPENAI_RESOURCE_NAME");
+	char *url = given || !resource
+	                ? xstrdup(given ? given : json_string(provider->config, "baseUrl"))
+	                : format("https://%s.openai.azure.com", resource);
+	const char *domain = url ? strstr(url, ".azure.com") : NULL;
+	const char *path = domain ? domain + strlen(".azure.com") : NULL;
+	if (path && (!*path || text_in(path, "/ /openai /openai/ /openai/v1/responses")))
+		replace(&url, format("%.*s/openai/v1", (int)(path - url), url));
+	return url;
+}
+
+/* Or NULL. Caller frees. */
+static char *url_of(const struct provider *provider)
+{
+	if (text_equal(provider->name, "azure"))
+		return azure_url(provider);
+	if (json_string(provider->config, "baseUrl"))
+		return xstrdup(json_string(provider->config, "baseUrl"));
+	return provider->line.count ? value_expand(&provider->scope, provider->line.items[URL]) : NULL;
+}
+
+/* Each shares the prefix of the route that was added last. */
+static void route_other_urls(const struct provider *provider)
+{
+	cJSON *routes = json_get(provider->scope.loan, "routes");
+	for (size_t i = OTHER_URLS; i < provider->line.count; i++) {
+		cJSON *route = json_copy(cJSON_GetArrayItem(routes, cJSON_GetArraySize(routes) - 1));
+		char *url = provider->line.items[i];
+		json_set_string(route, "paths", strsep(&url, "="));
+		json_set_string(route, "url", url);
+		cJSON_AddItemToArray(routes, route);
+	}
+}
+
+/* False if some key has no address to go to. */
+static bool route_models(const struct provider *provider, const char *url, const cJSON *shared)
+{
+	json_each (model, json_get(provider->config, "models")) {
+		const char *own = json_string(model, "baseUrl");
+		if (!own && !json_get(model, "headers") && url)
+			continue;
+		if (!own && !url)
+			return false;
+		autojson cJSON *headers = json_copy(shared);
+		take_headers(provider, model, headers);
+		autofree char *address = loan_route(provider->scope.loan, own ? own : url, PATHS, headers);
+		json_set_string(model, "baseUrl", address);
+	}
+	return url || json_first(json_get(provider->config, "models")) || !json_first(shared);
+}
+
+static void set_url(struct provider *provider, const char *address)
+{
+	cJSON *loan = provider->scope.loan;
+	cJSON *models = loan_object(json_get(loan, "files"), "models.json");
+	json_set_string(loan_object(loan_object(models, "providers"), provider->name), "baseUrl",
+	                address);
+}
+
+/* False if the provider's credentials can be neither routed nor lent. */
+static bool route(struct provider *provider)
+{
+	cJSON *loan = provider->scope.loan;
+	autojson cJSON *headers = cJSON_CreateObject(), *key = take_key(provider);
+	autofree char *url = url_of(provider);
+	lend_subscription(provider);
+	headers_set_key(headers, KEY_HEADERS, key);
+	take_headers(provider, provider->config, headers);
+	json_each (group, provider->config)
+		json_each (override, text_ends(group->string, "Overrides") ? group : NULL)
+			take_headers(provider, override, headers);
+	for (cJSON *variable = json_first(json_get(provider->login, "env")), *next; variable;
+	     variable = next) {
+		next = variable->next;
+		if (!variable->string ||
+		    !text_matches(variable->string, "*_ID *_NAME_MAP *_VERSION *_REGION PI_*"))
+			cJSON_Delete(cJSON_DetachItemViaPointer(json_get(provider->login, "env"), variable));
+	}
+
+	bool by_variable = provider->line.count && *provider->line.items[URL] == '$';
+	bool usual = !json_get(provider->config, "baseUrl");
+	if (!route_models(provider, url, headers))
+		return false;
+	if (!url || (!json_first(headers) && !provider->login && !provider->config && !by_variable))
+		return true;
+	autofree char *address = loan_route(loan, url, PATHS, headers);
+	if (json_first(headers) && usual)
+		route_other_urls(provider);
+	if (by_variable)
+		loan_set_variable(loan, provider->line.items[URL] + 1, address);
+	else if (json_first(headers))
+		set_url(provider, address);
+	return true;
+}
+
+static void drop(const struct provider *provider)
+{
+	cJSON *loan = provider->scope.loan;
+	autostrings struct strings names = {0};
+	strings_split(&names, provider->line.count ? provider->line.items[VARIABLES] : "", ",");
+	for (size_t i = 0; i < names.count; i++)
+		if (text_equal(loan_variable(loan, names.items[i]), LOAN_PLACEHOLDER))
+			loan_set_variable(loan, names.items[i], NULL);
+	json_set(loan_file(loan, "auth.json"), provider->name, NULL);
+	json_set(json_get(loan_file(loan, "models.json"), "providers"), provider->name, NULL);
+}
+
+static struct strings provider_names(const cJSON *loan)
+{
+	struct strings names = {0};
+	json_each (line, json_get(loan, "manifest.provider"))
+		strings_take(&names, xstrndup(line->valuestring, strcspn(line->valuestring, " ")));
+	const cJSON *files[] = {loan_file(loan, "auth.json"),
+	                        json_get(loan_file(loan, "models.json"), "providers")};
+	for (size_t i = 0; i < COUNT(files); i++)
+		json_each (entry, files[i])
+			if (entry->string && !strings_have(&names, entry->string))
+				strings_add(&names, entry->string);
+	return names;
+}
+
+static void edit(cJSON *loan)
+{
+	autojson cJSON *before = json_copy(loan);
+	autostrings struct strings names = provider_names(loan);
+	cJSON *settings = loan_file(loan, "settings.json");
+	const char *chosen = json_text(settings, "defaultProvider"), *dropped = NULL;
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+		struct provider provider = {
+		    .name = name,
+		    .line = line_of(loan, name),
+		    .scope = {loan, before, json_get(member(loan_file(before, "auth.json"), name), "env")},
+		    .login = member(loan_file(loan, "auth.json"), name),
+		    .config = member(json_get(loan_file(loan, "models.json"), "providers"), name),
+		};
+		bool unsupported = text_in(name, manifest_value(json_get(loan, "manifest"), "unsupported"));
+		if (!route(&provider) || unsupported) {
+			drop(&provider);
+			dropped = text_equal(dropped, chosen) ? dropped : name;
+			log_info("Pi's provider %s is left out, as claw cannot add its key for it", name);
+		}
+		strings_free(&provider.line);
+	}
+	if (text_in(chosen, manifest_value(json_get(loan, "manifest"), "unsupported")))
+		dropped = chosen;
+	bool has_others =
+	    json_first(json_get(loan, "routes")) || json_first(json_get(loan, "addresses"));
+	if (dropped && (text_equal(dropped, chosen) || !has_others))
+		die(EX_CONFIG,
+		    "claw cannot keep the credentials of Pi's provider %s out of a sandbox. "
+		    "If it takes a plain key, give it a name of your own and a baseUrl in models.json",
+		    dropped);
+	json_each (word, json_get(loan, "command"))
+		if (text_matches(word->valuestring, "--api-key --api-key=*"))
+			die(EX_CONFIG, "Pi's --api-key would put a key in the sandbox; use models.env");
+
+	/* The proxy is for claw to use: the sandbox has its own. */
+	const char *proxy = json_string(settings, "httpProxy");
+	if (proxy && !loan_variable(loan, "HTTPS_PROXY"))
+		loan_set_variable(loan, "HTTPS_PROXY", proxy);
+	if (proxy && !loan_variable(loan, "HTTP_PROXY"))
+		loan_set_variable(loan, "HTTP_PROXY", proxy);
+	json_set(settings, "httpProxy", NULL);
+}
+
+int main(int argc, char **argv)
+{
+	return loan_main(argc, argv, edit);
+}

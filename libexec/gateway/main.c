@@ -1,0 +1,55 @@
+/* Passes a sandbox's requests on to a model's API, and adds the key that the sandbox never sees. */
+#include "base/process/loop.h"
+#include "base/process/program.h"
+#include "base/text/secret.h"
+#include "connection.h"
+#include "store/settings/home.h"
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+#define LISTENER 3
+
+static const char usage[] = "usage: gateway\n"
+                            "Serves the listening socket on descriptor 3, by the routes in "
+                            "CLAW_ROUTES, until stdin ends.\n";
+
+static cJSON *routes;
+
+static void accept_client(void *context, short events)
+{
+	int client = accept(LISTENER, NULL, NULL);
+	if (client < 0)
+		return;
+	fcntl(client, F_SETFD, FD_CLOEXEC);
+	fd_set_nonblocking(client);
+	setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	connection_open(client, routes);
+}
+
+static void stop(void *context, short events)
+{
+	loop_exit(EX_OK);
+}
+
+int main(int argc, char **argv)
+{
+	program_start(argv, usage);
+	program_option(argc, argv, NULL);
+	const char *text = getenv("CLAW_ROUTES");
+	if (!text || !(routes = json_parse(text, strlen(text), NULL)))
+		program_misuse("CLAW_ROUTES is not JSON");
+	unsetenv("CLAW_ROUTES");
+	json_each (route, routes)
+		json_each (key, json_get(route, "headers"))
+			secret_register(json_text(key, "text"));
+	home_open("queue");
+
+	fcntl(LISTENER, F_SETFD, FD_CLOEXEC);
+	fd_set_nonblocking(LISTENER);
+	loop_watch(LISTENER, POLLIN, accept_client, NULL);
+	loop_watch(STDIN_FILENO, POLLIN, stop, NULL);
+	return loop_run();
+}
