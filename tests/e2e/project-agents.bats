@@ -59,7 +59,7 @@ SERVERS='{"mcpServers": {"fake": {"command": "python3", "args": ["mcp_server.py"
 	same "$ANSWER" "tool said: $DESK"
 	sent 'Pick the plums'
 	not grep -q quince model.jsonl # at the desk too, CLAUDE.md wins
-	same "$(jq -c .with "$CHECKOUT/../project.json")" '["CLAUDE.local.md"]'
+	sent 'Mind the wasps'
 	sent 'Prune the medlar'
 	sent '- browse: '
 	turn '/ship Kent' '{command: true}'

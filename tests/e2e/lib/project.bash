@@ -21,5 +21,4 @@ commit_all() {
 add_project() {
 	claw workspace add "$1" --project "$DESK" "${@:2}"
 	CHECKOUT=$CLAW_HOME/state/workspaces/$1/checkout
-	[ -d "$CHECKOUT" ] || git clone -q "$DESK" "$CHECKOUT"
 }
