@@ -96,13 +96,16 @@ static int make_project(const char *name, const char *desk, bool in_place, char 
 		die(EX_DATAERR, "%s already works on %s, %s; choose another name", name, before.desk,
 		    before.in_place ? "in place" : "in a checkout");
 	lock_until_exit(name);
-	cJSON *paths = cJSON_CreateArray();
+	autofree char *path = workspace_state(name, PROJECT_FILE);
+	autojson cJSON *saved = file_json(path);
+	cJSON *paths =
+	    json_get(saved, "with") ? json_copy(json_get(saved, "with")) : cJSON_CreateArray();
 	for (; *with; with++)
 		if (!json_has(paths, *with))
 			cJSON_AddItemToArray(paths, cJSON_CreateString(*with));
 	autojson cJSON *project =
 	    json_make("{desk: %s, inPlace: %p, with: %p}", desk, cJSON_CreateBool(in_place), paths);
-	autofree char *path = workspace_state(name, PROJECT_FILE), *text = json_print(project);
+	autofree char *text = json_print(project);
 	if (!file_replace(path, text, FILE_SYNCED))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 	generation_advance(name); /* a warm agent is still in its old directory */

@@ -65,6 +65,10 @@ load lib/project
 	run -66 claw workspace add app --project "$DESK" --with missing
 	add_project app --with "$DESK/.env" --with './my data/'
 	same "$(jq -c .with "$CLAW_HOME/state/workspaces/app/project.json")" '[".env","my data"]'
+	echo renewed | tee "$DESK/.env" "$DESK/my data/rows" >"$DESK/more.env"
+	add_project app --with more.env --with 'my data'
+	same "$(cat "$CHECKOUT"/{.env,more.env,'my data/rows'} | xargs)" 'secret renewed renewed'
+	same "$(jq '.with | length' "$CLAW_HOME/state/workspaces/app/project.json")" 3
 	make_repository other
 	run -65 claw workspace add app --project "$DESK"
 	contains "$output" 'already works on'
