@@ -50,7 +50,8 @@ programs = $(foreach path,$(patsubst %/main.c,%,$(filter $(SOURCES),$(wildcard $
 
 $(call programs,bin,bin/*)
 $(call programs,bin,lib/channels/*/claw-*)
-$(foreach folder,$(wildcard lib/channels/*),$(call programs,$(folder:lib/%=libexec/claw/%),$(folder)/probe))
+$(foreach folder,$(wildcard lib/channels/*),$(foreach name,probe new-topic, \
+	$(call programs,$(folder:lib/%=libexec/claw/%),$(folder)/$(name))))
 $(foreach folder,$(wildcard libexec/drivers/*),$(call programs,$(folder:libexec/%=libexec/claw/%),$(folder)/login))
 $(call programs,libexec/claw,libexec/*)
 $(call programs,libexec/claw,libexec/subcommands/*)
