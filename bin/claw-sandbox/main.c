@@ -16,6 +16,7 @@
 #include "runtime_choice.h"
 #include "runtimes.h"
 #include "sandbox.h"
+#include "srt.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "workspace/bound_files.h"
@@ -137,10 +138,12 @@ static int run(struct sandbox *sandbox)
 		build_git_view(sandbox, &view);
 	else
 		error = build_view(sandbox, &view);
-	if (!text_in(sandbox->runtime, "none bwrap"))
+	if (!text_in(sandbox->runtime, "none bwrap srt"))
 		container_plan(sandbox, &view, &launch);
 	else if (error)
 		die(127, "%s", error);
+	else if (text_equal(sandbox->runtime, "srt"))
+		srt_plan(sandbox, &view, &launch);
 	else if (sandbox_enabled())
 		bwrap_plan(sandbox, &view, &launch);
 	else
@@ -150,6 +153,7 @@ static int run(struct sandbox *sandbox)
 	bound_files_rescue(sandbox->workspace);
 	autofree char *advice = launch.kind == LAUNCH_BWRAP       ? bwrap_failure(status)
 	                        : launch.kind == LAUNCH_CONTAINER ? container_failure(sandbox, status)
+	                        : launch.kind == LAUNCH_SRT       ? srt_finish(status)
 	                                                          : NULL;
 	if (advice)
 		runtime_fail(sandbox, "%s could not start the sandbox; %s", sandbox->runtime, advice);

@@ -51,14 +51,6 @@ static const char *overlapping(const char *path, const struct strings *places)
 	return NULL;
 }
 
-static bool is_within_any(const char *path, const struct strings *places)
-{
-	for (size_t i = 0; i < places->count; i++)
-		if (path_within(path, places->items[i]))
-			return true;
-	return false;
-}
-
 static bool holds_any(const char *path, const struct strings *places)
 {
 	for (size_t i = 0; i < places->count; i++)
@@ -142,7 +134,7 @@ static char *reason_to_refuse(const char *path, const struct strings *secrets,
 	    text_equal(path, "/tmp"))
 		return xstrdup("it belongs to the system");
 
-	if (is_within_any(path, secrets) || has_secret_name(path))
+	if (path_within_any(path, secrets) || has_secret_name(path))
 		return xstrdup("it is a place for keys or credentials");
 	if (allowlist_blocking(allowlist, path))
 		return format("it matches the blocked pattern '%s'", allowlist_blocking(allowlist, path));
@@ -228,7 +220,7 @@ static void drop_hidden_guards(struct mount_policy *policy)
 	autostrings struct strings found = policy->guarded;
 	policy->guarded = (struct strings){0};
 	for (size_t i = 0; i < found.count; i++)
-		if (!is_within_any(found.items[i], &policy->hidden))
+		if (!path_within_any(found.items[i], &policy->hidden))
 			strings_add(&policy->guarded, found.items[i]);
 }
 
