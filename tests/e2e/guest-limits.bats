@@ -1,9 +1,9 @@
 # A shared workspace's limits. Every load is small and bounded, and the limits are set low.
 # shellcheck disable=SC2016 # the lines are for the shell inside
 load lib/common
-load lib/agents
 load lib/sandbox
 load lib/telegram
+load lib/vendor
 
 GUEST=guest-telegram-2
 
@@ -73,6 +73,16 @@ become_ordinary_user() {
 	printf 'MemTotal: 8000000 kB\nMemAvailable:  700000 kB\n' 1<>meminfo
 	eventually gone "${PID[guest]}"
 	grep -q 'running out of memory' guest.err
+}
+
+@test "the three real agents run within the default limits" {
+	start_vendor
+	configure '.models.guest_env = .models.env + {ANTHROPIC_API_KEY: "sk-real", OPENAI_API_KEY: "sk-real"}'
+	claw workspace add visitors --shared
+	for provider in anthropic openai pi; do
+		use_provider $provider
+		contains "$(agent_runs 'grep processes /proc/self/limits' -w visitors)" 1024
+	done
 }
 
 @test "Chromium runs within the default limits" {

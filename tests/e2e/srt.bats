@@ -4,6 +4,7 @@ load lib/common
 load lib/agents
 load lib/sandbox
 load lib/telegram
+load lib/vendor
 
 setup() {
 	common_setup
@@ -64,12 +65,13 @@ print(server.server_port); server.serve_forever()'
 	contains "$output" 'claw network'
 }
 
-@test "srt: the three real agents run a tool" {
-	start_model
-	MODEL=${MODEL/127.0.0.1/localhost}
-	for agent in claude codex pi; do
-		"use_$agent"
-		contains "$(claw send 'stub:run echo "ran in $CLAW_WORKSPACE"')" 'ran in main'
+@test "srt: the three real agents run a tool, and the gateway keeps their keys" {
+	start_vendor
+	configure '.models.env += {ANTHROPIC_API_KEY: "sk-real-anthropic", OPENAI_API_KEY: "sk-real-openai"}'
+	for provider in anthropic openai pi; do
+		use_provider $provider
+		works_with_no_secret
+		contains "$(model_call .headers)" sk-real
 	done
 }
 
@@ -90,9 +92,8 @@ print(server.server_port); server.serve_forever()'
 	checkout=$CLAW_HOME/state/workspaces/work/checkout
 	same "$output" "hello $checkout $checkout"
 	use_codex
-	configure '.models.env.STUB_KEY = "dummy"'
-	sed -i s/127.0.0.1/localhost/ ~/.codex/config.toml
-	contains "$(claw send -w work 'stub:run pwd')" "$checkout"
+	contains "$(claw send -w work 'stub:run pwd | tee made')" "$checkout"
+	contains "$(claw diff -w work)" made
 }
 
 @test "srt: auto takes it where there is no other, but never for a shared workspace" {
