@@ -7,14 +7,16 @@
 
 #define LONGEST (DAY_S * 366 * 100)
 #define UNSET (-1)
+#define NOON (12 * HOUR_S)
+#define CRON_ADVICE "to repeat at a time of day, give the like of --cron '0 9 * * mon-fri'"
 
 static const struct {
 	const char *names;
 	time_t seconds;
 } units[] = {
-    {"s sec secs second seconds", 1},   {"m min mins minute minutes", 60},
-    {"h hr hrs hour hours", HOUR_S},    {"d day days", DAY_S},
-    {"w wk wks week weeks", 7 * DAY_S},
+    {"s sec secs second seconds", 1},          {"m min mins minute minutes", 60},
+    {"h hr hrs hour hours hourly", HOUR_S},    {"d day days daily", DAY_S},
+    {"w wk wks week weeks weekly", 7 * DAY_S},
 };
 
 /* Each take_ function moves past what it has understood, and otherwise moves nothing. */
@@ -85,12 +87,29 @@ static time_t duration_of(const char *at)
 	return total >= 1 && total <= (double)LONGEST ? (time_t)(total + 0.5) : UNSET;
 }
 
+/* Many programs read 1M as a month. Nobody means that by 30M. */
+static char *doubt_about_months(const char *text)
+{
+	const char *at = text + strcspn(text, TEXT_DIGITS);
+	int count = take_digits(&at, 1, 9);
+	at += strspn(at, " ");
+	if (count > 12 || !take_char(&at, 'M') || !text_blank(at))
+		return NULL;
+	return format(
+	    "'%.*s' could be minutes or months: write %dm for minutes, or use a date or --cron",
+	    EXCERPT(text), count);
+}
+
 char *when_duration(const char *text, time_t *seconds)
 {
 	autofree char *lower = text_lower(xstrdup(text));
-	if ((*seconds = duration_of(lower)) != UNSET)
-		return NULL;
-	return format("'%.*s' is not a duration, such as 90s, 15m, 1h30m or 2d", EXCERPT(text));
+	const char *at = lower;
+	take_word(&at, "every");
+	autofree char *one = format("1 %s", at); /* "every day" */
+	if ((*seconds = duration_of(at)) != UNSET || (*seconds = duration_of(one)) != UNSET)
+		return doubt_about_months(text);
+	return format("'%.*s' is not a duration, such as 90s, 15m, 1h30m or 2d; " CRON_ADVICE,
+	              EXCERPT(text));
 }
 
 static int take_half_day(const char **at)
@@ -106,52 +125,82 @@ static int take_half_day(const char **at)
 	return UNSET;
 }
 
-/* Seconds into the day. A bare hour must be `lone_hour` or more, as "at 5" may be am or pm. */
-static time_t take_clock(const char **cursor, int lone_hour)
+struct time_of_day {
+	time_t seconds; /* since midnight, or UNSET */
+	enum {
+		EITHER_HALF, /* 5 or 5:30 */
+		TWELVE_HOUR, /* 5am or noon */
+		WHOLE_DAY,   /* 05:30, 17 or 5h30 */
+	} form;
+	bool no_colon, has_seconds;
+};
+
+static struct time_of_day take_clock(const char **cursor)
 {
+	const struct time_of_day none = {.seconds = UNSET};
 	if (take_word(cursor, "noon midday"))
-		return 12 * HOUR_S;
+		return (struct time_of_day){.seconds = NOON, .form = TWELVE_HOUR};
 	if (take_word(cursor, "midnight"))
-		return DAY_S;
+		return (struct time_of_day){.seconds = DAY_S, .form = TWELVE_HOUR};
 	const char *at = *cursor;
 	int hour = take_digits(&at, 1, 2);
-	bool lone = !take_char(&at, ':');
-	time_t minute = lone ? 0 : take_digits(&at, 2, 2);
-	int second = !lone && take_char(&at, ':') ? take_digits(&at, 2, 2) : 0;
-	if (*at == '.' && at - *cursor == sizeof "00:00:00" - 1)
-		at += 1 + strspn(at + 1, TEXT_DIGITS);
+	const char *mark = at;
+	bool has_minutes = take_char(&at, ':') || take_char(&at, '.') ||
+	                   (take_char(&at, 'h') && isdigit((unsigned char)*at));
+	time_t minute = has_minutes ? take_digits(&at, 2, 2) : 0;
+	bool has_seconds = *mark == ':' && take_char(&at, ':');
+	int second = has_seconds ? take_digits(&at, 2, 2) : 0;
+	if (has_seconds && take_char(&at, '.'))
+		at += strspn(at, TEXT_DIGITS);
 	int half = take_half_day(&at);
-	if (hour < 0 || minute < 0 || minute > 59 || second < 0 || second > 59 ||
-	    isdigit((unsigned char)*at) || (half == UNSET ? lone && hour < lone_hour : hour > 12))
-		return UNSET;
-	time_t clock = (half == UNSET ? hour : hour % 12 + half) * HOUR_S + minute * 60 + second;
-	if (clock > DAY_S)
-		return UNSET;
+	bool may_be_date = *mark == '.' && half == UNSET && minute >= 1 && minute <= 12; /* 17.10 */
+	time_t seconds = (half == UNSET ? hour : hour % 12 + half) * HOUR_S + minute * 60 + second;
+	if (hour < 0 || minute < 0 || minute > 59 || second < 0 || second > 59 || seconds > DAY_S ||
+	    isdigit((unsigned char)*at) || (half != UNSET && hour > 12) || may_be_date)
+		return none;
+	bool whole_day = hour > 12 || **cursor == '0' || *mark == 'h';
 	*cursor = at;
-	return clock;
+	return (struct time_of_day){seconds,
+	                            half != UNSET ? TWELVE_HOUR
+	                            : whole_day   ? WHOLE_DAY
+	                                          : EITHER_HALF,
+	                            *mark != ':', has_seconds};
+}
+
+/* Whether a pm on one end would give a shorter span, as in 9-5 or 1-5pm. */
+static bool may_lack_pm(struct time_of_day from, struct time_of_day to)
+{
+	if (from.form == EITHER_HALF && to.form == TWELVE_HOUR && to.seconds < DAY_S)
+		return from.seconds + NOON < to.seconds;
+	return from.form != WHOLE_DAY && to.form == EITHER_HALF && to.seconds <= from.seconds &&
+	       to.seconds + NOON > from.seconds;
 }
 
 char *when_hours(const char *text, time_t *opens, time_t *closes)
 {
 	autofree char *lower = text_trim(text_lower(xstrdup(text)));
 	const char *at = lower;
-	*opens = take_clock(&at, 0);
+	struct time_of_day from = take_clock(&at);
 	at += strspn(at, " -\u2013");
 	take_word(&at, "to");
 	skip_gaps(&at);
-	*closes = take_clock(&at, 0);
-	if (*opens == UNSET || *closes == UNSET || *at)
+	struct time_of_day to = take_clock(&at);
+	if (from.seconds == UNSET || to.seconds == UNSET || *at)
 		return format("'%.*s' is not a span of hours, such as 08:00-22:00", EXCERPT(text));
-	*opens %= DAY_S;
-	*closes %= DAY_S;
+	if (may_lack_pm(from, to))
+		return format("'%.*s' needs am and pm, as in 9am-5pm, or the form 09:00-17:00",
+		              EXCERPT(text));
+	*opens = from.seconds % DAY_S;
+	*closes = to.seconds % DAY_S;
 	return NULL;
 }
 
 /* What the text has given so far. A number that it has not given is UNSET. */
 struct parts {
 	int year, month, day, weekday, days_ahead;
-	time_t clock, offset;
-	bool zoned, evening, not_today;
+	struct time_of_day clock;
+	time_t offset;
+	bool zoned, evening, not_today, iso;
 };
 
 static bool take_iso_date(const char **cursor, struct parts *parts)
@@ -162,7 +211,7 @@ static bool take_iso_date(const char **cursor, struct parts *parts)
 	int day = take_char(&at, '-') ? take_digits(&at, 1, 2) : UNSET;
 	if (year < 0 || month < 1 || day < 0 || parts->month != UNSET)
 		return false;
-	take_char(&at, 't');
+	parts->iso = take_char(&at, 't');
 	parts->year = year;
 	parts->month = month - 1;
 	parts->day = day;
@@ -206,7 +255,10 @@ static bool take_named_date(const char **cursor, struct parts *parts)
 
 static bool take_offset(const char **cursor, struct parts *parts)
 {
-	if (parts->zoned || parts->clock == UNSET)
+	if (parts->zoned || parts->clock.seconds == UNSET)
+		return false;
+	/* 9:00-10:00 is a span, except in the forms that programs print. */
+	if (**cursor == '-' && (*cursor)[-1] != ' ' && !parts->iso && !parts->clock.has_seconds)
 		return false;
 	parts->zoned = take_word(cursor, "z utc gmt");
 	const char *at = *cursor;
@@ -240,8 +292,7 @@ static bool take_part(const char **at, struct parts *parts)
 		parts->days_ahead = 1;
 		return true;
 	}
-	return parts->clock == UNSET &&
-	       (parts->clock = take_clock(at, parts->evening ? 1 : 13)) != UNSET;
+	return parts->clock.seconds == UNSET && (parts->clock = take_clock(at)).seconds != UNSET;
 }
 
 static bool day_fits(const struct parts *parts, time_t day)
@@ -264,7 +315,7 @@ static time_t resolve(const struct parts *parts, const char *zone, time_t now)
 	for (int tries = one_day ? 1 : 8 * 366; tries--; day += DAY_S) {
 		if (!day_fits(parts, day))
 			continue;
-		time_t wall = day + parts->clock;
+		time_t wall = day + parts->clock.seconds;
 		time_t instant = parts->zoned ? wall - parts->offset : calendar_instant(zone, wall);
 		if (one_day || instant > now)
 			return instant;
@@ -272,27 +323,68 @@ static time_t resolve(const struct parts *parts, const char *zone, time_t now)
 	return NEVER;
 }
 
+/* "Tonight at 8" is in the evening. "Tonight at 1" and "tonight 5am" are the next such time. */
+static void place_in_night(struct parts *parts)
+{
+	time_t *seconds = &parts->clock.seconds;
+	if (parts->clock.form == EITHER_HALF && *seconds >= 4 * HOUR_S)
+		*seconds += NOON;
+	else if (*seconds < NOON)
+		parts->days_ahead = UNSET;
+}
+
+/* 17h is a time of day in much of Europe, and 1h30 is a wait elsewhere. */
+static char *doubt_about_hours(const char *text)
+{
+	const char *at = text;
+	int hour = take_digits(&at, 1, 2);
+	if (hour < 0 || !take_char(&at, 'h'))
+		return NULL;
+	int minute = take_digits(&at, 2, 2);
+	if (*at || hour > (minute == UNSET ? 24 : 12) || minute > 59)
+		return NULL;
+	return format("'%s' could be a time of day or a wait: write %02d:%02d or +%s%s", text, hour,
+	              minute == UNSET ? 0 : minute, text, minute == UNSET ? "" : "m");
+}
+
+/* `rest` is what could not be read. */
+static char *not_a_time(const char *text, const char *rest, const struct parts *parts)
+{
+	if (take_word(&rest, "every each daily weekly weekday weekdays"))
+		return format("'%.*s' is not one time: " CRON_ADVICE, EXCERPT(text));
+	if (parts->clock.seconds != UNSET && (*rest == '-' || take_word(&rest, "to until")))
+		return format("'%.*s' is a span: give one time", EXCERPT(text));
+	return format("'%.*s' is not a time, such as 17:00, 5pm, 'tomorrow 08:30', +45m or "
+	              "2027-03-28T09:00",
+	              EXCERPT(text));
+}
+
 char *when_moment(const char *text, const char *zone, time_t now, time_t *instant)
 {
 	autofree char *lower = text_trim(text_lower(xstrdup(text)));
+	char *doubt = doubt_about_hours(lower);
+	if (doubt)
+		return doubt;
 	const char *at = lower;
 	bool just_now = take_word(&at, "now in") && text_equal(lower, "now");
 	time_t wait = just_now ? 0 : duration_of(at + strspn(at, " +"));
 	*instant = now + wait;
 	if (wait != UNSET)
-		return NULL;
+		return doubt_about_months(text);
 
-	struct parts parts = {UNSET, UNSET, UNSET, UNSET, UNSET, .clock = UNSET};
+	struct parts parts = {UNSET, UNSET, UNSET, UNSET, UNSET, .clock.seconds = UNSET};
 	for (at = lower; *at && take_part(&at, &parts);)
 		skip_gaps(&at);
 	if (*at)
-		return format("'%.*s' is not a time, such as 17:00, 5pm, 'tomorrow 08:30', +45m or "
-		              "2027-03-28T09:00",
-		              EXCERPT(text));
-	if (parts.clock == UNSET)
+		return not_a_time(text, at, &parts);
+	if (parts.clock.seconds == UNSET)
 		return format("'%.*s' needs a time of day", EXCERPT(text));
-	if (parts.evening && parts.clock < 13 * HOUR_S) /* "tonight at 8", but "tonight at 1am" */
-		parts.clock += parts.clock < 4 * HOUR_S ? DAY_S : 12 * HOUR_S;
+	int hour = (int)(parts.clock.seconds / HOUR_S);
+	if (parts.evening)
+		place_in_night(&parts);
+	else if (parts.clock.form == EITHER_HALF && parts.clock.no_colon)
+		return format("'%.*s' could be in either half of the day: write %dam or %dpm",
+		              EXCERPT(text), hour, hour);
 	*instant = resolve(&parts, zone, now);
 	return *instant < 0 || *instant >= NEVER
 	           ? format("'%.*s': there is no such date", EXCERPT(text))

@@ -3,7 +3,7 @@
 
 #include "task/calendar.h"
 
-/* 90s, 1h30m, "2 days", "an hour" */
+/* 90s, 1h30m, "2 days", "an hour", "every day" */
 char *when_duration(const char *text, time_t *seconds);
 
 /* 17:00, 5pm, "tomorrow 08:30", "fri noon", "5 Jan 9am", +45m, "in 2 hours", or ISO 8601 */
