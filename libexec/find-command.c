@@ -58,5 +58,8 @@ int main(int argc, char **argv)
 	autojson cJSON *command = command_find(argv[optind]);
 	if (!command)
 		die_suggesting(argv[optind]);
+	autofree char *fault = command_fault(json_text(command, "path"));
+	if (fault)
+		die(EX_CONFIG, "%s", fault);
 	return puts(json_text(command, "path")) < 0 ? EX_IOERR : EX_OK;
 }

@@ -6,6 +6,7 @@
 #include "base/platform/platform.h"
 #include "base/process/clock.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "prompt.h"
 #include "workspace/workspace.h"
 
@@ -109,7 +110,10 @@ enum drop_state drop_read(struct drop *drop, const char *path, enum drop_event e
 	drop->fingerprint = fingerprint_of(&status, &bytes);
 	if (!refusal) {
 		buf_shift(&bytes, length_taken(path_base(path), &status, &bytes));
-		drop->record = prompt_record(&bytes, &refusal);
+		if (utf8_is_valid(buf_text(&bytes), bytes.length))
+			drop->record = prompt_record(&bytes, &refusal);
+		else
+			refusal = "it is not UTF-8 text";
 	}
 	if (refusal)
 		refuse(drop, refusal);

@@ -191,6 +191,7 @@ static int inject_stdin(void)
 		die(EX_DATAERR, "cannot take the input: %s", refusal);
 	if (!record)
 		return NOTHING_TO_INJECT;
+	record_warn_of_bytes(&bytes);
 	outbox_open(STAGE, BOUND_FOR_AGENT);
 	outbox_reoffer();
 	if (!outbox_add(record) || !outbox_sync())

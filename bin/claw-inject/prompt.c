@@ -4,20 +4,11 @@
 #include "base/text/text.h"
 #include "workspace/workspace.h"
 
-static char *with_newlines(char *text)
-{
-	char *kept = text;
-	for (const char *at = text; *at; at++)
-		if (at[0] != '\r' || at[1] != '\n')
-			*kept++ = *at == '\r' ? '\n' : *at;
-	*kept = '\0';
-	return text;
-}
-
 cJSON *prompt_record(const struct buf *bytes, const char **refusal)
 {
 	*refusal = memchr(buf_text(bytes), '\0', bytes->length) ? "it is not UTF-8 text" : NULL;
-	autofree char *text = text_trim(with_newlines(text_from_bytes(buf_text(bytes), bytes->length)));
+	autofree char *text =
+	    text_trim(text_unix_lines(text_from_bytes(buf_text(bytes), bytes->length)));
 	if (*refusal || !*text)
 		return NULL;
 	cJSON *record = workspace_route(WORKSPACE_MAIN);

@@ -14,6 +14,7 @@
 #include "store/queue/retention.h"
 #include "store/queue/seen.h"
 #include "store/queue/spool.h"
+#include "store/record/lines.h"
 #include "store/settings/manifest.h"
 
 #include <stdio.h>
@@ -29,16 +30,14 @@ bool manage_is_queue(const char *name)
 
 struct put_state {
 	const char *queue;
+	struct record_lines records;
 	size_t line_number;
 	int status;
 };
 
-static void put_line(void *context, const char *line, size_t length)
+static void put_record(void *context, const char *line, size_t length)
 {
 	struct put_state *put = context;
-	put->line_number++;
-	if (line && text_blank(line))
-		return;
 	autofree char *error =
 	    line ? NULL : format("longer than the limit of %zu MiB", STREAM_LINE_MAX >> 20);
 	autojson cJSON *record = line ? record_parse(line, length, &error) : NULL;
@@ -58,16 +57,25 @@ static void put_line(void *context, const char *line, size_t length)
 	fflush(stdout);
 }
 
+static void put_line(void *context, const char *line, size_t length)
+{
+	struct put_state *put = context;
+	put->line_number++;
+	record_lines_add(&put->records, line, length);
+}
+
 static void end_input(void *context)
 {
-	loop_exit(((struct put_state *)context)->status);
+	struct put_state *put = context;
+	record_lines_flush(&put->records);
+	loop_exit(put->status);
 }
 
 int manage_put(const char *queue)
 {
 	if (!manage_is_queue(queue) && !text_equal(queue, "outgoing"))
 		program_misuse("cannot put into %s", queue);
-	struct put_state put = {.queue = queue};
+	struct put_state put = {.queue = queue, .records = {.take = put_record, .context = &put}};
 	struct reader input = {.line = put_line, .ended = end_input, .context = &put};
 	direct_announce();
 	reader_start(&input, STDIN_FILENO);

@@ -148,7 +148,9 @@ static void launch(struct job *job)
 	                                              .exited = on_exited,
 	                                              .context = job});
 	if (!job->child) {
-		outcome_reply(job->item, "The command cannot run: %s.", strerror(errno));
+		const char *cause = strerror(errno);
+		autofree char *fault = command_fault(job->path);
+		outcome_reply(job->item, "The command cannot run: %s.", fault ? fault : cause);
 		free_job(job);
 		return;
 	}

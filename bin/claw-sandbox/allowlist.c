@@ -49,16 +49,16 @@ cJSON *allowlist_read(char **error)
 {
 	autofree char *path = home_path(ALLOWLIST_FILE);
 	autobuf struct buf content = {0};
-	int line = 1;
 	if (!file_read(path, &content, SIZE_LIMIT)) {
 		*error =
 		    errno == ENOENT ? NULL : format("cannot read " ALLOWLIST_FILE ": %s", strerror(errno));
 		return NULL;
 	}
-	autojson cJSON *allowlist = json_parse(buf_text(&content), content.length, &line);
+	autofree char *cause = NULL;
+	autojson cJSON *allowlist = json_parse_written(buf_text(&content), content.length, &cause);
 	*error = cJSON_IsObject(allowlist)
 	             ? NULL
-	             : format(ALLOWLIST_FILE " is no JSON object at line %d", line);
+	             : format(ALLOWLIST_FILE ": %s", cause ? cause : "must be one object, in { }");
 	json_each (field, allowlist)
 		if (!*error && mistake_in(allowlist, field))
 			*error = format(ALLOWLIST_FILE ": %s %s", field->string, mistake_in(allowlist, field));

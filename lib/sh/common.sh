@@ -12,10 +12,11 @@ case $CLAW_HOME in
 esac
 export CLAW_HOME
 
-case $PATH in
+case ${PATH:=/usr/local/bin:/usr/bin:/bin} in
 "$CLAW_PREFIX/bin":*) ;;
 *) PATH=$CLAW_PREFIX/bin:$PATH ;;
 esac
+export PATH
 
 warn() {
 	printf 'claw: %s\n' "$1" >&2
@@ -46,6 +47,12 @@ no_option() {
 # Exits 78 if they are invalid. It also makes the home.
 check_settings() {
 	setting timezone >/dev/null
+}
+
+# Other programs of this kind read such a file, so people make one. Prints nothing if there is none.
+env_file_advice() {
+	[ ! -f "$CLAW_HOME/.env" ] ||
+		echo "$CLAW_HOME/.env is not read; save each value with 'claw config set', and a model's key as models.env.NAME"
 }
 
 # Sets $workspace, which must exist: a mistyped name would otherwise make a new one.

@@ -1,15 +1,10 @@
 #include "task/heartbeat.h"
 
 #include "access/access.h"
-#include "base/file/file.h"
-#include "base/platform/platform.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 #include "task/when.h"
 #include "workspace/workspace.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 #define BYTES_READ 100000
 
@@ -30,19 +25,22 @@ static bool asks_something(const char *text)
 
 char *heartbeat_prompt(time_t *written)
 {
-	autoclose int fd = workspace_open_or_alert(WORKSPACE_MAIN, HEARTBEAT_FILE, O_RDONLY);
-	if (fd < 0 && errno == ENOENT)
-		fd = workspace_open_or_alert(WORKSPACE_MAIN, "HEARTBEAT.md", O_RDONLY);
-	autobuf struct buf bytes = {0};
-	struct stat status;
-	if (fd < 0 || fstat(fd, &status))
-		return NULL;
-	bool whole = fd_read(fd, &bytes, BYTES_READ);
-	autofree char *text = text_trim(text_from_bytes(buf_text(&bytes), bytes.length));
-	*written = (time_t)(platform_modified(&status) / 1000000);
-	if (!asks_something(text))
-		return NULL;
-	return format("%s%s", text, whole ? "" : "\n\n[The file goes on: read the rest there.]");
+	static const char *const files[] = {HEARTBEAT_FILE, "HEARTBEAT.md"};
+	struct buf prompt = {0};
+	*written = 0;
+	for (size_t i = 0; i < COUNT(files); i++) {
+		struct stat status = {0};
+		autofree char *text = workspace_text(WORKSPACE_MAIN, files[i], BYTES_READ, &status);
+		/* Where letter case does not matter, the two names are one file. */
+		if (!asks_something(text) || text_starts(buf_text(&prompt), text))
+			continue;
+		buf_paragraph(&prompt, text);
+		if (status.st_size > BYTES_READ)
+			buf_paragraph(&prompt, "[The file goes on: read the rest there.]");
+		if (status.st_mtime > *written)
+			*written = status.st_mtime;
+	}
+	return prompt.data;
 }
 
 static char *active_hours(time_t *opens, time_t *closes)

@@ -27,6 +27,7 @@ void task_free(struct task *task)
 {
 	free(task->name);
 	cJSON_Delete(task->fields);
+	cJSON_Delete(task->refused);
 	*task = (struct task){0};
 }
 
@@ -210,13 +211,14 @@ char *task_read(struct task *task, const char *name)
 		return NULL;
 	if (stat(path, &status) || !file_read(path, &text, FILE_MAX))
 		return errno == ENOENT ? read_missing(task, name) : xstrdup(strerror(errno));
-	int line = 0;
-	autojson cJSON *given = json_parse(buf_text(&text), text.length, &line);
+	char *error = NULL;
+	autojson cJSON *given = json_parse_written(buf_text(&text), text.length, &error);
 	if (!given)
-		return format("not valid JSON, at line %d", line);
+		return error;
 	task_free(task);
-	char *error = task_make(task, name, given, (time_t)(platform_modified(&status) / 1000000));
+	error = task_make(task, name, given, (time_t)(platform_modified(&status) / 1000000));
 	if (error) {
+		task->refused = json_copy(given);
 		cJSON_Delete(task->fields);
 		task->fields = NULL;
 	}

@@ -15,7 +15,8 @@
 /* Starts as {0}. */
 struct task {
 	char *name;
-	cJSON *fields; /* in normal form; NULL if there is no such task */
+	cJSON *fields;  /* in normal form; NULL if there is no such task */
+	cJSON *refused; /* instead of `fields`, what a file with a wrong value holds */
 	const char *workspace, *zone;
 	time_t since;     /* no run is due before it */
 	time_t written;   /* when its file was last changed */

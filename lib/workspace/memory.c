@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "workspace/beneath.h"
 #include "workspace/project.h"
 
@@ -19,18 +20,32 @@
 #define HISTORY_BYTES (8 << 20)
 #define ENTRY_UNITS 50000
 
+char *workspace_text(const char *name, const char *file, size_t limit, struct stat *status)
+{
+	autofree char *bytes = xmalloc(limit);
+	autoclose int fd = workspace_open_or_alert(name, file, O_RDONLY);
+	ssize_t got = fd < 0 || fstat(fd, status) ? -1 : read(fd, bytes, limit);
+	size_t length = got < 0 ? 0 : (size_t)got, valid = utf8_valid_length(bytes, length);
+	if (length == limit && length - valid < 4) /* the limit may have cut a character */
+		length = valid;
+	if (valid < length)
+		workspace_alert(name, "%s is " NOT_UTF8, file);
+	/* Nothing of UTF-16 would be readable. In other encodings, most words are. */
+	if (memchr(bytes, '\0', length))
+		return xstrdup("");
+	return text_trim(text_unix_lines(text_from_bytes(bytes, length)));
+}
+
 static void add_file(struct buf *memory, const char *name, const char *file, const char *purpose)
 {
-	autofree char *bytes = xmalloc(MEMORY_FILE_BYTES + 1);
-	autoclose int fd = workspace_open_or_alert(name, file, O_RDONLY);
-	ssize_t length = fd < 0 ? -1 : read(fd, bytes, MEMORY_FILE_BYTES + 1);
-	autofree char *text = text_trim(text_from_bytes(bytes, length < 0 ? 0 : (size_t)length));
+	struct stat status = {0};
+	autofree char *text = workspace_text(name, file, MEMORY_FILE_BYTES, &status);
 	if (!*text)
 		return;
 	autofree char *heading = format("%s (%s):", file, purpose);
 	buf_paragraph(memory, heading);
 	buf_paragraph(memory, text);
-	if (length > MEMORY_FILE_BYTES)
+	if (status.st_size > MEMORY_FILE_BYTES)
 		buf_paragraph(memory, "[Cut at 32 KiB. Read the rest, and move details to notes/.]");
 }
 

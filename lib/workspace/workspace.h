@@ -7,6 +7,8 @@
 #include "base/text/buf.h"
 #include "base/text/json.h"
 
+#include <sys/stat.h>
+
 char *workspace_directory(const char *name);
 char *workspace_state(const char *name, const char *file);
 
@@ -41,6 +43,8 @@ char *workspace_refuse_name(const char *name);      /* why no new one may have i
 char *workspace_add(const char *name, bool shared); /* unless it exists; returns NULL, or why not */
 
 /* memory.c */
+/* The start of a file, trimmed, or "". The owner is told if it is not UTF-8. Caller frees. */
+char *workspace_text(const char *name, const char *file, size_t limit, struct stat *status);
 char *workspace_memory(const char *name); /* SOUL.md and MEMORY.md, capped; "" with neither */
 void workspace_add_history(const char *name, const char *who, const char *text);
 

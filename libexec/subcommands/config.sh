@@ -11,9 +11,20 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 # shellcheck source=lib/sh/dialogue.sh
 . "$CLAW_PREFIX/lib/claw/dialogue.sh"
+# shellcheck source=lib/sh/setup-agent.sh
+. "$CLAW_PREFIX/lib/claw/setup-agent.sh"
 
 case ${1:-}:$# in
-get:2 | unset:2 | set:3) ;;
+get:2 | unset:2) ;;
+set:3)
+	case $(lower "$2") in models.*.mcp_servers)
+		provider=$(lower "$2" | cut -d . -f 2) names=$(printf '%s' "$3" | tr '\133\135"' ' ')
+		servers=$(claw-sandbox -p "$provider" --mcp-servers | paste -s -d ' ' -)
+		all_known "$names" || exit 78
+		[ "$3" != none ] || set -- unset "$2"
+		;;
+	esac
+	;;
 set:2)
 	if [ -t 0 ]; then
 		ask_secret "Value for $2"

@@ -84,6 +84,22 @@ check_agent() {
 	fi
 }
 
+# all_bad LINES
+all_bad() {
+	while IFS= read -r line; do
+		[ -z "$line" ] || bad "$line"
+	done <<-END
+		$1
+	END
+}
+
+check_saved() {
+	mistakes=$("$LIBEXEC/settings" check)
+	[ -n "$mistakes" ] || good 'the settings are valid'
+	all_bad "$mistakes"
+	env_file_advice | while IFS= read -r line; do note "$line"; done
+}
+
 check_files() {
 	open=$(find "$CLAW_HOME/." -prune \( -perm -040 -o -perm -004 -o -perm -020 -o -perm -002 -o -perm -010 -o -perm -001 \))
 	if [ -n "$open" ]; then
@@ -95,6 +111,9 @@ check_files() {
 	[ -z "$foreign" ] || bad "$foreign belongs to another user" "sudo chown -R $(id -un) $(quote "$CLAW_HOME")"
 	for file in "$CLAW_HOME"/commands/* "$CLAW_HOME"/drivers/* "$CLAW_HOME"/drivers/*/driver; do
 		[ ! -f "$file" ] || [ -x "$file" ] || bad "$file is not executable" "chmod +x $(quote "$file")"
+	done
+	for file in "$CLAW_HOME"/commands/*; do
+		said=$("$LIBEXEC/find-command" -- "${file##*/}" 2>&1) || [ $? -ne 78 ] || bad "$said"
 	done
 
 	free=$(df -Pk "$CLAW_HOME" | awk 'NR == 2 { print $4 }')
@@ -118,11 +137,7 @@ check_queues() {
 		*) bad "$stray is beside new/, where nothing reads it" "mv $(quote "$stray") $(quote "${stray%/*}/new/")" ;;
 		esac
 	done
-	while IFS= read -r problem; do
-		[ -z "$problem" ] || bad "$problem"
-	done <<-END
-		$(fact problem)
-	END
+	all_bad "$(fact problem)"
 	if [ "$(fact running)" = true ]; then
 		good 'claw is running'
 	elif [ -n "$channels" ]; then
@@ -134,7 +149,7 @@ if ! status=$("$LIBEXEC/status" --json 2>&1); then
 	bad "$status" 'edit that file or variable; claw-settings(5) has the keys'
 	exit 1
 fi
-good 'the settings are valid'
+check_saved
 facts=$(printf '%s' "$status" | jq -r '
 	(.queue | "failed \(.failed)", "skipped \(.skipped)"), "running \(.running or .pipelineUptime != null)",
 	"problem \(.problems[] | select(startswith("no turn can run") | not))",

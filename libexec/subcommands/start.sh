@@ -37,6 +37,7 @@ if ! start_service; then
 	need tmux
 	own_tmux new-session -d -s claw "$CLAW_PREFIX/bin/claw" run || own_tmux has-session -t claw
 fi
+{ "$LIBEXEC/settings" check && env_file_advice; } | sed 's/^/claw: /' >&2
 "$LIBEXEC/status" --settled || die 69 "it did not stay up; 'claw run' shows why"
 [ "$sandbox" = works ] || die 78 "no turn can run until the sandbox is mended; 'claw doctor' checks again"
 

@@ -67,7 +67,7 @@ lends_by_name() {
 	(cd "$HOME/site" && agent claude mcp add notes -- python3 "$SERVER")
 	claw workspace add site --project "$HOME/site" --in-place
 	claw-sandbox -w site "$TOOLS/.bin/claude" mcp add --scope user own -- true
-	claw config set models.anthropic.mcp_servers notes,nots
+	configure '.models.anthropic.mcp_servers = ["notes", "nots"]'
 	run -0 --separate-stderr claw-sandbox -w site sh -c 'cat ~/.claude.json'
 	same "$(jq -c '.mcpServers | keys' <<<"$output")" '["notes","own"]'
 	logged 'names nots, which is not in'

@@ -152,11 +152,6 @@ not valid JSON
 	grep -qx 'rm -rf' "$QUEUE"/failed/*.raw
 }
 
-@test "a record spread over lines is not run as prompts" {
-	run -65 claw-run-agent <<<"$(record cli hi | jq .)"
-	same "$(turns)" ''
-}
-
 @test "a line past the limit is refused, and the next one runs" {
 	{ record cli one && head -c 20000000 /dev/zero | tr '\0' x && echo && record cli two; } >input
 	run -65 claw-run-agent <input

@@ -43,8 +43,8 @@ refused() {
 	configure '.channels.telegram.owners = ["1"]'
 	export TELEGRAM_ALLOWED_USER_ID=$'42\r' TELEGRAM_BOT_TOKEN=1:abc CONTAINER_TIMEOUT=300000
 	same "$(get channels.telegram.owners channels.enabled models.turn_timeout)" $'42\ntelegram\n300'
-	run -78 env LOG_LEVEL=loud claw status
-	contains "$output" LOG_LEVEL
+	run -78 env TELEGRAM_DM_POLICY=loud claw status
+	contains "$output" TELEGRAM_DM_POLICY
 }
 
 @test "a running claw keeps its last good settings" {

@@ -17,6 +17,10 @@ cJSON *json_first(const cJSON *parent);
  * too long for a double becomes a string. On failure *line, if given, says where. Caller frees.
  */
 cJSON *json_parse(const char *text, size_t length, int *line);
+
+/* For what a person wrote: it refuses bad UTF-8, and *error has the line and the cause. */
+cJSON *json_parse_written(const char *text, size_t length, char **error); /* caller frees both */
+
 char *json_print(const cJSON *value); /* one line; caller frees */
 
 /*

@@ -7,6 +7,7 @@
 #include <ctype.h>
 
 #define EXACT_DIGITS 15
+#define NOT_JSON "not valid JSON"
 
 /* The text is copied only if something in it needs a fix. */
 struct scanner {
@@ -120,4 +121,45 @@ cJSON *json_parse(const char *text, size_t length, int *line)
 		*line = line_of(text, stop);
 	buf_free(&scanner.fixed);
 	return value;
+}
+
+/* The cause, if `at` is outside a string and starts a mistake that people often make. */
+static const char *common_mistake(const char *at)
+{
+	if (*at == '/' || *at == '#')
+		return NOT_JSON ": it allows no comments";
+	if (*at == '\'' || text_starts(at, "\u201C") || text_starts(at, "\u201D"))
+		return NOT_JSON ": its quotes must be straight and double";
+	const char *next = *at == ',' ? at + 1 + strspn(at + 1, TEXT_SPACE) : "";
+	return *next == '}' || *next == ']' ? NOT_JSON ": a comma must not come before } or ]" : NULL;
+}
+
+/* A text of one line, such as a record, needs no line number. */
+static cJSON *refuse(const char *text, int line, const char *cause, char **error)
+{
+	*error = text_blank(text + strcspn(text, "\n")) ? xstrdup(cause)
+	                                                : format("line %d: %s", line, cause);
+	return NULL;
+}
+
+cJSON *json_parse_written(const char *text, size_t length, char **error)
+{
+	size_t valid = utf8_valid_length(text, length);
+	int last_line = 1, line = 1;
+	cJSON *value = valid == length ? json_parse(text, length, &last_line) : NULL;
+	if (value)
+		return value;
+	autofree char *copy = xstrndup(text, length); /* `text` need not end in a NUL */
+	text = copy;
+	if (valid < length)
+		return refuse(text, line_of(text, text + valid), NOT_UTF8, error);
+	bool quoted = false;
+	for (const char *at = text; at < text + length && line <= last_line; at++) {
+		if (!quoted && common_mistake(at))
+			return refuse(text, line, common_mistake(at), error);
+		line += *at == '\n';
+		quoted ^= *at == '"';
+		at += *at == '\\';
+	}
+	return refuse(text, last_line, NOT_JSON, error);
 }

@@ -97,6 +97,16 @@ char *text_lower(char *text)
 	return text;
 }
 
+char *text_unix_lines(char *text)
+{
+	char *kept = text;
+	for (const char *at = text; *at; at++)
+		if (at[0] != '\r' || at[1] != '\n')
+			*kept++ = *at == '\r' ? '\n' : *at;
+	*kept = '\0';
+	return text;
+}
+
 char *text_from_bytes(const char *bytes, size_t length)
 {
 	size_t copied = length >= 3 && text_starts(bytes, UTF8_BOM) ? 3 : 0;

@@ -23,8 +23,9 @@ static inline bool text_is_alnum(char c)
 	return (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
 }
 
-char *text_trim(char *text);  /* in place */
-char *text_lower(char *text); /* in place, ASCII only */
+char *text_trim(char *text);       /* in place */
+char *text_lower(char *text);      /* in place, ASCII only */
+char *text_unix_lines(char *text); /* in place: CRLF and CR become LF */
 
 /* The caller frees what these return. */
 char *text_digest(const char *template, ...) PRINTF(1);  /* text_hash of it, as 16 hex digits */

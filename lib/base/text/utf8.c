@@ -21,6 +21,20 @@ size_t utf8_decode(const char *text, size_t available, uint32_t *code_point)
 	return length;
 }
 
+size_t utf8_valid_length(const char *bytes, size_t length)
+{
+	size_t at = 0;
+	for (size_t size = 1; size && at < length; at += size)
+		size =
+		    (signed char)bytes[at] > 0 ? 1 : utf8_decode(bytes + at, length - at, &(uint32_t){0});
+	return at;
+}
+
+bool utf8_is_valid(const char *bytes, size_t length)
+{
+	return utf8_valid_length(bytes, length) == length;
+}
+
 static size_t units_begun_by(unsigned char byte)
 {
 	return (byte & 0xC0) == 0x80 ? 0 : byte >= 0xF0 ? 2 : 1;

@@ -5,9 +5,14 @@
 
 #define UTF8_REPLACEMENT "\xEF\xBF\xBD"
 #define UTF8_BOM "\xEF\xBB\xBF"
+#define NOT_UTF8 "not UTF-8; save it as UTF-8"
 
 /* The length in bytes of the character at `text`, or 0 if it is invalid or NUL. */
 size_t utf8_decode(const char *text, size_t available, uint32_t *code_point);
+
+/* How many bytes at the start are UTF-8 text, which has no NUL. */
+size_t utf8_valid_length(const char *bytes, size_t length);
+bool utf8_is_valid(const char *bytes, size_t length);
 
 /* The rest need valid text. */
 size_t utf16_length(const char *text, size_t length);

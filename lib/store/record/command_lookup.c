@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #include <unistd.h>
 
@@ -15,7 +16,8 @@ static const char *summary_in(const struct strings *lines)
 	size_t i = 2;
 	while (i < lines->count && text_starts(lines->items[i], "#  "))
 		i++;
-	bool found = i < lines->count && text_starts(lines->items[1], "# usage:") &&
+	bool found = i < lines->count &&
+	             strncasecmp(lines->items[1], "# usage:", strlen("# usage:")) == 0 &&
 	             text_starts(lines->items[i], "# ");
 	return found ? lines->items[i] + 2 : "Your own command";
 }
@@ -34,6 +36,20 @@ cJSON *command_read(const char *directory, const char *name)
 	return json_make("{name: %s, path: %s, summary: %s, guests: %p}", name, path,
 	                 summary_in(&lines),
 	                 cJSON_CreateBool(strings_have(&lines, "# Guests may use it.")));
+}
+
+char *command_fault(const char *path)
+{
+	char start[HEADER_BYTES] = "";
+	autoclose int fd = file_open_regular(path);
+	if (fd < 0 || read(fd, start, sizeof start - 1) < 0)
+		return NULL;
+	bool has_cr = text_starts(start, "#!") && start[strcspn(start, "\r\n")] == '\r';
+	if (!has_cr && !text_starts(start, UTF8_BOM) && !text_starts(start, "\xFF\xFE"))
+		return NULL;
+	return format("commands/%s was saved with %s, which spoils its #! line; save it as plain UTF-8 "
+	              "with Unix line ends",
+	              path_base(path), has_cr ? "CRLF" : "a byte order mark");
 }
 
 /* From the variable, which home_open also sets, so that `claw help` needs no usable home. */

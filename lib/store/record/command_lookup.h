@@ -10,3 +10,6 @@ cJSON *command_find(const char *name); /* or NULL */
 cJSON *command_menu(void);             /* all of them, in an object sorted by name */
 
 cJSON *command_read(const char *directory, const char *name); /* NULL if it is no executable file */
+
+/* Why the system cannot run the script as it was saved, or NULL. Caller frees. */
+char *command_fault(const char *path);

@@ -5,6 +5,7 @@
 #include "base/process/stream.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 #include <unistd.h>
 
@@ -36,6 +37,18 @@ static char *normalise_keys(cJSON *record, const char *const fields[], size_t co
 			json_set(record, fields[i], cJSON_DetachItemFromObject(record, fields[i]));
 	}
 	return NULL;
+}
+
+/* Other spellings of the fields that say where a reply goes. They also stay, as any unknown field
+ * does. */
+static void copy_aliases(cJSON *record)
+{
+	static const char *const aliases[][2] = {{"chat_id", "chatId"}, {"thread_id", "threadId"}};
+	for (size_t i = 0; i < COUNT(aliases); i++) {
+		autofree char *id = json_id(json_get(record, aliases[i][0]));
+		if (id && !json_get(record, aliases[i][1]))
+			json_set_string(record, aliases[i][1], id);
+	}
 }
 
 static char *normalise_ids(cJSON *record)
@@ -79,7 +92,7 @@ static void normalise_time(cJSON *record)
 static char *normalise(cJSON *record)
 {
 	if (!cJSON_IsObject(record))
-		return xstrdup(record ? "not a JSON object" : "not valid JSON");
+		return xstrdup("not a JSON object");
 	char *mistake;
 	if ((mistake = normalise_keys(record, id_fields, COUNT(id_fields))) ||
 	    (mistake = normalise_keys(record, flag_fields, COUNT(flag_fields))) ||
@@ -94,17 +107,24 @@ static char *normalise(cJSON *record)
 	if (strlen(record_message(record)) > RECORD_MESSAGE_MAX)
 		return format("\"message\" is longer than the limit of %zu MiB", RECORD_MESSAGE_MAX >> 20);
 	normalise_time(record);
+	copy_aliases(record);
 	mistake = normalise_flags(record);
 	return mistake ? mistake : normalise_ids(record);
 }
 
 cJSON *record_parse(const char *line, size_t length, char **error)
 {
-	cJSON *record = json_parse(line, length, NULL);
-	if (!(*error = normalise(record)))
+	cJSON *record = json_parse_written(line, length, error);
+	if (record && !(*error = normalise(record)))
 		return record;
 	cJSON_Delete(record);
 	return NULL;
+}
+
+void record_warn_of_bytes(const struct buf *input)
+{
+	if (!utf8_is_valid(buf_text(input), input->length))
+		log_warn("the input is not UTF-8, so some of it is replaced by " UTF8_REPLACEMENT);
 }
 
 char *record_read_stdin(void)
@@ -113,12 +133,15 @@ char *record_read_stdin(void)
 	if (!fd_read(STDIN_FILENO, &bytes, RECORD_MESSAGE_MAX))
 		die(EX_DATAERR, "cannot read the message, of at most %zu MiB: %s", RECORD_MESSAGE_MAX >> 20,
 		    strerror(errno));
+	record_warn_of_bytes(&bytes);
 	return text_from_bytes(buf_text(&bytes), bytes.length);
 }
 
 char *record_line(const cJSON *record)
 {
 	autofree char *json = secret_mask(json_print(record));
+	if (!utf8_is_valid(json, strlen(json))) /* a file's name may be any bytes */
+		replace(&json, text_from_bytes(json, strlen(json)));
 	if (strlen(json) < STREAM_LINE_MAX && strlen(record_message(record)) <= RECORD_MESSAGE_MAX)
 		return format("%s\n", json);
 	errno = EFBIG;

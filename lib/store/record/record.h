@@ -1,6 +1,7 @@
 /* A record is a message or a reply, as one line of JSON. claw-record(5) lists its fields. */
 #pragma once
 
+#include "base/text/buf.h"
 #include "base/text/json.h"
 
 #define RECORD_MESSAGE_MAX ((size_t)8 << 20)
@@ -26,6 +27,10 @@ void record_give_id(cJSON *record);           /* a fresh one, unless it has one 
 
 /* Whether `list`, such as "files", has a file of the message itself, and not only of its quote. */
 bool record_has_own(const cJSON *record, const char *list);
+
+/* If they are not UTF-8. Piped text is still taken: a stray byte in a log must not lose an alert.
+ */
+void record_warn_of_bytes(const struct buf *input);
 
 /* The caller frees what these return. */
 char *record_read_stdin(void); /* as the text of a message; exits 65 if it is too long */

@@ -8,8 +8,7 @@
 
 #define MAX_FILE_BYTES ((size_t)1 << 20)
 
-/* The error, with the most similar key or group. Caller frees. */
-static char *unknown_key(const char *key)
+char *document_unknown_key(const char *key)
 {
 	autofree char *nearest = NULL;
 	size_t least = 4; /* edits; a key that is further off is not suggested */
@@ -64,7 +63,7 @@ static void check_group(cJSON *document, const cJSON *group, const char *prefix,
 		else if (row)
 			put_checked(document, row, member, key, error);
 		else if (!schema_is_group(key))
-			*error = unknown_key(key);
+			*error = document_unknown_key(key);
 		else if (cJSON_IsObject(member))
 			check_group(document, member, member_prefix, error);
 		else if (!cJSON_IsNull(member))
@@ -87,13 +86,11 @@ cJSON *document_parse(const char *text, size_t length, char **error)
 	autofree char *decoded = text_from_bytes(text, length);
 	if (text_blank(decoded))
 		return cJSON_CreateObject();
-	int line;
-	autojson cJSON *given = json_parse(text, length, &line);
-	if (given)
-		return document_check(given, error);
-	*error = memchr(text, '\0', length) ? xstrdup("is not UTF-8; save it as UTF-8")
-	                                    : format("line %d: is not valid JSON", line);
-	return NULL;
+	/* A stray byte stops nothing: `claw doctor` names its setting. UTF-16 has NULs. */
+	autojson cJSON *given = memchr(text, '\0', length)
+	                            ? json_parse_written(text, length, error)
+	                            : json_parse_written(decoded, strlen(decoded), error);
+	return given ? document_check(given, error) : NULL;
 }
 
 cJSON *document_read(const char *path, char **error)
@@ -116,6 +113,8 @@ static void apply_variable(cJSON *document, const struct setting *row, char **er
 	if (!value || text_blank(value->valuestring))
 		return;
 	put_checked(document, row, value, row->variable, error);
+	if (text_equal(row->key, "log_level")) /* other programs use LOG_LEVEL, with other words */
+		replace(error, NULL);
 	long long divisor = row->variable_divisor;
 	if (divisor) {
 		long long rounded_up = (json_integer(document, row->key) + divisor - 1) / divisor;

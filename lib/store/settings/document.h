@@ -8,6 +8,9 @@ cJSON *document_parse(const char *text, size_t length, char **error);
 cJSON *document_read(const char *path, char **error); /* a missing file is an empty one */
 cJSON *document_check(const cJSON *given, char **error);
 
+/* The error for it, with the most similar key or group. Caller frees. */
+char *document_unknown_key(const char *key);
+
 /* Adds the variables and the defaults. */
 bool document_complete(cJSON *document, char **error);
 

@@ -4,24 +4,35 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "store/settings/home.h"
+
+#define KEY_BYTES "abcdefghijklmnopqrstuvwxyz_" TEXT_DIGITS
 
 static const char *const folders[] = {"channels", "drivers"};
 static cJSON *by_kind[COUNT(folders)];
 
-static cJSON *parse(char *text)
+static cJSON *parse(const char *path, char *text)
 {
+	int number = 0;
 	cJSON *manifest = cJSON_CreateObject();
 	for (char *tab = text; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
 	for (char *line; (line = strsep(&text, "\n"));) {
-		char *value = text_trim(line), *key = strsep(&value, " ");
+		number++;
+		if (strstr(line, UTF8_REPLACEMENT))
+			die(EX_CONFIG, "%s: line %d: " NOT_UTF8, path, number);
+		if (strchr(text_trim(line), '\r')) /* lib/sh/manifest.sh would see one long line */
+			die(EX_CONFIG, "%s: line %d: ends in CR; save it with Unix line ends", path, number);
+		char *value = line, *key = strsep(&value, " ");
 		if (!*key || *key == '#')
 			continue;
+		if (key[strspn(key, KEY_BYTES)] || (value && *text_trim(value) == '='))
+			die(EX_CONFIG, "%s: line %d: write a key in lower case, a space and a value", path,
+			    number);
 		if (!json_get(manifest, key))
 			cJSON_AddArrayToObject(manifest, key);
-		cJSON_AddItemToArray(json_get(manifest, key),
-		                     cJSON_CreateString(value ? text_trim(value) : ""));
+		cJSON_AddItemToArray(json_get(manifest, key), cJSON_CreateString(value ? value : ""));
 	}
 	return manifest;
 }
@@ -55,7 +66,7 @@ static void read_directory(cJSON *all, const char *directory)
 		autofree char *path = format("%s/%s/manifest", directory, names.items[i]);
 		autofree char *text = file_text(path);
 		if (text)
-			insert_in_order(all, names.items[i], parse(text));
+			insert_in_order(all, names.items[i], parse(path, text));
 		else if (errno != ENOENT && errno != ENOTDIR)
 			die(EX_TEMPFAIL, "cannot read %s: %s", path, strerror(errno));
 	}

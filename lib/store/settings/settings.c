@@ -159,14 +159,18 @@ long long setting_count(const char *key, ...)
 	return value ? value->valueint : 0;
 }
 
-bool settings_know(const char *key)
+char *settings_key(const char *typed, char **error)
 {
-	autofree char *parent_key = xstrdup(key);
-	char *dot = strrchr(parent_key, '.');
-	if (dot)
-		*dot = '\0';
+	autofree char *key = text_lower(xstrdup(typed));
+	if (schema_find(key) || schema_is_group(key))
+		return xstrdup(key);
+	const char *dot = strrchr(typed, '.');
+	autofree char *parent_key = xstrndup(key, dot ? (size_t)(dot - typed) : 0);
 	const struct setting *parent = schema_find(parent_key);
-	return schema_find(key) || schema_is_group(key) || (parent && parent->type == SETTING_MAP);
+	if (dot && parent && parent->type == SETTING_MAP)
+		return format("%s%s", parent_key, dot);
+	*error = document_unknown_key(key);
+	return NULL;
 }
 
 const char *settings_variable(const char *key)

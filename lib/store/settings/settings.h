@@ -20,7 +20,12 @@ long long setting_count(const char *key, ...) PRINTF(1);
 
 char *settings_inject_directory(void); /* absolute; caller frees */
 
-bool settings_know(const char *key);            /* a setting, a group of them, or a name in a map */
+/*
+ * The key of a setting, a group of them or a name in a map, from one typed in any letter case.
+ * Or NULL, with *error. Caller frees both.
+ */
+char *settings_key(const char *typed, char **error);
+
 const char *settings_variable(const char *key); /* the one that can override it, or NULL */
 bool settings_file_lacks(const char *key);
 bool settings_only_by_variable(const char *key); /* that variable is set, and the file lacks it */

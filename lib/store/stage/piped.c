@@ -13,6 +13,7 @@
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/queue/spool.h"
+#include "store/record/lines.h"
 #include "store/settings/manifest.h"
 #include "store/stage/stage.h"
 
@@ -25,6 +26,7 @@
 
 static const struct consumer *consumer;
 static struct reader input;
+static struct record_lines records;
 static struct timer reader_check, retry;
 static enum {
 	UNDECIDED,
@@ -119,7 +121,7 @@ static void refuse_line(const char *line, size_t length, const char *error)
 	inbox_report_set_aside(what, error);
 }
 
-/* Broken or pretty-printed JSON must be refused, not run as a prompt from the owner. */
+/* Broken JSON must be refused, not run as a prompt from the owner. */
 static bool looks_like_record(const char *text)
 {
 	text += strspn(text, "[" TEXT_SPACE);
@@ -148,8 +150,19 @@ static bool is_on_own_channel(const cJSON *record)
 	       !manifest_find(CHANNEL_MANIFESTS, record_channel(record));
 }
 
-static void read_record(const char *line, size_t length)
+static void refuse_long_line(const char *line, size_t length)
 {
+	autofree char *error = format("longer than the limit of %zu MiB",
+	                              (line ? RECORD_MESSAGE_MAX : STREAM_LINE_MAX) >> 20);
+	refuse_line(line ? line : "", line ? length : 0, error);
+}
+
+static void read_record(void *context, const char *line, size_t length)
+{
+	if (!line) {
+		refuse_long_line(NULL, 0);
+		return;
+	}
 	autofree char *error = NULL;
 	cJSON *record = record_parse(line, length, &error);
 	if (!record) {
@@ -179,21 +192,20 @@ static void read_record(const char *line, size_t length)
 static void read_line(void *context, const char *line, size_t length)
 {
 	line_number++;
-	autofree char *text = line ? text_from_bytes(line, length) : NULL;
+	autofree char *text = line && mode != RECORDS ? text_from_bytes(line, length) : NULL;
 	if (text && text_blank(text))
 		return;
 	if (mode == UNDECIDED) {
-		mode = consumer->takes_prompts && text && !looks_like_record(text) ? PROMPTS : RECORDS;
+		bool is_text = text && strlen(line) == length; /* UTF-16 has NULs */
+		mode = consumer->takes_prompts && is_text && !looks_like_record(text) ? PROMPTS : RECORDS;
 		if (mode == PROMPTS)
 			timer_stop(&reader_check);
 	}
 
-	if (!text || (mode == PROMPTS && strlen(text) > RECORD_MESSAGE_MAX)) {
-		autofree char *error = format("longer than the limit of %zu MiB",
-		                              (text ? RECORD_MESSAGE_MAX : STREAM_LINE_MAX) >> 20);
-		refuse_line(line ? line : "", line ? length : 0, error);
-	} else if (mode == RECORDS) {
-		read_record(line, length);
+	if (mode == RECORDS) {
+		record_lines_add(&records, line, length);
+	} else if (!text || strlen(text) > RECORD_MESSAGE_MAX) {
+		refuse_long_line(line, length);
 	} else {
 		cJSON *record = record_new(CHANNEL_CLI, text);
 		json_set_string(record, "kind", "prompt");
@@ -203,6 +215,7 @@ static void read_line(void *context, const char *line, size_t length)
 
 static void end_of_input(void *context)
 {
+	record_lines_flush(&records);
 	struct stat status; /* a runner that is given /dev/null can only be meant for old records */
 	bool null = mode == UNDECIDED && fstat(STDIN_FILENO, &status) == 0 && S_ISCHR(status.st_mode);
 	if (null || (mode != PROMPTS && direct_output()))
@@ -217,6 +230,7 @@ void piped_open(const struct consumer *wanted)
 {
 	consumer = wanted;
 	uncommitted = cJSON_CreateArray();
+	records.take = read_record;
 	input = (struct reader){.line = read_line, .ended = end_of_input};
 	if (!wiring.no_keep)
 		direct_announce();

@@ -108,6 +108,8 @@ static void apply(const char *name, cJSON *fields, cJSON *changes, time_t since,
 
 	autotask struct task task = {0};
 	autofree char *error = task_make(&task, name, fields, calendar_now());
+	if (!error && !task.zone && (json_get(changes, "at") || json_get(changes, "cron")))
+		error = zone_variable_error();
 	if (error)
 		die(EX_USAGE, "%s", error);
 	if (json_get(changes, "at") && task.at < task.since - JUST_PAST_S) {
@@ -186,6 +188,12 @@ void manage_edit(const char *name, cJSON *changes, bool json)
 {
 	autoclose int lock = tasks_lock();
 	autotask struct task task = {0};
+	autofree char *broken = confined_to ? NULL : task_read(&task, name);
+	if (broken && cJSON_IsObject(task.refused)) { /* the changes may mend it */
+		apply(name, task.refused, changes, 0, json);
+		return;
+	}
+	task_free(&task);
 	find(&task, name);
 	check_confined(&task);
 	autofree char *at = task.at ? calendar_iso(task.zone, task.at) : NULL;

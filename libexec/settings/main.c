@@ -1,11 +1,12 @@
 /* The settings, for shell scripts. */
-#include "store/settings/settings.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "check.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"
 #include "store/settings/schema.h"
+#include "store/settings/settings.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@ static const char usage[] =
     "       settings unset KEY\n"
     "       settings add KEY ITEM\n"
     "       settings keep               save what only a variable sets\n"
+    "       settings check              print each saved value that would be misread\n"
     "       settings list channels|drivers\n";
 
 static void print_value(const cJSON *value)
@@ -30,20 +32,27 @@ static void print_value(const cJSON *value)
 	putchar('\n');
 }
 
+/* Caller frees. */
+static char *known_key(const char *typed, int status_if_unknown)
+{
+	char *error = NULL, *key = settings_key(typed, &error);
+	if (!key)
+		die(status_if_unknown, "%s", error);
+	return key;
+}
+
 static int get(char **keys)
 {
 	settings_open(NULL);
 	for (; *keys; keys++) {
-		const cJSON *value = setting("%s", *keys);
-		if (!value && !settings_know(*keys))
-			die(EX_USAGE, "%s: no such setting", *keys);
-		print_value(value);
+		autofree char *key = known_key(*keys, EX_USAGE);
+		print_value(setting("%s", key));
 	}
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }
 
 /* A token comes on stdin, as an argument would show in ps. Caller frees. */
-static cJSON *value_from(const char *argument)
+static cJSON *value_from(const char *key, const char *argument)
 {
 	autobuf struct buf input = {0};
 	if (argument)
@@ -51,8 +60,17 @@ static cJSON *value_from(const char *argument)
 	else if (!fd_read(STDIN_FILENO, &input, 1 << 20))
 		die(EX_IOERR, "cannot read the value: %s", strerror(errno));
 	autofree char *text = text_trim(text_from_bytes(buf_text(&input), input.length));
-	cJSON *value = *text == '[' || *text == '{' ? json_parse(text, strlen(text), NULL) : NULL;
-	return value ? value : cJSON_CreateString(text);
+	const struct setting *row = schema_find(key);
+	bool takes_json = row ? row->type == SETTING_MAP || row->type == SETTING_IDS ||
+	                            row->type == SETTING_WORDS || row->type == SETTING_CHANNELS
+	                      : schema_is_group(key);
+	if (!takes_json || (*text != '[' && *text != '{'))
+		return cJSON_CreateString(text);
+	autofree char *error = NULL;
+	cJSON *value = json_parse_written(text, strlen(text), &error);
+	if (!value)
+		die(EX_CONFIG, "%s: %s", key, error);
+	return value;
 }
 
 static int keep_variables(void)
@@ -86,6 +104,8 @@ int main(int argc, char **argv)
 	const char *verb = argv[optind];
 	if (text_equal(verb, "keep"))
 		return keep_variables();
+	if (text_equal(verb, "check"))
+		return check_saved();
 	if (argc - optind < 2 || !text_in(verb, "get set unset add list"))
 		program_misuse("give a verb and a key");
 	if (text_equal(verb, "get"))
@@ -94,10 +114,12 @@ int main(int argc, char **argv)
 		return list_manifests(argv[optind + 1]);
 
 	home_open(NULL);
-	autojson cJSON *value = text_equal(verb, "unset") ? NULL : value_from(argv[optind + 2]);
+	schema_refresh();
+	autofree char *key = known_key(argv[optind + 1], EX_CONFIG);
+	autojson cJSON *value = text_equal(verb, "unset") ? NULL : value_from(key, argv[optind + 2]);
 	enum settings_edit edit = text_equal(verb, "add") ? SETTINGS_ADD : SETTINGS_SET;
-	autofree char *error = settings_edit(edit, argv[optind + 1], value);
-	if (error)
+	autofree char *error = check_typed(key, value);
+	if (error || (error = settings_edit(edit, key, value)))
 		die(EX_CONFIG, "%s", error);
 	return EX_OK;
 }
