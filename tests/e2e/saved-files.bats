@@ -23,7 +23,7 @@ saved_as() {
 }
 
 @test "a long memory that is cut inside a character is not blamed" {
-	printf 'é%.0s' {1..20000} >"$MAIN/MEMORY.md"
+	printf '€%.0s' {1..20000} >"$MAIN/MEMORY.md"
 	same "$(claw send hi 2>&1)" 'echo: hi'
 }
 
