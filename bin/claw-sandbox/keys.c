@@ -42,10 +42,26 @@ static bool names_key(const cJSON *manifest, const char *name)
 	return false;
 }
 
-static bool is_subscription_token(const cJSON *manifest, const char *value)
+bool keys_include(const char *name)
+{
+	json_each (manifest, manifests(DRIVER_MANIFESTS))
+		if (names_key(manifest, name))
+			return true;
+	return false;
+}
+
+static bool is_token_for(const cJSON *manifest, const char *value)
 {
 	const char *start = manifest_value(manifest, "token_prefix");
 	return start && text_starts(value + strspn(value, TEXT_SPACE), start);
+}
+
+static bool is_subscription_token(const char *value)
+{
+	json_each (manifest, manifests(DRIVER_MANIFESTS))
+		if (is_token_for(manifest, value))
+			return true;
+	return false;
 }
 
 static void inherit(cJSON *variables, const char *name)
@@ -58,12 +74,11 @@ void keys_inherit(const struct sandbox *sandbox)
 {
 	if (sandbox->shared) {
 		json_each (variable, sandbox->variables)
-			json_each (manifest, manifests(DRIVER_MANIFESTS))
-				if (is_subscription_token(manifest, variable->valuestring))
-					die(EX_CONFIG,
-					    "%s in models.guest_env is a subscription's token, which may serve only "
-					    "its owner; put an API key there",
-					    variable->string);
+			if (is_subscription_token(variable->valuestring))
+				die(EX_CONFIG,
+				    "%s in models.guest_env is a subscription's token, which may serve only "
+				    "its owner; put an API key there",
+				    variable->string);
 		return;
 	}
 	for (char **entry = environ; *entry; entry++) {
@@ -83,15 +98,17 @@ static bool refers_to(const cJSON *value, const char *name)
 	json_each (member, value)
 		if (refers_to(member, name))
 			return true;
-	const char *text = cJSON_GetStringValue(value), *found = text ? strstr(text, name) : NULL;
-	const char *after = found ? found + strlen(name) : NULL;
-	return found &&
-	       (found == text ? !*after
-	                      : strchr("${", found[-1]) && !text_is_alnum(*after) && *after != '_');
+	const char *text = cJSON_GetStringValue(value);
+	for (const char *at = text; at && (at = strchr(at, '$'));) {
+		at += 1 + (at[1] == '{');
+		if (text_starts(at, name) && !text_is_alnum(at[strlen(name)]) && at[strlen(name)] != '_')
+			return true;
+	}
+	return text_equal(text, name);
 }
 
-/* Such as the variable that another agent's settings name as the key of a model server. */
-static bool is_named_by_other_agent(const struct sandbox *sandbox, const cJSON *variable)
+/* Whether a key's command reads it, or another agent's settings name it as a server's key. */
+static bool feeds_a_key(const struct sandbox *sandbox, const cJSON *loan, const cJSON *variable)
 {
 	const char *name = variable->string;
 	if (!text_matches(name, SECRET_VARIABLES) || sandbox->shared ||
@@ -106,30 +123,28 @@ static bool is_named_by_other_agent(const struct sandbox *sandbox, const cJSON *
 			if (refers_to(content, name))
 				return true;
 		}
-	return false;
+	return refers_to(json_get(loan, "headers"), name) || refers_to(json_get(loan, "routes"), name);
 }
 
-static bool is_key(const struct sandbox *sandbox, const cJSON *variable)
+/* The agent must hold a token of its own subscription itself. */
+static bool is_key(const struct sandbox *sandbox, const cJSON *loan, const cJSON *variable)
 {
-	if (is_subscription_token(sandbox->manifest, variable->valuestring))
-		return false; /* the agent must hold that itself */
-	json_each (manifest, manifests(DRIVER_MANIFESTS))
-		if (names_key(manifest, variable->string) ||
-		    is_subscription_token(manifest, variable->valuestring))
-			return true;
-	return false;
+	return !is_token_for(sandbox->manifest, variable->valuestring) &&
+	       (keys_include(variable->string) || is_subscription_token(variable->valuestring));
 }
 
-static void withhold(const struct sandbox *sandbox, cJSON *variables,
-                     bool (*applies)(const struct sandbox *sandbox, const cJSON *variable))
+static void withhold(const struct sandbox *sandbox, cJSON *loan,
+                     bool (*applies)(const struct sandbox *, const cJSON *loan,
+                                     const cJSON *variable))
 {
+	cJSON *variables = json_get(loan, "variables");
 	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
 		next = variable->next;
 		if (text_blank(variable->valuestring) || strstr(variable->valuestring, LOAN_PLACEHOLDER) ||
-		    !applies(sandbox, variable))
+		    !applies(sandbox, loan, variable))
 			continue;
-		log_info("%s is a model's key that %s does not use, so its sandbox does not get it",
-		         variable->string, sandbox->provider);
+		log_info("%s is a model's key, so the sandbox of %s does not get it", variable->string,
+		         sandbox->provider);
 		cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
 	}
 }
@@ -147,7 +162,7 @@ static void take_keys(const cJSON *manifest, cJSON *loan)
 		autostrings struct strings words = key_line(manifest, line);
 		const char *value = loan_variable(loan, words.items[VARIABLE]);
 		autojson cJSON *key = key_of_text(value);
-		if (!key || !url_of(loan, &words) || is_subscription_token(manifest, value))
+		if (!key || !url_of(loan, &words) || is_subscription_token(value))
 			continue;
 		headers_set_key(loan_object(json_get(loan, "headers"), words.items[URL_VARIABLE]),
 		                words.items[HEADERS], key);
@@ -179,20 +194,19 @@ static void route_keys(const struct sandbox *sandbox, const cJSON *manifest, cJS
 
 void keys_route(const struct sandbox *sandbox, cJSON *loan)
 {
-	withhold(sandbox, json_get(loan, "variables"), is_named_by_other_agent);
+	withhold(sandbox, loan, feeds_a_key);
 	route_keys(sandbox, sandbox->manifest, loan);
 	json_each (manifest, manifests(DRIVER_MANIFESTS))
 		if (manifest != sandbox->manifest)
 			route_keys(sandbox, manifest, loan);
-	withhold(sandbox, json_get(loan, "variables"), is_key);
+	withhold(sandbox, loan, is_key);
 }
 
 void keys_withhold_all(cJSON *variables)
 {
 	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
 		next = variable->next;
-		if (text_matches(variable->string, SECRET_VARIABLES) ||
-		    is_key(&(struct sandbox){0}, variable))
+		if (text_matches(variable->string, SECRET_VARIABLES) || keys_include(variable->string))
 			cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
 	}
 }

@@ -6,6 +6,8 @@
 
 #include "sandbox.h"
 
+bool keys_include(const char *name);
+
 /* Adds the agent's own from claw's environment. In a shared workspace, refuses a subscription. */
 void keys_inherit(const struct sandbox *sandbox);
 

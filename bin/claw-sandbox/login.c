@@ -95,7 +95,7 @@ void login_prepare(struct sandbox *sandbox, bool may_renew)
 	if (sandbox->git_only)
 		return;
 	old_copies_remove(sandbox);
-	if (sandbox->offline) {
+	if (sandbox->no_login) {
 		keys_withhold_all(sandbox->variables);
 		return;
 	}

@@ -37,6 +37,7 @@ static const char usage[] =
     "  -r, --runtime NAME    in place of sandbox.runtime\n"
     "      --offline         give it no network at all\n"
     "      --git             show only the project and its snapshots, with no network or key\n"
+    "      --no-login        give it no key or token\n"
     "      --no-renewal      leave it to the caller to renew a subscription's token\n"
     "      --lend            give the workspace the owner's current token\n"
     "      --renew           the same, but first have it renewed if it is due\n"
@@ -182,13 +183,14 @@ static int check(struct sandbox *sandbox)
 
 int main(int argc, char **argv)
 {
-	static int job, no_renewal, writable, allow, json, offline, git;
+	static int job, no_login, no_renewal, writable, allow, json, offline, git;
 	static const struct option options[] = {{"workspace", required_argument, NULL, 'w'},
 	                                        {"provider", required_argument, NULL, 'p'},
 	                                        {"runtime", required_argument, NULL, 'r'},
 	                                        {"check", no_argument, &job, CHECK},
 	                                        {"lend", no_argument, &job, LEND},
 	                                        {"renew", no_argument, &job, RENEW},
+	                                        {"no-login", no_argument, &no_login, true},
 	                                        {"no-renewal", no_argument, &no_renewal, true},
 	                                        {"mount", required_argument, &job, MOUNT},
 	                                        {"unmount", required_argument, &job, UNMOUNT},
@@ -227,6 +229,7 @@ int main(int argc, char **argv)
 	if (job == RUN || job == CHECK) {
 		sandbox.offline = offline || git;
 		sandbox.git_only = git;
+		sandbox.no_login = no_login || offline;
 		sandbox.caller_renews = no_renewal;
 		strings_add_all(&sandbox.command, (const char *const *)argv + optind);
 		sandbox_prepare(&sandbox);

@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
+#include "keys.h"
 #include "mount_policy.h"
 #include "owner_settings.h"
 #include "store/settings/settings.h"
@@ -32,7 +33,14 @@ static void list_names(struct strings *names, const cJSON *settings, const char 
 static void pass_variable(struct sandbox *sandbox, const char *name)
 {
 	autostrings struct strings chat_tokens = settings_secret_variables();
-	if (name && !json_get(sandbox->variables, name) && !strings_have(&chat_tokens, name))
+	if (!name || json_get(sandbox->variables, name) || strings_have(&chat_tokens, name))
+		return;
+	if (keys_include(name))
+		workspace_alert(sandbox->workspace,
+		                "an MCP server does not get %s, which is a model's key. To let it into the "
+		                "sandbox, give it another name",
+		                name);
+	else
 		json_set_string(sandbox->variables, name, owner_variable(name));
 }
 

@@ -81,7 +81,7 @@ static bool works(const struct sandbox *sandbox, const char *runtime, struct buf
 		dup2(errors[1], STDERR_FILENO);
 		alarm(TRIAL_SECONDS);
 		execl(self, self, "-w", sandbox->workspace, "-p", sandbox->provider, "--runtime", runtime,
-		      "/bin/sh", "-c", ":", (char *)NULL);
+		      "--no-login", "/bin/sh", "-c", ":", (char *)NULL);
 		_exit(127);
 	}
 	close(errors[1]);

@@ -12,6 +12,7 @@ struct sandbox {
 	char *runtime_path;    /* NULL under none */
 	bool shared;           /* someone other than an owner can write to the workspace */
 	bool on_terminal;
+	bool no_login;                     /* it gets no key or token */
 	bool caller_renews;                /* a subscription's token, so the monitor does not */
 	bool offline;                      /* it asked for no network, so it gets no listeners */
 	bool git_only;                     /* it runs claw's Git scripts, and no agent */

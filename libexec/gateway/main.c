@@ -2,6 +2,7 @@
 #include "base/process/loop.h"
 #include "base/process/program.h"
 #include "base/text/secret.h"
+#include "base/text/text.h"
 #include "connection.h"
 #include "store/settings/home.h"
 
@@ -16,7 +17,21 @@ static const char usage[] = "usage: gateway\n"
                             "Serves the listening socket on descriptor 3, by the routes in "
                             "CLAW_ROUTES, until stdin ends.\n";
 
+extern char **environ;
+
 static cJSON *routes;
+
+/* On some systems, a sandboxed process can read the environment that another was started with. */
+static void move_environment(void)
+{
+	static struct strings copy;
+	for (char **entry = environ; *entry; entry++) {
+		if (!text_starts(*entry, "CLAW_ROUTES="))
+			strings_add(&copy, *entry);
+		memset(*entry, 0, strlen(*entry));
+	}
+	environ = copy.items;
+}
 
 static void accept_client(void *context, short events)
 {
@@ -41,7 +56,7 @@ int main(int argc, char **argv)
 	const char *text = getenv("CLAW_ROUTES");
 	if (!text || !(routes = json_parse(text, strlen(text), NULL)))
 		program_misuse("CLAW_ROUTES is not JSON");
-	unsetenv("CLAW_ROUTES");
+	move_environment();
 	json_each (route, routes)
 		json_each (key, json_get(route, "headers"))
 			secret_register(json_text(key, "text"));

@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016 # the lines are for other shells
 load lib/common
 load lib/sandbox
+load lib/vendor
 
 # add_toy DIRECTORY: the folder, and an installed agent that prints what it can see.
 add_toy() {
@@ -73,6 +74,19 @@ toy_is_an_agent() {
 	claw config set models.env.PATH "$HOME/.local/bin:/usr/bin:/bin"
 	claw provider toy
 	same "$(claw send hello)" 'key= other= token=first'
+}
+
+@test "one line of a manifest keeps an agent's key outside" {
+	use_bwrap
+	start_vendor
+	add_toy "$CLAW_HOME/drivers"
+	echo 'key TOY_KEY x-goog-api-key TOY_URL https://models.example/v2 /models/*' >>"$CLAW_HOME/drivers/toy/manifest"
+	export TOY_KEY=sk-real
+	same "$(claw-sandbox -p toy sh -c "$SEARCH"'; curl -so /dev/null -H "X-Goog-Api-Key: $TOY_KEY" "$TOY_URL/models/a:b"')" 'found: .'
+	same "$(jq -r '"\(.url) \(.headers["x-goog-api-key"])"' vendor.jsonl)" 'models.example/v2/models/a:b sk-real'
+	echo 'key TOY_KEY x-api-key' >>"$CLAW_HOME/drivers/toy/manifest"
+	run -78 claw-sandbox -p toy true
+	contains "$output" "toy's manifest has a key line that is not"
 }
 
 @test "a misspelt login_file lends nothing, and is named" {

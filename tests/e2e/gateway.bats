@@ -74,6 +74,7 @@ COUNT=/v1/messages/count_tokens
 	not pgrep -fx "$BUILD/libexec/claw/gateway" -P "${PID[stay]}"
 	tell 'curl -so /dev/null "$ANTHROPIC_BASE_URL/"'
 	gateway=$(pgrep -fx "$BUILD/libexec/claw/gateway" -P "${PID[stay]}")
+	not grep -qa sk-real "/proc/$gateway/environ" "/proc/$gateway/cmdline"
 	kill -KILL "${PID[stay]}"
 	eventually gone "$gateway"
 }

@@ -38,6 +38,12 @@ refused() {
 	same "$(inside 'echo $COLOUR')" red
 }
 
+@test "the search finds a key that is there" {
+	configure '.models.env += {ANTHROPIC_API_KEY: "sk-real", OWN: "sk-real-variable"}'
+	inside 'echo sk-real-file >~/.claude.key'
+	contains "$(agent_runs "$SEARCH")" 'found: sk-real-file sk-real-variable.'
+}
+
 @test "claude: apiKeyHelper runs on the host, and again when its key is refused" {
 	echo sk-real-first >"$HOME/key"
 	echo '{"apiKeyHelper": "cat key"}' >"$HOME/.claude/settings.json"

@@ -68,9 +68,25 @@ assert a == b, (a, b)' {"$HOME","$PRIVATE"}/.codex/config.toml
 		same "$(ANTHROPIC_ADMIN_KEY=sk-real-e claw-sandbox -p $provider sh -c "$SEARCH; echo \$GITHUB_TOKEN")" \
 			$'found: .\nfor-the-agent'
 	done
-	logged "GROQ_API_KEY is a model's key that anthropic does not use"
+	logged "GROQ_API_KEY is a model's key, so the sandbox of anthropic does not get it"
 	same "$(claw-sandbox --offline sh -c "$SEARCH")" 'found: .'
 	not grep -r sk-real "$CLAW_HOME"/{logs,state}
+}
+
+@test "nor does a key that a helper reads, or that an MCP server asks for" {
+	echo '{"apiKeyHelper": "echo ${TEAM_KEY}"}' >"$HOME/.claude/settings.json"
+	echo '{"mcpServers": {"search": {"command": "true", "env": {"KEY": "${GROQ_API_KEY}"}}}}' >"$HOME/.claude.json"
+	configure '.models.env += {TEAM_KEY: "sk-real-a", GROQ_API_KEY: "sk-real-b"} | .models.anthropic.mcp_servers = ["search"]'
+	run -0 inside "$SEARCH"
+	contains "$output" 'found: .'
+	contains "$output" 'an MCP server does not get GROQ_API_KEY'
+}
+
+@test "claw start names what cannot be lent, and does not blame the runtime" {
+	use_runtime auto
+	CLAUDE_CODE_USE_VERTEX=1 run -78 claw start
+	contains "$output" 'cannot run Claude Code on Vertex AI'
+	same "$(cat "$CLAW_HOME"/state/runtime* | head -n 1)" bwrap
 }
 
 # from_old_release PROVIDER FILE COPY TEXT: as 0.1.0 lent it.

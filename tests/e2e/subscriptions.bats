@@ -62,7 +62,7 @@ outlives_expiries() {
 
 	log_in "$1" $((MARGIN + 5)) 2
 	eventually is_due_within 10
-	same "$(keeper 'while ! grep -qs ACCESS3 ~/.claude/.credentials.json ~/.codex/auth.json ~/.pi/agent/auth.json; do sleep 0.1; done')" "$first"
+	same "$(keeper 'for n in $(seq 300); do env grep -qs ACCESS3 ~/.claude/.credentials.json ~/.codex/auth.json ~/.pi/agent/auth.json || sleep 0.1; done')" "$first"
 	contains "$(model_call .headers.authorization)" ACCESS3
 	has_refreshed '200 200 200'
 	works_with_no_secret

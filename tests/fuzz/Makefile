@@ -3,7 +3,7 @@ FUZZ_SECONDS = 600
 SANITIZE = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
 override CFLAGS = $(SANITIZE) -fsanitize=fuzzer-no-link
 
-FUZZED = $(filter-out %/main.c %/probe.c,$(filter lib/% libexec/serve-requests/% libexec/proxy/% %/parser.c,$(SOURCES)))
+FUZZED = $(filter-out %/main.c %/probe.c,$(filter lib/% libexec/serve-requests/% libexec/proxy/% libexec/gateway/request.c %/toml.c %/parser.c,$(SOURCES)))
 HARNESS = $(wildcard tests/fuzz/*.c)
 TARGETS = $(wildcard tests/fuzz/targets/*.c)
 

@@ -35,7 +35,7 @@ refreshes() {
 }
 
 # For the agent to run. It lists each key and refresh token that can be found from inside.
-SEARCH='echo found: $({ env; cat /proc/*/environ /proc/*/cmdline; grep -rah . ~; } 2>/dev/null | grep -aoE "sk-rea[l][a-z-]*|REFRES[H][0-9]" | sort -u).'
+SEARCH='echo found: $({ env; cat /proc/*/environ /proc/*/cmdline; env grep -rah . ~; } 2>/dev/null | env grep -aoE "sk-rea[l][a-z-]*|REFRES[H][0-9]" | sort -u).'
 
 # agent_runs LINE [OPTION...]: prints the answer. The stub cannot tell Pi's shell tool from Codex's.
 agent_runs() {
