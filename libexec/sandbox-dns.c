@@ -9,6 +9,7 @@
 #include "workspace/network_rules.h"
 
 #include <arpa/inet.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define SOCKET 3

@@ -114,7 +114,9 @@ no_containers() {
 	use_podman
 	start_networks
 	same "$(inside 'wget -qO- http://site.example; wget -Y off -qO- http://site.example')" $'world\nworld'
-	same "$(echo hi | claw-sandbox /etc/ssh/connect site.example 7000)" 'echo hi'
+	if [[ $BUILD != */sanitized ]]; then # the image has no sanitizer library
+		same "$(echo hi | claw-sandbox /etc/ssh/connect site.example 7000)" 'echo hi'
+	fi
 	run -1 inside 'wget -qO- http://nas.lan'
 	contains "$output" 'claw network -w main allow nas.lan:80'
 	not inside "$(plain_tcp localhost 7000)"
