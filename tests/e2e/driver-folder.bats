@@ -127,6 +127,6 @@ without_comments() {
 		-type f ! -name package-lock.json -print | while read -r file; do
 		without_comments "$file" | grep -iE -H --label="$file" "(^|[^a-z])($names)([^a-z]|$)" || true
 	done)
-	# The default provider, and an example in an error.
-	same "$(grep -v -e 'schema.c:.*"models.provider"' -e 'such as ANTHROPIC_API_KEY' <<<"$found")" ''
+	# The default provider, an example in an error, and the names that the runtime srt itself uses.
+	same "$(grep -v -e 'schema.c:.*"models.provider"' -e 'such as ANTHROPIC_API_KEY' -e '^[^:]*srt[.c]*:' <<<"$found")" ''
 }

@@ -30,8 +30,9 @@ common_teardown() {
 	for pid in "${SPAWNED[@]}"; do
 		wait "$pid" 2>/dev/null || true
 	done
-	# That line is from a leak check which a kill cut short.
-	! cat ./sanitizer.* 2>/dev/null | grep -v 'Unable to get registers'
+	# These lines are from a leak check that a kill cut short, or that cannot run under strace.
+	! cat ./sanitizer.* 2>/dev/null | grep -v -e 'Unable to get registers' -e '==HINT: ' \
+		-e 'LeakSanitizer has encountered a fatal error'
 }
 
 setup() {
