@@ -101,6 +101,8 @@ bool gateway_open(const struct sandbox *sandbox, cJSON *loan)
 	for (size_t i = 0; i < owners.count; i++)
 		strings_add(&variables, owners.items[i]);
 	int port = listener_add(sandbox, GATEWAY_PORT, (char *[]){program, NULL}, variables.items);
+	if (sandbox->caller_renews) /* an agent, which is sure to call, and is slower to start */
+		listener_start_early();
 
 	autofree char *address = format("http://%s:%d%s", host_as_seen_inside(sandbox), port, secret);
 	replace_start(json_get(loan, "variables"), LOAN_GATEWAY, address);

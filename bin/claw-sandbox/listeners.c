@@ -12,6 +12,7 @@
 
 struct listener {
 	int fd, port;
+	bool early;
 	struct strings argv, variables;
 	struct child *server;
 	struct listener *next;
@@ -89,6 +90,11 @@ int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
 	return listener->port;
 }
 
+void listener_start_early(void)
+{
+	added->early = true;
+}
+
 bool listener_has_port(int port)
 {
 	const struct listener *listener = added;
@@ -103,6 +109,8 @@ void listeners_start(int network)
 		if (network >= 0)
 			bind_listener(listener, platform_network_socket(network, AF_INET, SOCK_STREAM));
 		loop_watch(listener->fd, POLLIN, start_server, listener);
+		if (listener->early)
+			start_server(listener, 0);
 	}
 }
 

@@ -16,6 +16,9 @@
 int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
                  char *const variables[]);
 
+void listener_start_early(
+    void); /* the program that was added last, with no wait for a connection */
+
 bool listener_has_port(int port); /* whether listener_add has returned it */
 
 /* Starts to listen: in `network` from platform_network_open, or with -1 on the host. */
