@@ -13,6 +13,7 @@
 #include "base/platform/platform.h"
 #include "base/text/text.h"
 #include "outcome.h"
+#include "pictures.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
@@ -132,6 +133,11 @@ static void keep_unsent(const cJSON *last, const char *text, const char *refusal
 		send_message(alert_new(NULL, alert));
 }
 
+static void send_reply(void *context, cJSON *reply)
+{
+	send_message(reply);
+}
+
 void background_reply(const char *said, const char *workspace, const cJSON *last)
 {
 	autofree char *text = is_unattended(last) ? unattended_answer(last, said, said) : xstrdup(said);
@@ -141,5 +147,5 @@ void background_reply(const char *said, const char *workspace, const cJSON *last
 	if (grant.role == ROLE_STRANGER)
 		keep_unsent(last, text, grant.refusal);
 	else
-		send_message(message_to_last_chat(text, workspace, last));
+		pictures_attach(message_to_last_chat(text, workspace, last), workspace, send_reply, NULL);
 }

@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "command_job.h"
 #include "driver_process.h"
+#include "pictures.h"
 #include "progress.h"
 #include "store/settings/settings.h"
 #include "store/stage/outbox.h"
@@ -234,7 +235,8 @@ struct turn *lane_turn(const char *workspace)
 static void schedule(void *context)
 {
 	idle_drivers_evict();
-	bool busy = command_jobs_running(), below_limit = below_parallel_limit();
+	bool busy = command_jobs_running() || pictures_pending();
+	bool below_limit = below_parallel_limit();
 	for (struct lane *lane = TAILQ_FIRST(&lanes), *next; lane; lane = next) {
 		next = TAILQ_NEXT(lane, link);
 		busy |= driver_process_exists(lane->workspace);

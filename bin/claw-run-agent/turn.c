@@ -8,6 +8,7 @@
 #include "driver_process.h"
 #include "lane.h"
 #include "outcome.h"
+#include "pictures.h"
 #include "progress.h"
 #include "prompt.h"
 #include "store/record/chat_command.h"
@@ -358,6 +359,12 @@ static void save_answer(struct turn *turn, const char *answer)
 	workspace_add_history(turn->grant.workspace, "agent", answer);
 }
 
+static void commit_answer(void *context, cJSON *outcome)
+{
+	struct turn *turn = context;
+	outcome_commit(turn->item, outcome, end_turn, turn);
+}
+
 static void finish_answered(struct turn *turn, const cJSON *event)
 {
 	const cJSON *record = turn->item->record, *usage = json_get(event, "usage");
@@ -379,7 +386,8 @@ static void finish_answered(struct turn *turn, const cJSON *event)
 	clean_up(turn);
 	/* An outcome with no text sends nothing, but it does remove a preview from the chat. */
 	if (text.length || turn->progress.shown) {
-		outcome_commit(turn->item, record_outcome(record, text.data), end_turn, turn);
+		pictures_attach(record_outcome(record, text.data), turn->grant.workspace, commit_answer,
+		                turn);
 	} else {
 		log_info("%s: answered with silence", record_id(record));
 		outcome_none(turn->item);

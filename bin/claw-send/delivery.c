@@ -95,6 +95,7 @@ cJSON *delivery_plan(const struct channel *channel, const cJSON *record, bool li
 	    .channel = channel->name,
 	    .markdown = message,
 	    .footer = buttons ? "" : button_text,
+	    .files = json_get(record, "files"),
 	    .limit = (size_t)setting_count("channels.%s.chunk_limit", channel->name),
 	    .literal = literal,
 	};

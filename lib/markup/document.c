@@ -41,6 +41,7 @@ void document_free(struct document *document)
 {
 	buf_free(&document->text);
 	strings_free(&document->attributes);
+	strings_free(&document->pictures);
 	free(document->runs);
 	*document = (struct document){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text/buf.h"
+#include "base/text/json.h"
 
 /* From the outermost to the innermost. */
 enum style {
@@ -29,6 +30,7 @@ struct document {
 	struct run *runs;
 	size_t count, capacity;
 	struct strings attributes;
+	struct strings pictures; /* the address of each */
 };
 
 void document_add(struct document *document, const char *text, size_t length, unsigned styles,
@@ -39,7 +41,8 @@ void document_free(struct document *document);
 
 struct layout {
 	const char *bullet;
-	bool keeps_tabs; /* in the indentation of code; otherwise each becomes four spaces */
+	bool keeps_tabs;    /* in the indentation of code; otherwise each becomes four spaces */
+	const cJSON *files; /* sent with the text; a picture that is one's `link` shows no address */
 };
 
 /* Fills an empty document. `markdown` has no controls but newline and tab. */

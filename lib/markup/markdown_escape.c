@@ -2,6 +2,7 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "markup/verbatim.h"
 
 #define MAX_NESTING 12     /* quote and list markers on one line */
 #define MAX_INDENT 100     /* before such a marker */
@@ -12,6 +13,7 @@ struct escaper {
 	char *copy;
 	size_t delimiters, columns;
 	bool in_list, in_table;
+	bool starred; /* an earlier * in this block may have opened an emphasis */
 };
 
 static bool is_in(char c, const char *set)
@@ -208,21 +210,46 @@ static size_t escape_identifier(struct escaper *escaper, const char *name)
 	return length;
 }
 
-/* An odd run of backslashes before a letter is no escape, so the word is a path or a pattern. */
+/* Whether Markdown would have a use for the character at `at`, which follows a backslash. */
+static bool needs_backslash(const struct escaper *escaper, const char *at)
+{
+	char previous = before(escaper, at - 1);
+	bool ends_word = is_in(at[1], " \t\n");
+	return is_in(*at, "\\*_~[]`#<>") || (*at == '|' && escaper->columns) ||
+	       (*at == '$' && is_in(at[1], TEXT_DIGITS)) ||
+	       (is_in(*at, "-+") && is_in(previous, " \t\n") && ends_word) ||
+	       (is_in(*at, ".)") && is_in(previous, TEXT_DIGITS) && ends_word);
+}
+
+/* A word with a needless backslash is a path or a pattern, and keeps all that it has. */
 static void escape_word(struct escaper *escaper, const char *word, size_t length)
 {
 	const char *url = NULL;
 	bool verbatim = false;
 	for (size_t i = 0, slashes = 0; i < length; i++) {
-		verbatim |= slashes % 2 && text_is_alnum(word[i]);
+		verbatim |= slashes % 2 && !needs_backslash(escaper, word + i);
 		slashes = word[i] == '\\' ? slashes + 1 : 0;
 		if (!url && word[i] == ':' && text_starts(word + i, "://"))
 			url = word + i;
 	}
 	if (verbatim || url)
 		hide_each(escaper, word, length, "\\");
-	if (url) /* except a final _, which may close an emphasis */
-		hide_each(escaper, url, (size_t)(word + length - 1 - url), "_");
+	if (!url)
+		return;
+	/* Marks at its end may close an emphasis. */
+	const char *end = word + length;
+	hide_each(escaper, url, (size_t)(end - 1 - url), "_");
+	while (end > url && !text_is_alnum(end[-1]))
+		end--;
+	for (const char *at = url; at < end; at++)
+		hide(escaper, at, *at == '*' && at[-1] != '*' && at[1] != '*');
+}
+
+/* As in [text](<a path with spaces>). */
+static bool opens_address(const struct escaper *escaper, const char *at)
+{
+	return before(escaper, at) == '(' && before(escaper, at - 1) == ']' &&
+	       text_starts(at + 1 + strcspn(at + 1, "<>\n"), ">)");
 }
 
 /* Hides the *, _, [ or the like at `at` if it is meant as text. Returns the bytes to skip. */
@@ -233,6 +260,8 @@ static size_t escape_delimiter(struct escaper *escaper, const char *at)
 	bool is_text = false;
 	switch (*at) {
 	case '<': /* HTML, and <std::vector> as a link */
+		hide(escaper, at, !opens_address(escaper, at));
+		return 1;
 	case '&':
 		hide(escaper, at, 1);
 		return 1;
@@ -241,11 +270,17 @@ static size_t escape_delimiter(struct escaper *escaper, const char *at)
 		return 1;
 	case '\\':
 		hide(escaper, at, at[1] == '\n');
+		if (escaper->copy[at - escaper->source] == PLACEHOLDER && is_in(at[1], "*_~[]|"))
+			hide(escaper, at + 1, at[1] != at[2]); /* but a ** may close a bold path */
 		return 1 + is_in(at[1], "\\*_~[]");
 	case '*':
 		length = strspn(at, "*");
 		is_text =
 		    stars_are_text(previous, at, length) && !(length == 2 && closes_a_word(escaper, at));
+		if (length == 1) { /* as in .* or [a-z]*, unless it has something to close */
+			is_text |= is_in(previous, ".)]") && !escaper->starred;
+			escaper->starred |= !is_text && !is_in(at[1], " \t\n");
+		}
 		if (length == 2)
 			mask_non_ascii_neighbours(escaper, at);
 		break;
@@ -301,8 +336,9 @@ static bool begins_block(struct escaper *escaper, const char *line, const char *
 	return true;
 }
 
-char *markdown_escape(const char *source)
+char *markdown_escape(const char *normalized)
 {
+	autofree char *source = verbatim_hide(normalized);
 	struct escaper escaper = {.source = source, .copy = xstrdup(source)};
 	const char *above = "\n";
 	bool above_is_first = false, is_first = true;
@@ -310,8 +346,10 @@ char *markdown_escape(const char *source)
 		const char *text = escape_nesting(&escaper, line);
 		size_t columns = escaper.columns ? 0 : ruler_columns(text);
 		bool begins = begins_block(&escaper, line, text);
-		if (begins)
+		if (begins) {
 			escaper.delimiters = 0;
+			escaper.starred = false;
+		}
 		if (ruler_columns(text) > MAX_COLUMNS) {
 			hide_each(&escaper, text, strcspn(text, "\n"), "|");
 		} else if (columns) {

@@ -11,4 +11,4 @@
 char *markdown_normalize(const char *markdown);
 
 /* A copy of normalized Markdown, of the same length, with the placeholders in. Caller frees. */
-char *markdown_escape(const char *source);
+char *markdown_escape(const char *normalized);

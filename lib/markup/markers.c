@@ -2,6 +2,7 @@
 
 #include "base/text/text.h"
 
+#define LOOK_AHEAD 8192 /* bytes; bounds each search, so that the time stays linear */
 #define ZERO_WIDTH_SPACE "\xE2\x80\x8B"
 
 static bool part_ends_with(const struct part *part, const char *end)
@@ -16,11 +17,11 @@ char character_before(const struct part *part, const char *at)
 	return at > part->document->text.data ? at[-1] : '\n';
 }
 
-static bool holds_backtick(const struct part *part, const char *at)
+const char *run_end(const struct part *part, const char *at)
 {
 	size_t offset = (size_t)(at - part->document->text.data);
 	size_t left = document_run_at(part->document, offset)->end - offset;
-	return memchr(at, '`', left < LOOK_AHEAD ? left : LOOK_AHEAD);
+	return at + (left < LOOK_AHEAD ? left : LOOK_AHEAD);
 }
 
 void markers_enclose(struct part *part, struct span *span, const char *opener, const char *closer)
@@ -40,7 +41,10 @@ void markers_open_quote_or_code(struct part *part, struct span *span, const char
 		markers_enclose(part, span, "\n", "\n```");
 	} else {
 		part_put(part, part_ends_with(part, "`") ? ZERO_WIDTH_SPACE : "");
-		bool doubled = holds_backtick(part, at);
+		const char *end = run_end(part, at);
+		if (part->verbatim_until && part->verbatim_until > end)
+			end = part->verbatim_until;
+		bool doubled = memchr(at, '`', (size_t)(end - at));
 		markers_enclose(part, span, doubled ? "`` " : "`", doubled ? " ``" : "`");
 	}
 }

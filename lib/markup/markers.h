@@ -3,9 +3,8 @@
 
 #include "markup/part.h"
 
-#define LOOK_AHEAD 8192 /* bytes; bounds each search, so that the time stays linear */
-
 char character_before(const struct part *part, const char *at); /* at the start, \n */
+const char *run_end(const struct part *part, const char *at);   /* or less, if that is far */
 void markers_enclose(struct part *part, struct span *span, const char *opener, const char *closer);
 void markers_open_quote_or_code(struct part *part, struct span *span, const char *at,
                                 const char *language);

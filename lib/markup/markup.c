@@ -84,10 +84,12 @@ static void compose(struct document *document, const struct markup *markup, unsi
 {
 	autofree char *text = text_for_terminal(markup->markdown);
 	autofree char *footer = text_for_terminal(markup->footer ? markup->footer : "");
+	struct layout layout = dialect_of(markup->channel)->layout;
+	layout.files = markup->files;
 	if (markup->literal)
 		document_add(document, text, strlen(text), 0, NULL);
 	else
-		document_from_markdown(document, text, dialect_of(markup->channel)->layout);
+		document_from_markdown(document, text, layout);
 	document_add(document, "\n\n", *footer ? 2 : 0, 0, NULL);
 	document_add(document, footer, strlen(footer), footer_styles, NULL);
 }

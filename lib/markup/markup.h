@@ -7,6 +7,7 @@ struct markup {
 	const char *channel; /* one that has a manifest */
 	const char *markdown;
 	const char *footer; /* optional: a last paragraph, shown as it is */
+	const cJSON *files; /* optional: those that are sent with it, as in a record */
 	size_t limit;       /* on a part, if it is to be lower than the platform's own */
 	bool literal;       /* `markdown` too is shown as it is */
 };

@@ -23,7 +23,7 @@ struct parser {
 	struct layout layout;
 	size_t size, cursor; /* the end of the last text in the source */
 	size_t letters;      /* counted in md4c's output, to notice if it drops any text */
-	bool failed;
+	bool failed, has_attached;
 
 	/* How many of each are open, and where the current link's label starts. */
 	size_t quotes, bold, italic, strike, code, links, link_start;
@@ -302,10 +302,21 @@ static void enter_link(struct parser *parser, const MD_SPAN_A_DETAIL *link)
 		parser->link = document_keep_attribute(parser->document, url);
 }
 
+/* True if it is sent as a file. */
+static bool note_picture(struct parser *parser, const char *url)
+{
+	strings_add(&parser->document->pictures, url);
+	json_each (file, parser->layout.files)
+		if (json_is(file, "link", url))
+			return parser->has_attached = true;
+	return false;
+}
+
 /* Where the label cannot be made a link, the URL is written after it. */
-static void leave_link(struct parser *parser, const MD_SPAN_A_DETAIL *link)
+static void leave_link(struct parser *parser, const MD_SPAN_A_DETAIL *link, bool is_picture)
 {
 	autofree char *url = attribute_text(parser, &link->href);
+	bool attached = is_picture && note_picture(parser, url);
 	autofree char *title = attribute_text(parser, &link->title);
 	const char *label = buf_text(&parser->target->text) + parser->link_start;
 	bool no_label = !label[strspn(label, TEXT_SPACE)], same = text_equal(label, url);
@@ -317,7 +328,7 @@ static void leave_link(struct parser *parser, const MD_SPAN_A_DETAIL *link)
 		parser->link = NULL;
 	}
 	autobuf struct buf rest = {0};
-	if (!shown_as_link && !same && *url)
+	if (!shown_as_link && !attached && !same && *url)
 		buf_printf(&rest, no_label ? "%s" : " (%s)", url);
 	if (*title)
 		buf_printf(&rest, " \"%s\"", title);
@@ -345,7 +356,7 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context)
 {
 	struct parser *parser = context;
 	if ((type == MD_SPAN_A || type == MD_SPAN_IMG) && parser->links)
-		leave_link(parser, detail);
+		leave_link(parser, detail, type == MD_SPAN_IMG);
 	else if (type != MD_SPAN_A && type != MD_SPAN_IMG && *counter_of(parser, type))
 		--*counter_of(parser, type);
 	else
@@ -423,7 +434,7 @@ void document_from_markdown(struct document *document, const char *markdown, str
 
 	/* If parsing failed or lost a letter, show the Markdown as it was typed. */
 	if (failed || parser.letters != count_letters(source, parser.size) ||
-	    text_blank(buf_text(&document->text))) {
+	    (text_blank(buf_text(&document->text)) && !parser.has_attached)) {
 		document_free(document);
 		document_add(document, markdown, strlen(markdown), 0, NULL);
 	}

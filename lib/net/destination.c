@@ -73,3 +73,17 @@ char *destination_text(const struct destination *destination)
 	return format(strchr(destination->host, ':') ? "[%s]:%d" : "%s:%d", destination->host,
 	              destination->port);
 }
+
+char *percent_decode(const char *text, size_t length)
+{
+	autobuf struct buf decoded = {0};
+	for (size_t i = 0; i < length; i++) {
+		char byte = text[i];
+		if (byte == '%' && i + 2 < length && strspn(text + i + 1, "0123456789abcdefABCDEF") > 1) {
+			byte = (char)strtol((char[]){text[i + 1], text[i + 2], '\0'}, NULL, 16);
+			i += 2;
+		}
+		buf_add(&decoded, &byte, 1);
+	}
+	return xstrdup(buf_text(&decoded));
+}

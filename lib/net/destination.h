@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define HOST_LENGTH_MAX 253
 
@@ -21,6 +22,7 @@ struct url {
 	const char *path;               /* all that follows, which may be ""; borrowed */
 };
 
-bool url_parse(struct url *url, const char *text); /* the scheme is http unless one is given */
+bool url_parse(struct url *url, const char *text);     /* the scheme is http unless one is given */
+char *percent_decode(const char *text, size_t length); /* a part of one; caller frees */
 
 char *destination_text(const struct destination *destination); /* caller frees */

@@ -4,11 +4,17 @@
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "store/record/attachment.h"
 #include "workspace/beneath.h"
 #include "workspace/project.h"
+#include "workspace/rate_limit.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+
+#define MIB (1LL << 20)
+#define MIB_AN_HOUR 1000 /* from one sandbox */
 
 /* Resolves . and .. in the text alone, since the agent may have planted links. Caller frees. */
 static char *absolute(const char *directory, const char *path)
@@ -89,4 +95,40 @@ int agent_file_open(const char *workspace, const char *directory, const char *gi
 	if (project.desk && !project.in_place && below(project.shown, path))
 		return beneath_open(project.files, below(project.shown, path), O_RDONLY);
 	return open_in_mount(workspace, path);
+}
+
+static cJSON *copy_confined(const char *workspace, const char *directory, const char *path)
+{
+	autoclose int fd = agent_file_open(workspace, directory, path);
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status))
+		return NULL;
+	bool fits = status.st_size <= AGENT_FILE_MIB * MIB;
+	if (fits && rate_limit_take(workspace, "files", status.st_size, MIB_AN_HOUR * MIB, HOUR))
+		return attachment_from_fd(fd, path, status.st_size);
+	errno = fits ? EDQUOT : EFBIG;
+	return NULL;
+}
+
+char *agent_file_attach(cJSON *files, const char *workspace, const char *directory,
+                        const char *path)
+{
+	if (cJSON_GetArraySize(files) == AGENT_FILES_MAX)
+		return format("at most %d files go in one message", AGENT_FILES_MAX);
+	autofree char *shown = text_one_line(path);
+	cJSON *file = NULL;
+	errno = strlen(path) > 4096 ? ENAMETOOLONG : 0;
+	if (!errno)
+		file = workspace ? copy_confined(workspace, directory, path)
+		                 : attachment_from_path(path, AGENT_FILE_MIB * MIB);
+	if (file) {
+		cJSON_AddItemToArray(files, file);
+		return NULL;
+	}
+	if (errno == EFBIG)
+		return format("cannot send %s: it is still growing, or past the limit of %d MiB", shown,
+		              AGENT_FILE_MIB);
+	if (errno == EDQUOT && workspace)
+		return format("cannot send %s: past the limit of %d MiB an hour", shown, MIB_AN_HOUR);
+	return format("cannot send %s: %s", shown, beneath_error(errno == EINVAL ? ENXIO : errno));
 }

@@ -1,7 +1,10 @@
 /* The files that an agent can see and may send: those of its workspace, project and mounts. */
 #pragma once
 
+#include "base/text/json.h"
+
 #define AGENT_FILE_MIB 100 /* the most that is sent */
+#define AGENT_FILES_MAX 20 /* in one message */
 
 /*
  * Opens a regular file by the path that the agent has for it. A relative one starts at `directory`,
@@ -9,3 +12,10 @@
  * beneath_open; EACCES if the file is hidden from the agent.
  */
 int agent_file_open(const char *workspace, const char *directory, const char *path);
+
+/*
+ * Copies such a file into the queue, within the limits, and adds it to a record's `files`. With no
+ * `workspace`, the owner is asking, and any file will do. Returns why not, or NULL. Caller frees.
+ */
+char *agent_file_attach(cJSON *files, const char *workspace, const char *directory,
+                        const char *path);

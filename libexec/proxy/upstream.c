@@ -52,21 +52,6 @@ const char *upstream_for(const struct request *request, const struct strings *ad
 	return proxy ? proxy : variable("all_proxy", "ALL_PROXY");
 }
 
-/* Caller frees. */
-static char *percent_decode(const char *text, size_t length)
-{
-	autobuf struct buf decoded = {0};
-	for (size_t i = 0; i < length; i++) {
-		char byte = text[i];
-		if (byte == '%' && i + 2 < length && strspn(text + i + 1, "0123456789abcdefABCDEF") > 1) {
-			byte = (char)strtol((char[]){text[i + 1], text[i + 2], '\0'}, NULL, 16);
-			i += 2;
-		}
-		buf_add(&decoded, &byte, 1);
-	}
-	return xstrdup(buf_text(&decoded));
-}
-
 /* The field that gives USER:PASSWORD in Base64, or "". Caller frees. */
 static char *authorization(const char *login)
 {

@@ -60,6 +60,21 @@ TEST(what_only_looks_like_markup_stays_as_it_is)
 		assert_text(shown("telegram", texts[i], 0), texts[i]);
 }
 
+TEST(marks_near_dollars_and_backslashes_still_work)
+{
+	static const char *const cases[][2] = {
+	    {"**$5** or **$10**", "$5 or $10 bold:0:2 bold:6:3"},
+	    {"`$a` *b* `c$`", "$a b c$ code:0:2 italic:3:1 code:5:2"},
+	    {"**$\\{1\\}$**", "$\\{1\\}$ bold:0:7"},
+	    {"> $$\n> - a\n> $$", "$$\n- a\n$$ blockquote:0:9"},
+	    {"*see [1]*, **C:\\a\\**", "see [1], C:\\a\\ italic:0:7 bold:9:5"},
+	    {"1\\. \\[a\\] \\*b\\* \\$5\n\\- c", "1. [a] *b* $5\n- c"},
+	    {"|a|b|\n|-|-|\n|$|x|$|\\d\\|y|", "a     | b\n------+------\n$|x|$ | \\d\\|y pre:0:37"},
+	};
+	for (size_t i = 0; i < COUNT(cases); i++)
+		assert_text(shown("telegram", cases[i][0], 0), cases[i][1]);
+}
+
 TEST(bold_may_touch_the_words_around_it)
 {
 	assert_text(shown("telegram", "**bold**text", 0), "boldtext bold:0:4");
@@ -164,7 +179,7 @@ static char *random_markdown(size_t pieces)
 	    "~~", "`", "``", "\n```\n", "\n```c\n", "\n~~~\n", "\n> ", "> ", "\n- ", "\n  - ", "\n1. ",
 	    "\n- [ ] ", "\n## ", "\n---\n", "\n===\n", "|", " | ", "\n|-|:-:|\n", "[", "]", " [", "![", "(",
 	    ")", "](https://a.b/c)", "](a/b \"t\")", "]: ", "<", ">", "&lt;", "\\", "\"", "https://a.b/",
-	    "\x1b", "é",
+	    "\x1b", "é", "$", "$$", "\\[", "\\]", "\n@@ -1 +1 @@\n",
 	};
 	/* clang-format on */
 	struct buf text = {0};
@@ -270,6 +285,8 @@ TEST(what_makes_a_parser_slow_or_deep_is_still_shown)
 	    {"", "[A](<B", ""},
 	    {"", "> ", "A"},
 	    {"", "- ", "A"},
+	    {"", "\\[ ", "A"},
+	    {"", "\\[A\\] $A ", ""},
 	    {"", "![[]()", "A"},
 	    {"", "**A** ", ""},
 	    {"A|B\n", "-|", "\nC"},
@@ -288,6 +305,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(what_only_looks_like_markup_stays_as_it_is),
 	    cmocka_unit_test(each_platform_gets_its_own_marks),
+	    cmocka_unit_test(marks_near_dollars_and_backslashes_still_work),
 	    cmocka_unit_test(bold_may_touch_the_words_around_it),
 	    cmocka_unit_test(a_table_is_aligned_or_else_listed),
 	    cmocka_unit_test(parts_end_at_the_best_boundary_and_carry_their_styles),

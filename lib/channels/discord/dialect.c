@@ -3,6 +3,8 @@
 
 #include "base/text/text.h"
 
+#define STYLED_CODE_MAX 200 /* bytes; longer code is not searched */
+
 /* True while the line holds only spaces and quote markers. */
 static bool at_line_start(const struct part *part)
 {
@@ -12,8 +14,18 @@ static bool at_line_start(const struct part *part)
 	return at == start || at[-1] == '\n';
 }
 
+/* Discord looks for the end of a style before it looks for code inside. */
+static bool may_end_a_style(const struct part *part, const struct run *code)
+{
+	size_t start = code == part->document->runs ? 0 : code[-1].end, length = code->end - start;
+	const char *text = part->document->text.data + start;
+	return length > STYLED_CODE_MAX || memchr(text, '*', length) || memchr(text, '~', length);
+}
+
 static unsigned styles_at(struct part *part, const char *at, const struct run *run)
 {
+	if (run->styles & STYLE_CODE && may_end_a_style(part, run))
+		return run->styles & (STYLE_QUOTE | STYLE_LINK | STYLE_CODE);
 	return run->styles & STYLE_BLOCK ? STYLE_BLOCK : run->styles;
 }
 
@@ -42,14 +54,14 @@ static bool needs_escape(const struct part *part, const char *at)
 	case '`':
 	case '[':
 	case ']':
+	case '_': /* even inside a word, it may pair with one in a later URL or code */
 		return true;
-	case '_':
-		return !text_is_alnum(character_before(part, at)) || !text_is_alnum(at[1]);
 	case '~':
 	case '|':
 		return at[1] == *at || character_before(part, at) == *at || (*at == '~' && part->depth);
 	case '<': /* a mention, a channel, an emoji, a command or a time */
-		return at[1] && (strchr("@#:/", at[1]) || at[2] == ':' || text_starts(at, "<id:"));
+		return at[1] && (strchr("@#:", at[1]) || at[2] == ':' || text_starts(at, "<id:") ||
+		                 (at[1] == '/' && at[1 + strcspn(at + 1, ":<>\n")] == ':'));
 	case '#':
 	case '>':
 	case '-':
@@ -68,10 +80,10 @@ static void escape(struct part *part, const char *at, unsigned styles)
 	}
 	if (part->verbatim_until && at < part->verbatim_until)
 		return;
-	if (*at == 'h' && !(styles & STYLE_LINK) &&
-	    (text_starts(at, "https://") || text_starts(at, "http://"))) {
-		const char *end = at;
-		while (end - at < LOOK_AHEAD && !strchr(TEXT_SPACE "<`\\", *end))
+	if (*at == 'h' && (text_starts(at, "https://") || text_starts(at, "http://"))) {
+		const char *end = at,
+		           *stops = styles & STYLE_LINK ? TEXT_SPACE "<`\\[]" : TEXT_SPACE "<`\\";
+		for (const char *last = run_end(part, at); end < last && !strchr(stops, *end);)
 			end++;
 		part->verbatim_until = end;
 	}

@@ -7,8 +7,10 @@
 
 static bool would_open_a_style(const struct part *part, const char *at)
 {
+	if (*at == '`')
+		return memchr(at + 1, '`', strnlen(at + 1, MAX_REACH));
 	if (!strchr("*_~", *at) || text_is_alnum(character_before(part, at)) ||
-	    strchr(TEXT_SPACE ")", at[1]))
+	    strchr(TEXT_SPACE, at[1]))
 		return false;
 	for (const char *next = at + 2; next - at < MAX_REACH && !strchr("\n", *next); next++)
 		if (*next == *at && next[-1] != ' ' && !text_is_alnum(next[1]))
@@ -23,7 +25,7 @@ static const char *end_of_ambiguous_word(const struct part *part, const char *wo
 		return NULL;
 	bool ambiguous = false;
 	const char *end = word;
-	for (; end - word < MAX_REACH && !strchr(TEXT_SPACE "`", *end); end++) {
+	for (; end - word < MAX_REACH && !strchr(TEXT_SPACE, *end); end++) {
 		if (*end == ':' && text_starts(end, "://"))
 			return NULL;
 		ambiguous = ambiguous || would_open_a_style(part, end);
