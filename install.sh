@@ -63,6 +63,7 @@ needs_to_test() {
 		ps                procps                procps-ng       procps            procps-ng -
 		strace            strace                strace          strace            strace    -
 		openssl           openssl               openssl         openssl           openssl   -
+		nginx             nginx                 nginx           nginx             nginx     nginx
 		podman            podman,runc           podman,runc     podman,runc       podman,runc -
 		socat             socat                 socat           socat             socat     -
 		rg                ripgrep               ripgrep         ripgrep           ripgrep   -
@@ -168,7 +169,10 @@ install_locked() (
 )
 
 install_test_tools() {
+	have nginx && had_nginx=true || had_nginx=false
 	install_missing "$(needs_to_run && needs_for_webhook && needs_to_test)"
+	# Debian makes a service of what it installs, and the tests start an nginx of their own.
+	$had_nginx || ! have update-rc.d || as_root 'update-rc.d nginx disable && service nginx stop'
 	install_locked tests/tools
 	for lock in lib/channels/*/*/package-lock.json; do
 		install_locked "${lock%/*}" --ignore-scripts --legacy-peer-deps

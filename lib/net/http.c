@@ -7,6 +7,8 @@
 
 #include <curl/curl.h>
 #include <sys/queue.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #define DEFAULT_TIMEOUT (30 * SECOND)
 #define CONNECT_TIMEOUT (15 * SECOND)
@@ -139,13 +141,44 @@ static void socket_ready(void *context, short events)
 	      (events & ~POLLOUT ? CURL_CSELECT_IN : 0) | (events & POLLOUT ? CURL_CSELECT_OUT : 0));
 }
 
+/*
+ * A server says nothing on an idle connection but that it is closing. libcurl 7.88 takes those
+ * bytes for a sign of life, and would send the next call there. So leave it only the end of file.
+ */
+static void end_idle_connection(void *context, short events)
+{
+	int fd = (int)(intptr_t)context;
+	char unread[4096];
+	loop_forget(fd);
+	shutdown(fd, SHUT_RDWR);
+	while (recv(fd, unread, sizeof unread, MSG_DONTWAIT) > 0)
+		continue;
+}
+
+/* Whether the call has ended, and left its connection for another. */
+static bool leaves_idle(CURL *easy, curl_socket_t fd)
+{
+	char *private = NULL;
+	curl_easy_getinfo(easy, CURLINFO_PRIVATE, &private);
+	const struct http_call *call = (struct http_call *)private;
+	return call && !call->connects_only && http_socket(call) == fd;
+}
+
+static int close_socket(void *context, curl_socket_t fd)
+{
+	loop_forget(fd);
+	return close(fd);
+}
+
 static int watch_socket(CURL *easy, curl_socket_t fd, int what, void *context, void *own)
 {
 	short events = (what & CURL_POLL_IN ? POLLIN : 0) | (what & CURL_POLL_OUT ? POLLOUT : 0);
-	if (what == CURL_POLL_REMOVE)
-		loop_forget(fd);
-	else
+	if (what != CURL_POLL_REMOVE)
 		loop_watch(fd, events, socket_ready, (void *)(intptr_t)fd);
+	else if (leaves_idle(easy, fd))
+		loop_watch(fd, POLLIN, end_idle_connection, (void *)(intptr_t)fd);
+	else
+		loop_forget(fd);
 	return 0;
 }
 
@@ -253,6 +286,7 @@ struct http_call *http_start(const struct http_request *request, http_done *done
 	curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
 	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, call);
+	curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
 	curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, allow_one_attempt);
 	curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
 	TAILQ_INSERT_TAIL(&waiting, call, link);

@@ -92,6 +92,10 @@ class Service:
         """`what`: status (with retry_after, description), reset (before, after), hang, delay."""
         self.faults.append({"method": method, "times": times, "skip": skip, **what})
 
+    def control_front(self, url):
+        """The address that the fake gives out as its own, when a proxy stands before it."""
+        self.url = url
+
     def control_heal(self):
         self.faults.clear()
 
