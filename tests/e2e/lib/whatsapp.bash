@@ -14,8 +14,9 @@ start_whatsapp() {
 
 # A fake of WhatsApp itself, for the real bridge.
 start_whatsapp_server() {
+	# Through a proxy, Node checks the certificate of a bare address against the name localhost.
 	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=media \
-		-addext subjectAltName=IP:127.0.0.1 -keyout media.key -out media.pem 2>/dev/null
+		-addext subjectAltName=IP:127.0.0.1,DNS:localhost -keyout media.key -out media.pem 2>/dev/null
 	serve whatsapp node "$FAKES/whatsapp-server/server.mjs" media.key media.pem
 	WHATSAPP=${ADDRESS% *}
 	export CLAW_WHATSAPP_SERVER=ws${WHATSAPP#http} CLAW_WHATSAPP_MEDIA=${ADDRESS#* } \

@@ -43,7 +43,12 @@ const controls = {
     const [answer] = await once(service, "companion_finish");
     service.link(finish(bytesOf(answer, "link_code_pairing_wrapped_key_bundle")));
   },
-  refresh: () => service.notify("companion_reg_refresh", node("companion_reg_refresh")),
+  /** Asks for a new secret in the QR code, and fails unless that is acknowledged. */
+  async refresh() {
+    const id = service.notify("companion_reg_refresh", node("companion_reg_refresh"));
+    const isAck = (call) => call.method === "ack" && call.id === id && call.class === "notification";
+    await wait(() => service.calls.filter(isAck), 1);
+  },
   /** `context` is a contextInfo, `content` a whole message, and `attrs` more for the stanza. */
   async say({
     text,

@@ -6,6 +6,8 @@ import { Phone } from "./phone.mjs";
 
 const { node, getBinaryNodeChild: child, getBinaryNodeChildren: children } = wa;
 const SERVER = "s.whatsapp.net";
+const UNASKED = 5; // of a backlog
+const LARGEST_BATCH = 50; // a client cannot count on getting all that it asks for
 const now = () => String(Math.floor(Date.now() / 1000));
 
 export class Service extends EventEmitter {
@@ -52,6 +54,8 @@ export class Service extends EventEmitter {
     for await (const stanza of client.stanzas) {
       if (stanza.tag === "iq") this.answer(client, stanza);
       else if (stanza.tag === "message") await this.post(client, stanza);
+      else if (child(stanza, "offline_batch"))
+        this.sendBacklog(client, Number(child(stanza, "offline_batch").attrs.count));
       else this.note(stanza.tag, stanza.attrs);
       if (stanza.tag === "receipt" || stanza.tag === "ack")
         this.undelivered.delete(stanza.attrs.id);
@@ -61,9 +65,9 @@ export class Service extends EventEmitter {
   }
 
   notify(type, content) {
-    this.client.send(
-      node("notification", { type, id: `n${this.calls.length}`, from: SERVER }, [content]),
-    );
+    const id = `n${this.calls.length}`;
+    this.client.send(node("notification", { type, id, from: SERVER }, [content]));
+    return id;
   }
 
   link(identity) {
@@ -91,9 +95,23 @@ export class Service extends EventEmitter {
       node("iq", { type: "result", id: stanza.attrs.id, from: SERVER }, result && [result]),
     );
     if (query?.tag !== "active") return;
-    for (const late of this.undelivered.values())
+    client.sentLate = new Set();
+    const count = String(this.undelivered.size);
+    if (this.undelivered.size) client.send(node("ib", {}, [node("offline_preview", { count })]));
+    this.sendBacklog(client, UNASKED);
+  }
+
+  /** What was kept for the device comes in batches, and nothing new comes until it has had all. */
+  sendBacklog(client, wanted) {
+    if (this.online) return;
+    const left = [...this.undelivered.values()].filter((late) => !client.sentLate.has(late));
+    const batch = left.slice(0, Math.min(wanted, LARGEST_BATCH));
+    for (const late of batch) {
+      client.sentLate.add(late);
       client.send({ ...late, attrs: { ...late.attrs, offline: "1" } });
-    client.send(node("ib", {}, [node("offline", { count: String(this.undelivered.size) })]));
+    }
+    if (batch.length < left.length) return;
+    client.send(node("ib", {}, [node("offline", { count: String(client.sentLate.size) })]));
     this.online = true;
     this.note("active");
   }

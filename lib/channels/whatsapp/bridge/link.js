@@ -1,9 +1,16 @@
 // The connection to WhatsApp: linking, reconnecting, and its status.
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
-import makeSocket, { DisconnectReason, fetchLatestWaWebVersion, jidNormalizedUser } from "baileys";
+import makeSocket, {
+  buildAckStanza,
+  DisconnectReason,
+  fetchLatestWaWebVersion,
+  jidNormalizedUser,
+} from "baileys";
+import { fetchBacklog } from "./backlog.js";
 import { auth, forgetKeys, saveCreds } from "./keys.js";
 import { logger, reasonOf } from "./log.js";
+import { useProxy } from "./proxy.js";
 import { noteStanza, watchedRepository } from "./signal.js";
 
 /**
@@ -20,6 +27,8 @@ const VERSION = process.env.CLAW_WHATSAPP_VERSION?.trim();
 
 if (VERSION && !/^\d+\.\d+\.\d+$/.test(VERSION))
   throw new Error("CLAW_WHATSAPP_VERSION must be three numbers, such as 2.3000.1043857760");
+
+const agent = await useProxy(SERVER ? new URL(SERVER).hostname : "web.whatsapp.com");
 
 /** Emits "status", and "message" with each that arrives: once before its receipt, and once after. */
 export const events = new EventEmitter();
@@ -65,6 +74,15 @@ function renewQrSecret() {
   auth.creds.advSecretKey = randomBytes(32).toString("base64");
   saveCreds();
   showQr(status.qr);
+}
+
+/**
+ * Baileys fails to acknowledge a notification until it knows its own address.
+ * @param {import("baileys").WASocket} from
+ * @param {import("baileys").BinaryNode} notification
+ */
+function acknowledgeEarly(from, notification) {
+  if (!auth.creds.me) from.sendNode(buildAckStanza(notification)).catch(from.end);
 }
 
 /** @param {import("baileys").WASocket} from */
@@ -124,6 +142,8 @@ async function connect() {
   const made = makeSocket({
     ...(version && { version }),
     ...(SERVER && { waWebSocketUrl: SERVER, fireInitQueries: false }),
+    agent,
+    fetchAgent: agent,
     auth,
     logger,
     getMessage: findSent,
@@ -134,9 +154,11 @@ async function connect() {
   });
   socket = made;
   intercept(made);
+  fetchBacklog(made);
   // Baileys may reorder live messages but keeps offline ones in order, so mark them all offline.
   made.ws.prependListener("CB:message", (stanza) => (stanza.attrs.offline = "1"));
   made.ws.prependListener("CB:message", noteStanza);
+  made.ws.on("CB:notification", (stanza) => acknowledgeEarly(made, stanza));
   made.ws.on("CB:notification,type:companion_reg_refresh", renewQrSecret);
   made.ev.on("creds.update", saveCreds);
   made.ev.on("connection.update", ({ qr, connection, lastDisconnect }) => {
