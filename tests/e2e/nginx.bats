@@ -99,7 +99,7 @@ talks_after_pauses() {
 	start_whatsapp_server
 	start_nginx "$WHATSAPP"
 	cat front.pem >>"$NODE_EXTRA_CA_CERTS"
-	CLAW_WHATSAPP_SERVER=wss${FRONT#https}
+	export CLAW_WHATSAPP_SERVER=wss${FRONT#https}
 	wa_link
 	claw start
 	wa_say hello
