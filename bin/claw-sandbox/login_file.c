@@ -64,7 +64,7 @@ cJSON *login_file_parse(const struct login_file *file, const char *text)
 	if (!text)
 		return NULL;
 	if (text_ends(file->name, ".toml"))
-		return toml_parse(text, NULL);
+		return toml_parse(text);
 	if (!text_ends(file->name, ".json") && !file->only && !file->except)
 		return cJSON_CreateString(text);
 	cJSON *content = parse_loose_json(text);

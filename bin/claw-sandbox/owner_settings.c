@@ -5,7 +5,6 @@
 #include "base/text/text.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"
-#include "toml.h"
 #include "view.h"
 #include "workspace/beneath.h"
 
@@ -32,7 +31,7 @@ void owner_settings_merge(const struct sandbox *sandbox, const struct login_file
 	bool current = cJSON_Compare(old, table, true);
 	json_set(copy, file->only, table);
 	autofree char *names = json_print(now);
-	autofree char *text = text_ends(file->name, ".toml") ? toml_print(copy) : json_print(copy);
+	autofree char *text = login_file_print(file, copy);
 	if ((!current && !beneath_write(sandbox->home, file->copy, text)) ||
 	    (!cJSON_Compare(before, now, true) && !file_replace(list, names, FILE_UNSYNCED)))
 		die(EX_TEMPFAIL, "cannot write %s in %s: %s", file->copy, sandbox->home, strerror(errno));

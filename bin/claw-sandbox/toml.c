@@ -169,7 +169,7 @@ static cJSON *read_heading(const char **at, cJSON *table)
 	return enter(table, name);
 }
 
-cJSON *toml_parse(const char *text, int *line)
+cJSON *toml_parse(const char *text)
 {
 	cJSON *root = cJSON_CreateObject(), *table = root;
 	const char *at = text;
@@ -178,9 +178,6 @@ cJSON *toml_parse(const char *text, int *line)
 		    take(&at, "[") ? (table = read_heading(&at, root)) != NULL : read_pair(&at, table, 0);
 		if (good && strchr("#\r\n", at[strspn(at, " \t")]))
 			continue;
-		if (line)
-			for (*line = 1; text < at; text++)
-				*line += *text == '\n';
 		cJSON_Delete(root);
 		return NULL;
 	}

@@ -5,8 +5,7 @@
 
 #define TOML_DEPTH_MAX 64
 
-/* On failure returns NULL, and *line, if given, says where. Caller frees. */
-cJSON *toml_parse(const char *text, int *line);
+cJSON *toml_parse(const char *text); /* NULL if it is not valid; caller frees */
 
 /* One line for each top-level key, so more lines or tables can be appended. Caller frees. */
 char *toml_print(const cJSON *table);

@@ -121,7 +121,7 @@ static void lend_python_packages(struct view *view, cJSON *files)
 static void lend_mise_versions(struct sandbox *sandbox, cJSON *files)
 {
 	autofree char *path = owner_config_path("mise/config.toml"), *text = file_text(path);
-	autojson cJSON *all = text ? toml_parse(text, NULL) : NULL;
+	autojson cJSON *all = text ? toml_parse(text) : NULL;
 	autojson cJSON *tools = json_make("{tools: %p}", (void *)json_copy(json_get(all, "tools")));
 	autofree char *lent = toml_print(tools);
 	if (lent)

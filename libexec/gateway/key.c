@@ -60,10 +60,11 @@ static void run_command(struct result *result)
 	autofree char *home = path_expand("~");
 	json_each (word, json_get(result->key, "command"))
 		strings_add(&argv, word->valuestring);
-	struct child *child = child_start(&(struct child_plan){
-	    .argv = argv.items, .directory = home, .exited = command_exited, .context = result});
+	struct child_plan plan = {
+	    .argv = argv.items, .directory = home, .exited = command_exited, .context = result};
+	struct child *child = argv.count ? child_start(&plan) : NULL;
 	if (!child) {
-		log_warn("cannot run %s for a model's key: %s", argv.items[0], strerror(errno));
+		log_warn("cannot run the command for a model's key: %s", strerror(errno));
 		store(result, NULL);
 		return;
 	}

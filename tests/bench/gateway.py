@@ -24,7 +24,8 @@ while event := answer.read(8):
 
 
 class Model(socketserver.StreamRequestHandler):
-    """Answers .../N with N megabytes or one byte, .../close with a last byte, and .../events with the time, every 5 ms."""
+    """Answers .../N with N megabytes or one byte, .../close with a last byte, and .../events with
+    the time, every 5 ms."""
 
     def handle(self):
         self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -37,7 +38,8 @@ class Model(socketserver.StreamRequestHandler):
                 return self.wfile.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n.")
             count = int(wanted)
             piece = bytes(10**6 if count else 1)
-            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % (count * 10**6 or 1))
+            length = count * 10**6 or 1
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % length)
             for _ in range(count or 1):
                 self.wfile.write(piece)
 
@@ -50,11 +52,13 @@ class Model(socketserver.StreamRequestHandler):
 
 def measure(home):
     def figures(*argv):
-        return [float(line) for line in subprocess.check_output(["claw-sandbox", *argv], env=home.env).split()]
+        output = subprocess.check_output(["claw-sandbox", *argv], env=home.env)
+        return [float(line) for line in output.split()]
 
     def curl(figure, path, times):
         request = f' -o /dev/null "$ANTHROPIC_BASE_URL/v1/models/{path}"'
-        return figures("sh", "-c", f"curl -sSf -H 'x-api-key: a' -w '%{{{figure}}}\\n'" + request * times)
+        start = f"curl -sSf -H 'x-api-key: a' -w '%{{{figure}}}\\n'"
+        return figures("sh", "-c", start + request * times)
 
     kept = curl("time_starttransfer", 0, RUNS)
     return (median_ms([home.run("claw-sandbox", "true") for _ in range(RUNS)]),
@@ -72,6 +76,7 @@ def gateway():
     with Home(sandbox={"network": "host"}, models={"env": address}) as direct, \
             Home(models={"env": {**address, "ANTHROPIC_API_KEY": "dummy"}}) as keyed:
         table("A model call from a sandbox",
-              ["Way", "Sandbox's start and end, ms", "First byte of the first request, ms", "Of later ones, ms",
-               "On a new connection, ms", "An event's delay, ms", "MB/s"],
-              [("Direct, on the host's network", *measure(direct)), ("Through the gateway", *measure(keyed))])
+              ["Way", "Sandbox's start and end, ms", "First byte of the first request, ms",
+               "Of later ones, ms", "On a new connection, ms", "An event's delay, ms", "MB/s"],
+              [("Direct, on the host's network", *measure(direct)),
+               ("Through the gateway", *measure(keyed))])

@@ -186,8 +186,12 @@ refused() {
 	done <shipped
 }
 
-@test "pi: a default provider whose credentials cannot stay outside is refused by name" {
+@test "pi: credentials that cannot stay outside are refused by name" {
 	use_provider pi
 	echo '{"defaultProvider": "google-vertex"}' >"$HOME/.pi/agent/settings.json"
 	ANTHROPIC_API_KEY=sk-real refused google-vertex
+	rm "$HOME/.pi/agent/settings.json"
+	echo '{"providers": {"groq": {"headers": {"x-team": "a"}, "modelOverrides": {"m": {"headers": {"X-Team": "b"}}}}}}' \
+		>"$HOME/.pi/agent/models.json"
+	refused 'x-team has a second value'
 }

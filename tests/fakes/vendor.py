@@ -21,25 +21,28 @@ from http.server import ThreadingHTTPServer
 import model_stub
 
 KEY_HEADERS = "authorization", "x-api-key", "api-key", "x-goog-api-key"
+LIFETIME = 3600  # of an access token, in seconds
 
 
 class State:
     generation = 0  # of the tokens that work
-    lifetime = 3600  # of the next access token, in seconds
     delay = 0  # of a refresh
     revoked = ""  # a key
 
 
 def jwt(signature, lifetime):
+    account = {"chatgpt_account_id": "a", "chatgpt_plan_type": "plus"}
     claims = {"exp": int(time.time() + lifetime), "email": "owner@example.test",
-              "https://api.openai.com/auth": {"chatgpt_account_id": "a", "chatgpt_plan_type": "plus"}}
-    return f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.{signature}"
+              "https://api.openai.com/auth": account}
+    encoded = base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip("=")
+    return f"e30.{encoded}.{signature}"
 
 
 def unzstd(data):
     library = ctypes.CDLL(ctypes.util.find_library("zstd"))
     output = ctypes.create_string_buffer(1 << 23)
-    length = library.ZSTD_decompress(output, ctypes.c_size_t(len(output)), data, ctypes.c_size_t(len(data)))
+    length = library.ZSTD_decompress(output, ctypes.c_size_t(len(output)),
+                                     data, ctypes.c_size_t(len(data)))
     return output.raw[:length]
 
 
@@ -50,7 +53,8 @@ class Vendor(model_stub.Handler):
         self.send_response(200)
         self.end_headers()
         tunnel = tls.wrap_socket(self.connection, server_side=True)
-        self.rfile, self.wfile, self.close_connection = tunnel.makefile("rb"), tunnel.makefile("wb"), False
+        self.rfile, self.wfile = tunnel.makefile("rb"), tunnel.makefile("wb")
+        self.close_connection = False
         self.wfile.write = tunnel.sendall
 
     def do_GET(self):
@@ -86,8 +90,8 @@ class Vendor(model_stub.Handler):
             return 200, {"accounts": [{"id": "a", "workspace_backend_origin": "https://chatgpt.com",
                                        "account_routing_override": "NO_CONSTRAINT"}]}
         keys = [headers[name].removeprefix("Bearer ") for name in KEY_HEADERS if name in headers]
-        valid = [key.startswith("sk-real") and key != State.revoked or key.endswith(f"ACCESS{State.generation}")
-                 for key in keys]
+        valid = [key.startswith("sk-real") and key != State.revoked
+                 or key.endswith(f"ACCESS{State.generation}") for key in keys]
         return (401 if not (valid and all(valid)) else 200 if self.command == "POST" else 404), None
 
     def refresh(self, body, as_jwt):
@@ -97,9 +101,10 @@ class Vendor(model_stub.Handler):
                 return 400, {"error": "invalid_grant"}
             State.generation += 1
         access = f"ACCESS{State.generation}"
-        return 200, {"access_token": jwt(access, State.lifetime) if as_jwt else f"sk-ant-oat01-{access}",
+        token = jwt(access, LIFETIME) if as_jwt else f"sk-ant-oat01-{access}"
+        return 200, {"access_token": token, "scope": "user:inference user:profile",
                      "refresh_token": f"REFRESH{State.generation}", "id_token": jwt("ID", 3600),
-                     "expires_in": State.lifetime, "token_type": "Bearer", "scope": "user:inference user:profile"}
+                     "expires_in": LIFETIME, "token_type": "Bearer"}
 
 
 if __name__ == "__main__":

@@ -48,51 +48,59 @@ static struct strings line_of(const cJSON *loan, const char *name)
 	return words;
 }
 
+static struct strings variables_of(const struct provider *provider)
+{
+	struct strings names = {0};
+	strings_split(&names, provider->line.count ? provider->line.items[VARIABLES] : "", ",");
+	return names;
+}
+
 static bool is_subscription_token(const cJSON *loan, const char *text)
 {
 	return text && text_starts(text, manifest_value(json_get(loan, "manifest"), "token_prefix"));
 }
 
+/* Frees the second if there is a first. */
+static cJSON *first_of(cJSON *first, cJSON *second)
+{
+	if (first)
+		cJSON_Delete(second);
+	return first ? first : second;
+}
+
 static cJSON *take_key_from_variables(const struct provider *provider)
 {
-	autostrings struct strings names = {0};
-	strings_split(&names, provider->line.count ? provider->line.items[VARIABLES] : "", ",");
-	cJSON *first = NULL;
+	const struct scope *scope = &provider->scope;
+	autostrings struct strings names = variables_of(provider);
+	cJSON *key = NULL;
 	for (size_t i = 0; i < names.count; i++) {
-		if (is_subscription_token(provider->scope.loan,
-		                          loan_variable(provider->scope.before, names.items[i])))
+		if (is_subscription_token(scope->loan, loan_variable(scope->before, names.items[i])))
 			break;
-		cJSON *key = scope_take_variable(&provider->scope, names.items[i]);
-		if (first)
-			cJSON_Delete(key);
-		else
-			first = key;
+		key = first_of(key, scope_take_variable(scope, names.items[i]));
 	}
-	return first;
+	return key;
+}
+
+static cJSON *take_field(const struct provider *provider, cJSON *entry, const char *field)
+{
+	cJSON *key = value_take_key(&provider->scope, json_string(entry, field));
+	json_set_string(entry, field, key ? LOAN_PLACEHOLDER : NULL);
+	return key;
 }
 
 /* Returns the one that Pi would use, and leaves placeholders wherever there was one. */
 static cJSON *take_key(const struct provider *provider)
 {
-	cJSON *login = provider->login, *config = provider->config;
+	cJSON *login = provider->login, *configured = take_field(provider, provider->config, "apiKey");
+	cJSON *fallback = first_of(configured, take_key_from_variables(provider));
 	bool oauth = json_is(login, "type", "oauth");
-	const char *field = oauth ? "access" : "key";
 	/* A sign-in with no refresh token has given a key that lasts. */
-	bool is_token = oauth ? *json_text(login, "refresh")
-	                      : is_subscription_token(provider->scope.loan, json_string(login, field));
-	cJSON *keys[] = {is_token ? NULL : value_take_key(&provider->scope, json_string(login, field)),
-	                 value_take_key(&provider->scope, json_string(config, "apiKey")),
-	                 take_key_from_variables(provider)};
-	if (!is_token)
-		json_set_string(login, field, keys[0] ? LOAN_PLACEHOLDER : NULL);
-	json_set_string(config, "apiKey", keys[1] ? LOAN_PLACEHOLDER : NULL);
-	cJSON *chosen = NULL;
-	for (size_t i = 0; i < COUNT(keys); i++)
-		if (chosen || is_token)
-			cJSON_Delete(keys[i]);
-		else
-			chosen = keys[i];
-	return chosen;
+	if (oauth ? *json_text(login, "refresh") != '\0'
+	          : is_subscription_token(provider->scope.loan, json_string(login, "key"))) {
+		cJSON_Delete(fallback);
+		return NULL;
+	}
+	return first_of(take_field(provider, login, oauth ? "access" : "key"), fallback);
 }
 
 static void lend_subscription(const struct provider *provider)
@@ -113,6 +121,23 @@ static void take_headers(const struct provider *provider, const cJSON *entry, cJ
 		headers_set(headers, header->string, value_take_key(&provider->scope, header->valuestring));
 		replace(&header->valuestring, xstrdup(LOAN_PLACEHOLDER));
 	}
+}
+
+/* A route has one value for a header, and these models share the provider's route. */
+static void take_overrides(const struct provider *provider, cJSON *headers)
+{
+	json_each (group, provider->config)
+		json_each (override,
+		           group->string && text_ends(group->string, "Overrides") ? group : NULL) {
+			autojson cJSON *earlier = json_copy(headers);
+			take_headers(provider, override, headers);
+			json_each (header, earlier)
+				if (!cJSON_Compare(header, member(headers, header->string), true))
+					die(EX_CONFIG,
+					    "in Pi's %s for %s, the header %s has a second value; list that model "
+					    "under `models` instead",
+					    group->string, provider->name, header->string);
+		}
 }
 
 /* Pi completes an address by Azure's host names, which the gateway's address hides. */
@@ -178,6 +203,16 @@ static void set_url(struct provider *provider, const char *address)
 	                address);
 }
 
+static void keep_harmless_variables(cJSON *variables)
+{
+	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
+		next = variable->next;
+		if (!variable->string ||
+		    !text_matches(variable->string, "*_ID *_NAME_MAP *_VERSION *_REGION PI_*"))
+			cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
+	}
+}
+
 /* False if the provider's credentials can be neither routed nor lent. */
 static bool route(struct provider *provider)
 {
@@ -187,16 +222,8 @@ static bool route(struct provider *provider)
 	lend_subscription(provider);
 	headers_set_key(headers, KEY_HEADERS, key);
 	take_headers(provider, provider->config, headers);
-	json_each (group, provider->config)
-		json_each (override, text_ends(group->string, "Overrides") ? group : NULL)
-			take_headers(provider, override, headers);
-	for (cJSON *variable = json_first(json_get(provider->login, "env")), *next; variable;
-	     variable = next) {
-		next = variable->next;
-		if (!variable->string ||
-		    !text_matches(variable->string, "*_ID *_NAME_MAP *_VERSION *_REGION PI_*"))
-			cJSON_Delete(cJSON_DetachItemViaPointer(json_get(provider->login, "env"), variable));
-	}
+	take_overrides(provider, headers);
+	keep_harmless_variables(json_get(provider->login, "env"));
 
 	bool by_variable = provider->line.count && *provider->line.items[URL] == '$';
 	bool usual = !json_get(provider->config, "baseUrl");
@@ -217,8 +244,7 @@ static bool route(struct provider *provider)
 static void drop(const struct provider *provider)
 {
 	cJSON *loan = provider->scope.loan;
-	autostrings struct strings names = {0};
-	strings_split(&names, provider->line.count ? provider->line.items[VARIABLES] : "", ",");
+	autostrings struct strings names = variables_of(provider);
 	for (size_t i = 0; i < names.count; i++)
 		if (text_equal(loan_variable(loan, names.items[i]), LOAN_PLACEHOLDER))
 			loan_set_variable(loan, names.items[i], NULL);
@@ -226,17 +252,20 @@ static void drop(const struct provider *provider)
 	json_set(json_get(loan_file(loan, "models.json"), "providers"), provider->name, NULL);
 }
 
+static void add_names(struct strings *names, const cJSON *object)
+{
+	json_each (entry, object)
+		if (entry->string && !strings_have(names, entry->string))
+			strings_add(names, entry->string);
+}
+
 static struct strings provider_names(const cJSON *loan)
 {
 	struct strings names = {0};
 	json_each (line, json_get(loan, "manifest.provider"))
 		strings_take(&names, xstrndup(line->valuestring, strcspn(line->valuestring, " ")));
-	const cJSON *files[] = {loan_file(loan, "auth.json"),
-	                        json_get(loan_file(loan, "models.json"), "providers")};
-	for (size_t i = 0; i < COUNT(files); i++)
-		json_each (entry, files[i])
-			if (entry->string && !strings_have(&names, entry->string))
-				strings_add(&names, entry->string);
+	add_names(&names, loan_file(loan, "auth.json"));
+	add_names(&names, json_get(loan_file(loan, "models.json"), "providers"));
 	return names;
 }
 
