@@ -25,6 +25,7 @@ struct stage {
 	long long started_at;
 	int failures;
 	bool misconfigured;
+	bool settings_changed; /* since it started, so it may have refused the older ones */
 	struct timer restart;
 };
 
@@ -62,7 +63,7 @@ static void exited(void *context, struct child *child)
 	struct stage *stage = context;
 	autofree char *failure = child_failure(child);
 	stage->child = NULL;
-	stage->misconfigured = child->status == EX_CONFIG;
+	stage->misconfigured = child->status == EX_CONFIG && !stage->settings_changed;
 	if (stopping)
 		stop_next();
 	else if (stage->misconfigured)
@@ -78,7 +79,7 @@ static void start(void *context)
 	if (stopping)
 		return;
 	stage->started_at = clock_steady();
-	stage->misconfigured = false;
+	stage->misconfigured = stage->settings_changed = false;
 	stage->child =
 	    child_start(&(struct child_plan){.argv = stage->argv.items,
 	                                     .variables = (char *[]){"CLAW_SUPERVISED=1", NULL},
@@ -92,9 +93,13 @@ static void start(void *context)
 
 static void home_changed(void *context, const char *name, bool finished)
 {
-	for (int i = 0; finished && i < stage_count; i++)
-		if (stages[i].misconfigured && (!name || text_equal(name, "settings.json")))
+	if (!finished || (name && !text_equal(name, "settings.json")))
+		return;
+	for (int i = 0; i < stage_count; i++) {
+		stages[i].settings_changed = true;
+		if (stages[i].misconfigured)
 			start(&stages[i]);
+	}
 }
 
 static int stop_supervisor(const char *path, int lock)
@@ -131,12 +136,12 @@ int main(int argc, char **argv)
 
 	stage_count = argc - optind;
 	stages = xcalloc((size_t)stage_count * sizeof *stages);
+	watch_directory(home_directory(), home_changed, NULL);
 	for (int i = 0; i < stage_count; i++) {
 		strings_split(&stages[i].argv, argv[optind + i], " ");
 		start(&stages[i]);
 	}
 	log_info("started");
-	watch_directory(home_directory(), home_changed, NULL);
 	int status = loop_run();
 	return ftruncate(lock, 0) ? EX_IOERR : status;
 }

@@ -165,3 +165,15 @@ stage() {
 	contains "$(claw start 2>&1 >/dev/null)" pipeline
 	contains "$(claw stop 2>&1)" pipeline
 }
+
+@test "a stage that refuses the settings just as they are mended is started again" {
+	mkfifo mended
+	printf '%s\n' '#!/bin/sh' '[ ! -e refused ] || exec touch restarted' 'touch refused' 'cat mended' 'exit 78' >stage
+	chmod +x stage
+	spawn supervisor /dev/null /dev/null "$BUILD/libexec/claw/supervise" "$PWD/stage"
+	eventually test -e refused
+	eventually logged started
+	configure '.assistant_name = "Mended"'
+	echo >mended
+	WITHIN=5 eventually test -e restarted
+}
