@@ -269,8 +269,9 @@ static void terminal(const char *unused)
 		choose_project_here();
 	choose_latest_topic();
 	require_id();
-	autofree char *path = workspace_state(session.workspace, TERMINAL_FILE);
+	char *path = workspace_state(session.workspace, TERMINAL_FILE);
 	int holder = lock_open(path);
+	free(path);
 	if (!lock_try(holder))
 		die(EX_TEMPFAIL, "%s is already open in a terminal", session.workspace);
 	check_saved(ftruncate(holder, 0) == 0 && dprintf(holder, "%ld\n", (long)getpid()) > 0);

@@ -22,7 +22,7 @@ use_claude() {
 
 use_codex() {
 	# shellcheck disable=SC2016 # for jq
-	use_agent openai codex '{STUB_KEY: "dummy", STUB_BASE_URL: $url}'
+	use_agent openai codex '{STUB_KEY: "dummy"}'
 	mkdir -p "$HOME/.codex"
 	cat >"$HOME/.codex/config.toml" <<-EOF
 		model_provider = "stub"
@@ -41,7 +41,7 @@ use_codex() {
 
 use_pi() {
 	# shellcheck disable=SC2016 # for jq
-	use_agent pi pi '{ANTHROPIC_API_KEY: "dummy", PI_OFFLINE: "1", STUB_BASE_URL: $url}'
+	use_agent pi pi '{ANTHROPIC_API_KEY: "dummy", PI_OFFLINE: "1"}'
 	mkdir -p "$HOME/.pi/agent"
 	jq -n --arg url "$MODEL" '{providers: {anthropic: {baseUrl: $url}}}' >"$HOME/.pi/agent/models.json"
 	echo '{"retry": {"enabled": false}, "compaction": {"keepRecentTokens": 1}}' \
