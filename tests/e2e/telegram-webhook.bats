@@ -106,7 +106,7 @@ UPDATE='{"message": {"message_id": 77, "chat": {"id": 1001, "type": "private"}, 
 	configure '.channels.telegram += {webhook_url: "https://claw.test/a/b", webhook_path: "/b/"}'
 	say moved
 	got length 1
-	same "$(calls setWebhook | jq -r last.params.url)" https://claw.test/a/b
+	calls setWebhook | jq -e 'any(.params.url == "https://claw.test/a/b")' # a cancelled retry may arrive last
 	configure '.channels.telegram.webhook_path = "c"'
 	say again
 	got length 2
