@@ -125,3 +125,11 @@ use_tardy_driver() {
 	say '/review this' '{reply_to_message: {text: "a plum"}}'
 	hear 'Local time.*a plum.*/review this'
 }
+
+@test "what is volunteered brings its picture" {
+	echo plum >"$(claw workspace add main)/late.png"
+	claw start
+	say "$(volunteering 'See ![this](late.png)')"
+	hear '^See this$'
+	calls sendDocument 1
+}

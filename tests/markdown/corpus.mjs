@@ -6,8 +6,8 @@ import { blocksOf, readers, textOf } from "./readers.mjs";
 
 const FILES = 300;
 const LONGEST = 12_000; // characters of one file, which is a long answer
-// marked departs from CommonMark in these, at `\` and at ***:**.
-const MISREAD = /minimatch\/README|shapeshift\/CHANGELOG/;
+// marked departs from CommonMark after code that ends in a backslash, and at ***:**.
+const MISREAD = /\\`|\*\*\*:/;
 const [channel] = process.argv.slice(2);
 const read = (path) => new TextDecoder().decode(readFileSync(new URL(path, import.meta.url)));
 
@@ -64,7 +64,7 @@ function faultOf([before, set, after], text) {
 }
 
 const paths = globSync("../tools/node_modules/**/*.md", { cwd: import.meta.dirname })
-  .filter((path) => !MISREAD.test(path))
+  .filter((path) => !MISREAD.test(read(path)))
   .sort();
 for (let n = 0; n < FILES; n++) {
   const path = take(paths);
