@@ -101,7 +101,7 @@ examples() {
 	pages=("$ROOT/README.md" "$DOCS"/*.md "$ROOT"/share/skills/*/*/SKILL.md)
 	grep -ohE '`claw [a-z][a-z_-]*' "${pages[@]}" | cut -d ' ' -f 2 | sort -u | xargs -n 1 claw help >/dev/null
 	grep -ohE '`(channels|models|sandbox|monitoring)\.[a-z_.]*[a-z]`' "${pages[@]}" | tr -d '`' |
-		sort -u | xargs -n 1 claw config get >/dev/null
+		grep -v '\.json$' | sort -u | xargs -n 1 claw config get >/dev/null
 	for page in "${pages[@]}"; do
 		while read -r target; do
 			[ -e "${page%/*}/$target" ] || { echo "$page links to $target" && false; }
