@@ -105,7 +105,7 @@ examples() {
 	for page in "${pages[@]}"; do
 		while read -r target; do
 			[ -e "${page%/*}/$target" ] || { echo "$page links to $target" && false; }
-		done < <(grep -oE '\]\([a-z./][a-zA-Z0-9./-]*[)#]' "$page" | tr -d ']()#')
+		done < <(sed 's/`[^`]*`//g' "$page" | grep -oE '\]\([a-z./][a-zA-Z0-9./-]*[)#]' | tr -d ']()#')
 	done
 }
 
