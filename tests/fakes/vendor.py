@@ -61,7 +61,7 @@ class Vendor(model_stub.Handler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.headers.get("Content-Encoding") == "zstd":
             body = unzstd(body)
-        headers = {name.lower(): value for name, value in self.headers.items()}
+        headers = {name.lower(): ", ".join(self.headers.get_all(name)) for name in self.headers}
         path = self.path.partition("?")[0]
         status, answer = self.answer(path, headers, body)
         log.write(json.dumps({"url": headers["host"] + path, "status": status, "headers": headers,
