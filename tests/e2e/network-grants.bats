@@ -146,7 +146,9 @@ choose() {
 
 @test "the agent can ask for a host, and is not heard again once it is denied" {
 	start_chat
-	spawn asking /dev/null answer claw-sandbox sh -c "claw network allow localhost:7000 && $(plain_tcp localhost 7000)"
+	# The host opens the port when it sees the new rule, which can be a moment after the answer.
+	spawn asking /dev/null answer claw-sandbox sh -c "claw network allow localhost:7000 &&
+		for try in \$(seq 100); do $(plain_tcp localhost 7000) && break; sleep 0.1; done"
 	hear localhost:7000
 	choose Allow
 	wait "${PID[asking]}"

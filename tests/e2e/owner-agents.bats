@@ -100,10 +100,10 @@ marks() {
 }
 
 @test "no link or import brings credentials or the home, and a shared workspace gets nothing" {
-	for file in .ssh/config .claude/.credentials.json .claude/history.jsonl .claude/skills/one/{.env,.git/config} \
-		dotfiles/other; do
+	for file in .ssh/config .claude/history.jsonl .claude/skills/one/{.env,.git/config} dotfiles/other; do
 		write "$HOME/$file" sesame
 	done
+	write "$HOME/.claude/.credentials.json" '{"mcpOAuth": {"token": "sesame"}}'
 	write "$HOME/.claude/CLAUDE.md" mark-owner @~/.ssh/config @~/.claude/.credentials.json @~/dotfiles @~/.claw/settings.json
 	linked "$HOME/.claude/CLAUDE.md"
 	ln -s "$HOME" "$HOME/.claude" "$HOME/.ssh" "$HOME/.claude/skills/one" "$HOME/.claude/skills/one/"
