@@ -60,9 +60,10 @@ void runtime_fail(const struct sandbox *sandbox, const char *template, ...)
 	va_start(values, template);
 	autofree char *reason = vformat(template, values);
 	va_end(values);
-	autofree char *problem = home_path(SANDBOX_PROBLEM_FILE);
-	if (!sandbox->shared)
+	if (!sandbox->shared) {
+		autofree char *problem = home_path(SANDBOX_PROBLEM_FILE);
 		file_replace(problem, reason, FILE_UNSYNCED);
+	}
 	runtime_forget();
 	die(EX_CONFIG, "%s", reason);
 }

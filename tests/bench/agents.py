@@ -43,7 +43,8 @@ def started_each_time(home, variables, program, first, later):
 
 def through_driver_alone(home, provider):
     """What is left of a warm turn without the queues, the runner and the chat."""
-    with subprocess.Popen([f"{os.environ['BUILD']}/libexec/claw/drivers/{provider}/driver"], text=True,
+    program = f"{os.environ['BUILD']}/libexec/claw/drivers/{provider}/driver"
+    with subprocess.Popen([program], text=True,
                           env=home.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as driver:
         prompt = {"type": "prompt", "text": "hello", "approvals": "never"}
 

@@ -141,8 +141,8 @@ point_at_fakes() {
 	done
 	configure '.channels.telegram.bot_token = "1:a-token-that-is-wrong"'
 	contains "$(claw doctor)" 'refuses the token'
-	echo '{,' >"$CLAW_HOME/settings.json"
-	contains "$(claw doctor)" 'line 1'
+	printf '{\n:' >"$CLAW_HOME/settings.json"
+	contains "$(claw doctor)" 'line 2: not valid JSON'
 }
 
 @test "trace says what became of a message" {
