@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "driver/loan.h"
 #include "driver/provider.h"
+#include "key_command.h"
 #include "listeners.h"
 #include "store/settings/home.h"
 #include "workspace/network_rules.h"
@@ -86,11 +87,23 @@ static const char *host_as_seen_inside(const struct sandbox *sandbox)
 	return "host.docker.internal"; /* Podman has that name too */
 }
 
+static void check_key_commands(const cJSON *routes)
+{
+	json_each (route, routes)
+		json_each (key, json_get(route, "headers")) {
+			autofree char *refusal = key_command_refusal(key);
+			if (refusal)
+				die(EX_CONFIG, "%s", refusal);
+		}
+}
+
 bool gateway_open(const struct sandbox *sandbox, cJSON *loan)
 {
 	cJSON *routes = json_get(loan, "routes");
 	if (!json_first(routes))
 		return true;
+	if (sandbox_enabled())
+		check_key_commands(routes);
 	autofree char *secret = sandbox->own_network ? xstrdup("") : unguessable_path();
 	json_each (route, routes)
 		replace_start(json_get(route, "prefix"), "", secret);

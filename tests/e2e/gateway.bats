@@ -88,3 +88,21 @@ COUNT=/v1/messages/count_tokens
 	curl -fs -H 'x-api-key: x' -d '{}' "$address$COUNT"
 	not curl -fs -H 'x-api-key: x' -d '{}' "$(sed -E 's|/[0-9a-f]{32}||' <<<"$address")$COUNT"
 }
+
+@test "a key's command that an agent could change is refused by name" {
+	configure 'del(.models.env.ANTHROPIC_API_KEY)'
+	script "$HOME/tools/print-key" '#!/bin/sh' 'echo sk-real'
+	ln -s tools/print-key "$HOME/link"
+	ln -s /bin/echo "$HOME/tools/leads-out"
+	claw workspace add other
+	claw-sandbox -w other true
+	echo '{"apiKeyHelper": "sh ~/tools/print-key"}' >"$HOME/.claude/settings.json"
+	same "$(status $COUNT -d '{}' -H 'x-api-key: x')" 200
+	claw mount -w other add "$HOME/tools" --rw --allow
+	for line in 'sh ~/tools/print-key' '"$HOME"/tools/print-key|cat' ./link 'tools/leads-out key' print-key \
+		"$WORKSPACE/print-key"; do
+		jq -n --arg line "$line" '{apiKeyHelper: $line}' >"$HOME/.claude/settings.json"
+		PATH=$PATH:$HOME/tools run -78 inside true
+		contains "$output" 'which an agent can change'
+	done
+}
