@@ -50,6 +50,17 @@ bool keys_include(const char *name)
 	return false;
 }
 
+bool keys_are_sent_to(const char *name)
+{
+	json_each (manifest, manifests(DRIVER_MANIFESTS))
+		json_each (line, json_get(manifest, "key")) {
+			autostrings struct strings words = key_line(manifest, line);
+			if (text_equal(words.items[URL_VARIABLE], name))
+				return true;
+		}
+	return false;
+}
+
 static bool is_token_for(const cJSON *manifest, const char *value)
 {
 	const char *start = manifest_value(manifest, "token_prefix");

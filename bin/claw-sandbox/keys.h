@@ -15,3 +15,5 @@ void keys_inherit(const struct sandbox *sandbox);
 void keys_route(const struct sandbox *sandbox, cJSON *loan);
 
 void keys_withhold_all(cJSON *variables); /* and all that are named like secrets */
+
+bool keys_are_sent_to(const char *name); /* whether that variable holds a model's address */

@@ -2,12 +2,14 @@
 
 #include "base/file/descriptor.h"
 #include "base/file/directory.h"
+#include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/platform/namespace.h"
 #include "base/process/loop.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "forwards.h"
+#include "keys.h"
 #include "listeners.h"
 #include "runtime_choice.h"
 #include "workspace/network_rules.h"
@@ -44,13 +46,6 @@ static void lead_to_proxy(struct sandbox *sandbox, int port, const char *exempti
 		                text_in(proxy_names[i], "no_proxy NO_PROXY") ? exemptions : proxy);
 }
 
-/* The names that programs give to the address of a model. */
-static bool names_model(const char *name)
-{
-	return text_ends(name, "_BASE_URL") || text_ends(name, "_API_BASE") ||
-	       text_equal(name, "OLLAMA_HOST");
-}
-
 void network_prepare(struct sandbox *sandbox)
 {
 	workspace = sandbox->workspace;
@@ -79,15 +74,31 @@ void network_allow_model(const char *address)
 	if (!url_parse(&url, address) || !url.destination.port)
 		return;
 	/* Such an address is the gateway's, and says nothing about that port on the host. */
-	if (!text_equal(url.destination.host, "127.0.0.1") || !listener_has_port(url.destination.port))
-		strings_take(&models, destination_text(&url.destination));
+	if (text_equal(url.destination.host, "127.0.0.1") && listener_has_port(url.destination.port))
+		return;
+	autofree char *model = destination_text(&url.destination);
+	if (!strings_have(&models, model))
+		strings_add(&models, model);
+}
+
+/* For `claw network list`. */
+static void record_models(void)
+{
+	autofree char *path = workspace_state(workspace, NETWORK_MODELS), *before = file_text(path);
+	autobuf struct buf list = {0};
+	for (size_t i = 0; i < models.count; i++)
+		buf_printf(&list, "%s%s", i ? " " : "", models.items[i]);
+	if (!text_equal(before, buf_text(&list)))
+		file_replace(path, buf_text(&list), FILE_UNSYNCED);
 }
 
 static void allow_named_models(const struct sandbox *sandbox)
 {
 	json_each (variable, sandbox->variables)
-		if (names_model(variable->string))
+		if (keys_are_sent_to(variable->string) || text_equal(variable->string, "OLLAMA_HOST"))
 			network_allow_model(variable->valuestring);
+	if (!sandbox->no_login)
+		record_models();
 }
 
 int network_open_proxy(struct sandbox *sandbox)

@@ -11,6 +11,12 @@
 
 static const char rules_file[] = "network/rules.json";
 
+static bool denies(const cJSON *rules, const struct destination *destination)
+{
+	const cJSON *rule = network_rule_for(rules, destination->host, destination->port);
+	return rule && !json_true(rule, "allow");
+}
+
 cJSON *network_rules_try(const char *workspace, char *const models[])
 {
 	autofree char *path = workspace_state(workspace, rules_file);
@@ -24,7 +30,7 @@ cJSON *network_rules_try(const char *workspace, char *const models[])
 	}
 	struct destination model;
 	for (size_t i = 0; models && models[i]; i++)
-		if (destination_parse(&model, models[i]))
+		if (destination_parse(&model, models[i]) && !denies(rules, &model))
 			cJSON_AddItemToArray(json_get(rules, "rules"),
 			                     json_make("{host: %s, port: %d, allow: true, model: true}",
 			                               model.host, model.port));

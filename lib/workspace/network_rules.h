@@ -21,9 +21,13 @@
 /* In the workspace's state: a locked file for each running sandbox, named for a process in it. */
 #define NETWORK_RUNNING "network/running"
 
+/* Likewise: the models' addresses at the last start, as HOST:PORT with spaces between. */
+#define NETWORK_MODELS "network/models"
+
 /*
  * If the file is broken, the first exits and the second returns NULL. `models` (HOST:PORT, or NULL)
- * are added as rules that have `model` set, and open any address. Caller frees.
+ * are added as rules that have `model` set, and open any address, unless the owner denies it.
+ * Caller frees.
  */
 cJSON *network_rules_read(const char *workspace, char *const models[]);
 cJSON *network_rules_try(const char *workspace, char *const models[]);

@@ -15,13 +15,12 @@ static enum verdict judge_address(const cJSON *rules, const cJSON *rule_for_name
                                   const char *address, int port)
 {
 	const cJSON *rule = network_rule_for(rules, address, port);
-	bool named = json_true(rule_for_name, "model") ||
-	             json_has(json_get(rule_for_name, "addresses"), address);
+	bool named = json_has(json_get(rule_for_name, "addresses"), address);
 	if (rule && !json_true(rule, "allow") && !(named && was_added_later(rule_for_name, rule)))
 		return VERDICT_DENIED;
 	if (!network_is_private(address))
 		return VERDICT_PUBLIC;
-	return rule || named ? VERDICT_GRANTED : VERDICT_PRIVATE;
+	return rule || named || json_true(rule_for_name, "model") ? VERDICT_GRANTED : VERDICT_PRIVATE;
 }
 
 enum verdict policy_judge(const cJSON *rules, const struct destination *destination,

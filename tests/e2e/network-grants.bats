@@ -65,7 +65,7 @@ reaches() {
 	for host in site.example other.example "$PUBLIC"; do
 		contains "$(get "$host")" "not on this workspace's list"
 	done
-	same "$(claw network list)" $'mode  allowlist\nallow *.site.example\nallow other.example:8080'
+	same "$(claw network list | grep -v ^model)" $'mode  allowlist\nallow *.site.example\nallow other.example:8080'
 	same "$(claw network list --json | jq -c '[.mode, .rules[1].port]')" '["allowlist",8080]'
 
 	claw network mode host
@@ -104,9 +104,19 @@ reaches() {
 
 @test "a model address in the settings needs no grant, even under allowlist" {
 	configure '.sandbox.network = "allowlist" | .models.env += {OLLAMA_HOST: "127.0.0.1:8080",
-		MY_BASE_URL: "http://nas.lan:8080/", DATABASE_URL: "postgres://localhost:7000"}'
-	same "$(inside 'curl -sS "$OLLAMA_HOST" "$MY_BASE_URL" | xargs')" 'desk world'
+		OPENAI_BASE_URL: "http://nas.lan:8080/", APP_BASE_URL: "http://localhost:7000"} | del(.models.env.OPENAI_API_KEY)'
+	same "$(inside 'curl -sS "$OLLAMA_HOST" "$OPENAI_BASE_URL" | xargs')" 'desk world'
 	not inside "$(plain_tcp localhost 7000)"
+	contains "$(claw network list)" 'model nas.lan:8080'
+}
+
+@test "the owner's denial closes a model's address" {
+	configure '.models.env.OLLAMA_HOST = "nas.lan:8080"'
+	for denied in nas.lan:8080 nas.lan "$LAN"; do
+		rm -f "$CLAW_HOME/state/workspaces/main/network/rules.json"
+		claw network deny "$denied"
+		contains "$(get nas.lan:8080)" 'is denied'
+	done
 }
 
 @test "open leads the owner to a server inside" {

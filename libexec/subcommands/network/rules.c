@@ -51,7 +51,11 @@ static void print_rule(const cJSON *rule)
 {
 	struct destination destination = network_rule_destination(rule);
 	autofree char *text = destination_text(&destination);
-	printf("%-5s %s", json_true(rule, "allow") ? "allow" : "deny", text);
+	printf("%-5s %s",
+	       json_true(rule, "model")   ? "model"
+	       : json_true(rule, "allow") ? "allow"
+	                                  : "deny",
+	       text);
 	json_each (address, json_get(rule, "addresses"))
 		if (cJSON_IsString(address) && !text_equal(address->valuestring, destination.host))
 			printf(" (%s)", address->valuestring);
@@ -114,7 +118,10 @@ void rules_set_mode(const char *workspace, const char *mode)
 
 void rules_list(const char *workspace, bool json)
 {
-	autojson cJSON *rules = network_rules_read(workspace, NULL);
+	autofree char *path = workspace_state(workspace, NETWORK_MODELS), *recorded = file_text(path);
+	autostrings struct strings models = {0};
+	strings_split(&models, recorded ? recorded : "", " ");
+	autojson cJSON *rules = network_rules_read(workspace, models.items);
 	json_set_string(rules, "mode", sandbox_enabled() ? network_mode(rules) : "host");
 	if (json) {
 		autofree char *text = json_print(rules);
