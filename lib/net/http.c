@@ -115,6 +115,7 @@ static void finish(struct http_call *call, CURLcode result)
 	call->done(call->context, &(struct http_response){
 	                              .status = result ? 0 : status_of(call),
 	                              .error = result ? error : NULL,
+	                              .error_kind = curl_easy_strerror(result),
 	                              .may_have_arrived = call->attempts > 0,
 	                              .too_large = call->received > call->limit,
 	                              .headers = call->headers,

@@ -26,9 +26,10 @@ struct http_request {
 };
 
 struct http_response {
-	long status;           /* 0 if no whole response came */
-	const char *error;     /* why not; it never holds the URL */
-	bool may_have_arrived; /* the request was sent, so the server may have acted on it */
+	long status;            /* 0 if no whole response came */
+	const char *error;      /* why not; it never holds the URL */
+	const char *error_kind; /* fixed words, where `error` may quote a proxy's password */
+	bool may_have_arrived;  /* the request was sent, so the server may have acted on it */
 	bool too_large;
 	const cJSON *headers; /* by lower-case name */
 	const cJSON *json;    /* the body, if it is JSON */

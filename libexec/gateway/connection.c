@@ -88,7 +88,7 @@ static void on_connected(void *context, const struct http_response *response)
 	struct connection *connection = context;
 	if (response->error) {
 		autofree char *reason =
-		    format("connection error with %s: %s", connection->origin, response->error);
+		    format("connection error with %s: %s", connection->origin, response->error_kind);
 		connection->server = NULL;
 		refuse(connection, 502, reason);
 	} else {

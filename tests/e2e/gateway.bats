@@ -106,3 +106,10 @@ COUNT=/v1/messages/count_tokens
 		contains "$output" 'which an agent can change'
 	done
 }
+
+@test "its errors do not quote the owner's proxy" {
+	configure '.models.env.HTTPS_PROXY = "http://me:word@private-proxy.invalid:3128"'
+	run inside 'curl -s -d {} "$ANTHROPIC_BASE_URL/v1/messages"'
+	contains "$output" 'connection error'
+	not contains "$output" private-proxy
+}
