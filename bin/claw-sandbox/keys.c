@@ -8,7 +8,11 @@
 #include "login_file.h"
 #include "store/settings/manifest.h"
 
+#define QUANTITY_VARIABLES "*_TOKENS *_MS" /* such as MAX_THINKING_TOKENS */
+
 extern char **environ;
+
+static cJSON *desks_secrets;
 
 /* The words of a manifest's `key` line. The paths follow. */
 enum {
@@ -203,6 +207,32 @@ static void route_keys(const struct sandbox *sandbox, const cJSON *manifest, cJS
 	}
 }
 
+/* The owner gave these to the agent at the desk, in its own settings, and never to claw. */
+static void withhold_desks_secrets(const struct sandbox *sandbox, cJSON *loan)
+{
+	desks_secrets = cJSON_CreateObject();
+	autojson cJSON *variables = json_copy(json_get(loan, "variables"));
+	json_each (variable, variables) {
+		const char *name = variable->string, *value = variable->valuestring;
+		const char *given = json_string(sandbox->variables, name);
+		if (!text_matches(name, SECRET_VARIABLES) || text_matches(name, QUANTITY_VARIABLES) ||
+		    text_equal(value, given) || strstr(value, LOAN_PLACEHOLDER) ||
+		    is_token_for(sandbox->manifest, value))
+			continue;
+		if (!given)
+			log_info("%s in the agent's settings may be a secret; to give it to the sandbox, put "
+			         "it in models.env",
+			         name);
+		json_set_string(desks_secrets, name, value);
+		loan_set_variable(loan, name, given);
+	}
+}
+
+const char *keys_desks_secret(const char *name)
+{
+	return json_string(desks_secrets, name);
+}
+
 void keys_route(const struct sandbox *sandbox, cJSON *loan)
 {
 	withhold(sandbox, loan, feeds_a_key);
@@ -210,6 +240,7 @@ void keys_route(const struct sandbox *sandbox, cJSON *loan)
 	json_each (manifest, manifests(DRIVER_MANIFESTS))
 		if (manifest != sandbox->manifest)
 			route_keys(sandbox, manifest, loan);
+	withhold_desks_secrets(sandbox, loan);
 	withhold(sandbox, loan, is_key);
 }
 

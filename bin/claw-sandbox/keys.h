@@ -17,3 +17,6 @@ void keys_route(const struct sandbox *sandbox, cJSON *loan);
 void keys_withhold_all(cJSON *variables); /* and all that are named like secrets */
 
 bool keys_are_sent_to(const char *name); /* whether that variable holds a model's address */
+
+/* A variable of the agent's own settings that keys_route has withheld, or NULL. Borrowed. */
+const char *keys_desks_secret(const char *name);

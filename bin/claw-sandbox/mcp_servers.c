@@ -41,7 +41,8 @@ static void pass_variable(struct sandbox *sandbox, const char *name)
 		                "sandbox, give it another name",
 		                name);
 	else
-		json_set_string(sandbox->variables, name, owner_variable(name));
+		json_set_string(sandbox->variables, name,
+		                keys_desks_secret(name) ? keys_desks_secret(name) : owner_variable(name));
 }
 
 /* Passes on the variables that a server's settings use, and spells out the owner's home in them. */

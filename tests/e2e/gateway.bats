@@ -113,3 +113,14 @@ COUNT=/v1/messages/count_tokens
 	contains "$output" 'connection error'
 	not contains "$output" private-proxy
 }
+
+@test "secrets in the agent's own settings stay out, unless a named MCP server uses them" {
+	jq -n '{env: {GITHUB_TOKEN: "desk", NPM_TOKEN: "desk", SEARCH_KEY: "search", MAX_THINKING_TOKENS: "9"}}' \
+		>"$HOME/.claude/settings.json"
+	echo '{"mcpServers": {"search": {"command": "true", "env": {"KEY": "${SEARCH_KEY}"}}}}' >"$HOME/.claude.json"
+	configure '.models.env.NPM_TOKEN = "given" | .models.anthropic.mcp_servers = ["search"]'
+	same "$(inside 'echo "$GITHUB_TOKEN,$NPM_TOKEN,$SEARCH_KEY,$MAX_THINKING_TOKENS"')" ,given,search,9
+	use_provider openai
+	printf '[shell_environment_policy.set]\nGITHUB_TOKEN = "from-desk"\n' >"$HOME/.codex/config.toml"
+	inside '! { env; cat ~/.codex/config.toml; } | grep from-desk'
+}
