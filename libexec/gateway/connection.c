@@ -1,6 +1,7 @@
 #include "connection.h"
 
 #include "base/log.h"
+#include "base/text/secret.h"
 #include "base/text/text.h"
 #include "key.h"
 #include "net/http.h"
@@ -14,12 +15,15 @@
 #define CHUNK_BYTES 65536
 #define FIRST_HEAD_TIMEOUT (30 * SECOND)
 #define CLOSE_TIMEOUT (5 * SECOND)
+#define HOLD_TIMEOUT SECOND
 
 struct connection {
 	const cJSON *routes, *route; /* all of them, and the last request's */
 	int client;
 	struct buf input, to_server, to_client;
 	size_t body_left;
+	size_t held; /* bytes at the end of to_client that may begin a key, and so wait for more */
+	struct timer hold;
 	bool awaits_key, awaits_answer;
 	bool closing; /* the client gets what is left for it, and the rest of its input is dropped */
 	struct timer deadline;
@@ -51,6 +55,7 @@ static void destroy(void *context)
 	loop_forget(connection->client);
 	close(connection->client);
 	timer_stop(&connection->deadline);
+	timer_stop(&connection->hold);
 	buf_free(&connection->input);
 	buf_free(&connection->to_server);
 	buf_free(&connection->to_client);
@@ -64,6 +69,7 @@ static void start_closing(struct connection *connection)
 {
 	close_server(connection);
 	connection->closing = true;
+	connection->held = 0;
 	connection->awaits_key = false;
 	connection->to_server.length = 0;
 	timer_start(&connection->deadline, CLOSE_TIMEOUT, destroy, connection);
@@ -178,17 +184,40 @@ static bool write_server(struct connection *connection)
 	return true;
 }
 
+static size_t ready_for_client(const struct connection *connection)
+{
+	return connection->to_client.length - connection->held;
+}
+
+static void release_held(void *context)
+{
+	struct connection *connection = context;
+	connection->held = 0;
+	pump(connection);
+}
+
+/* Some servers quote the key in an error. */
+static void add_answer(struct connection *connection, const char *bytes, size_t length)
+{
+	struct buf *pending = &connection->to_client;
+	buf_add(pending, bytes, length);
+	connection->held = secret_mask_piece(pending->data, pending->length);
+	timer_stop(&connection->hold);
+	if (connection->held)
+		timer_start(&connection->hold, HOLD_TIMEOUT, release_held, connection);
+}
+
 static bool read_server(struct connection *connection)
 {
 	static const char unauthorized[] = "HTTP/1.1 401";
 	char bytes[CHUNK_BYTES];
-	if (connection->server_fd < 0 || connection->to_client.length)
+	if (connection->server_fd < 0 || ready_for_client(connection))
 		return false;
 	ssize_t length = http_receive(connection->server, bytes, sizeof bytes);
 	if (length < 0 && errno == EAGAIN)
 		return false;
 	if (length > 0)
-		buf_add(&connection->to_client, bytes, (size_t)length);
+		add_answer(connection, bytes, (size_t)length);
 	else
 		start_closing(connection);
 	if (length > 0 && connection->awaits_answer &&
@@ -202,9 +231,9 @@ static bool read_server(struct connection *connection)
 static bool write_client(struct connection *connection)
 {
 	struct buf *pending = &connection->to_client;
-	if (!pending->length)
+	if (!ready_for_client(connection))
 		return false;
-	ssize_t sent = write(connection->client, pending->data, pending->length);
+	ssize_t sent = write(connection->client, pending->data, ready_for_client(connection));
 	if (sent < 0 && errno == EAGAIN)
 		return false;
 	buf_shift(pending, sent < 0 ? pending->length : (size_t)sent);
@@ -237,7 +266,7 @@ static void pump(struct connection *connection)
 	while (take_input(connection) || write_server(connection) || write_client(connection) ||
 	       read_server(connection))
 		;
-	bool sending = connection->to_server.length, answering = connection->to_client.length;
+	bool sending = connection->to_server.length, answering = ready_for_client(connection);
 	if (connection->closing && !answering)
 		shutdown(connection->client, SHUT_WR);
 	loop_watch(connection->client,

@@ -3,10 +3,13 @@
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 
-/* These concern one hop only, or could make a server act on another method, host or path. */
+/*
+ * These concern one hop only, or could make a server act on another method, host or path, or have
+ * it answer in a form in which a key cannot be masked.
+ */
 static const char dropped_fields[] =
     "host connection keep-alive te trailer proxy-* forwarded x-forwarded-* x-original-* "
-    "x-rewrite-* x-http-method* x-method-*";
+    "x-rewrite-* x-http-method* x-method-* accept-encoding range";
 
 static int refuse(struct request *request, int status, const char *reason)
 {

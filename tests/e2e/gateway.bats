@@ -1,5 +1,5 @@
 # The gateway, as a client in the sandbox meets it.
-# shellcheck disable=SC2016 # the lines are for the shell inside
+# shellcheck disable=SC2016,SC2153 # the lines are for the shell inside; serve sets ADDRESS
 load lib/common
 load lib/sandbox
 load lib/vendor
@@ -123,4 +123,11 @@ COUNT=/v1/messages/count_tokens
 	use_provider openai
 	printf '[shell_environment_policy.set]\nGITHUB_TOKEN = "from-desk"\n' >"$HOME/.codex/config.toml"
 	inside '! { env; cat ~/.codex/config.toml; } | grep from-desk'
+}
+
+@test "it masks a key that the server quotes" {
+	serve quoting python3 "$FAKES/quoting.py"
+	configure --arg url "$ADDRESS" '.models.env += {ANTHROPIC_BASE_URL: $url, ANTHROPIC_API_KEY: "sk-real-01234567"}'
+	same "$(inside 'curl -s --compressed -H "x-api-key: x" "$ANTHROPIC_BASE_URL/v1/models"')" \
+		'Key **************** is over its limits'
 }

@@ -13,12 +13,27 @@ void secret_register(const char *secret)
 		strings_add(&secrets, secret);
 }
 
+size_t secret_mask_piece(char *bytes, size_t length)
+{
+	const char *end = bytes + length;
+	size_t unfinished = 0;
+	for (size_t i = 0; i < secrets.count; i++) {
+		const char *secret = secrets.items[i];
+		size_t size = strlen(secret);
+		for (char *at = bytes; (at = memchr(at, *secret, (size_t)(end - at))); at++) {
+			size_t left = (size_t)(end - at);
+			if (left >= size && !memcmp(at, secret, size))
+				memset(at, '*', size);
+			else if (left < size && left > unfinished && !memcmp(at, secret, left))
+				unfinished = left;
+		}
+	}
+	return unfinished;
+}
+
 char *secret_mask(char *text)
 {
-	for (size_t i = 0; i < secrets.count; i++) {
-		size_t length = strlen(secrets.items[i]);
-		for (char *at = text; (at = strstr(at, secrets.items[i])); at += length)
-			memset(at, '*', length);
-	}
+	if (text)
+		secret_mask_piece(text, strlen(text));
 	return text;
 }
