@@ -4,6 +4,7 @@
 #include "base/process/program.h"
 #include "base/text/pattern.h"
 #include "base/text/text.h"
+#include "net/destination.h"
 #include "store/settings/home.h"
 
 #include <unistd.h>
@@ -97,8 +98,18 @@ static void append(cJSON *loan, const char *list, cJSON *item)
 	cJSON_AddItemToArray(json_get(loan, list), item);
 }
 
+static void refuse_password(const char *url)
+{
+	struct url parsed;
+	url_parse(&parsed, url);
+	if (parsed.user)
+		die(EX_CONFIG,
+		    "a model's address has a password in it; claw can send a key only in a header");
+}
+
 void loan_allow(cJSON *loan, const char *url)
 {
+	refuse_password(url);
 	append(loan, "addresses", cJSON_CreateString(url));
 }
 
@@ -114,8 +125,9 @@ char *loan_route(cJSON *loan, const char *url, const char *paths, const cJSON *h
 	if (!text_starts(base, "http://") && !text_starts(base, "https://"))
 		die(EX_CONFIG, "a model's address starts with neither http:// nor https://");
 	const char *host = strstr(base, "://") + 3;
-	if (strpbrk(base, "?#" TEXT_SPACE) || strcspn(host, "@") < strcspn(host, "/"))
-		die(EX_CONFIG, "a model's address has a password, a query or a space in it; "
+	refuse_password(base);
+	if (strpbrk(base, "?#" TEXT_SPACE))
+		die(EX_CONFIG, "a model's address has a query or a space in it; "
 		               "claw can send a key only in a header");
 
 	/* The address shows in the prefix, as agents tell by it what a server can do. */

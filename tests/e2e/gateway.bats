@@ -131,3 +131,9 @@ COUNT=/v1/messages/count_tokens
 	same "$(inside 'curl -s --compressed -H "x-api-key: x" "$ANTHROPIC_BASE_URL/v1/models"')" \
 		'Key **************** is over its limits'
 }
+
+@test "a password in a model's address is refused when there is no key too" {
+	configure 'del(.models.env.ANTHROPIC_API_KEY) | .models.env.ANTHROPIC_BASE_URL = "https://me:word@models.example"'
+	run -78 inside true
+	contains "$output" 'has a password'
+}
