@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ifaddrs.h>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <unistd.h>
 
 #define CONNECT_TIMEOUT (20 * SECOND)
