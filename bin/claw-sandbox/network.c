@@ -46,6 +46,24 @@ static void lead_to_proxy(struct sandbox *sandbox, int port, const char *exempti
 		                text_in(proxy_names[i], "no_proxy NO_PROXY") ? exemptions : proxy);
 }
 
+/* An owner who sets sandbox.network to get such a runtime going has not yet thought of guests. */
+static void require_network_or_consent(const struct sandbox *sandbox)
+{
+	bool possible = platform_has_network_namespaces();
+	if (possible && text_in(sandbox->runtime, "bwrap podman"))
+		return;
+	autojson cJSON *rules = network_rules_read(workspace, NULL);
+	if (sandbox->shared ? !json_is(rules, "mode", "host") : sandbox->own_network)
+		runtime_fail(sandbox,
+		             "under %s, claw cannot keep %s from this machine and its network. %s, or "
+		             "accept that with: claw network -w %s mode host",
+		             sandbox->runtime, sandbox->shared ? "guests" : "the agent",
+		             possible          ? "Use bubblewrap or Podman"
+		             : sandbox->shared ? "Serve them from Linux"
+		                               : "Use the runtime srt",
+		             workspace);
+}
+
 void network_prepare(struct sandbox *sandbox)
 {
 	workspace = sandbox->workspace;
@@ -54,15 +72,10 @@ void network_prepare(struct sandbox *sandbox)
 		return;
 	}
 	sandbox->own_network = sandbox->offline ? sandbox_enabled() : !network_is_hosts(workspace);
+	if (!sandbox->offline && sandbox_enabled())
+		require_network_or_consent(sandbox);
 	if (!sandbox->own_network)
 		return;
-	if (!sandbox->offline &&
-	    !(platform_has_network_namespaces() && text_in(sandbox->runtime, "bwrap podman")))
-		runtime_fail(
-		    sandbox,
-		    "under %s, claw cannot keep the agent from this machine and its network. Use another "
-		    "runtime, or accept that with: claw config set sandbox.network host",
-		    sandbox->runtime);
 	take_owners_proxy(sandbox);
 	if (!sandbox->offline)
 		lead_to_proxy(sandbox, NETWORK_PROXY_PORT, "localhost,127.0.0.1,::1,0.0.0.0");

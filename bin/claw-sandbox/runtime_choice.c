@@ -138,7 +138,7 @@ void runtime_choose(struct sandbox *sandbox)
 	if (sandbox->shared && text_equal(sandbox->runtime, "srt"))
 		runtime_fail(sandbox,
 		             "others than the owner can write to the workspace %s, and srt cannot "
-		             "limit their processes and memory: it needs bubblewrap or a container runtime",
+		             "limit their processes and memory: it needs bubblewrap or Podman, on Linux",
 		             sandbox->workspace);
 	autofree char *problem = home_path(SANDBOX_PROBLEM_FILE);
 	if (!sandbox->shared)

@@ -153,14 +153,18 @@ no_containers() {
 		use_runtime $runtime
 		configure '.sandbox.network = "public"'
 		PATH=$PWD/bin:$PATH run -78 "${as_user[@]}" claw-sandbox true
-		contains "$output" 'claw config set sandbox.network host'
+		contains "$output" 'claw network -w main mode host'
 		configure '.sandbox.network = "host"'
 		PATH=$PWD/bin:$PATH run -0 "${as_user[@]}" claw-sandbox true
 		same "$(sed -n 's/^--//p' <<<"$output" | sort -u | xargs)" "${options[$runtime]}"
 		same "$(grep model-key <<<"$output")" 'has model-key'
 		contains "$output" "$WORKSPACE:$WORKSPACE"$'\n'
 		configure '.models.guest_env.KEY = "guests"'
+		PATH=$PWD/bin:$PATH run -78 "${as_user[@]}" claw-sandbox -w guest-telegram-2 true
+		contains "$output" 'cannot keep guests from this machine'
+		claw network -w guest-telegram-2 mode host
 		PATH=$PWD/bin:$PATH run -0 "${as_user[@]}" claw-sandbox -w guest-telegram-2 true
+		claw network -w guest-telegram-2 mode default
 		contains "$output" $'--memory\n2048m'
 		[ $runtime = container ] || contains "$output" $'--pids-limit\n1024'
 	done
