@@ -66,6 +66,12 @@ bool url_parse(struct url *url, const char *text)
 	return true;
 }
 
+bool url_parse_proxy(struct url *url, const char *text)
+{
+	return url_parse(url, text) && text_in(url->scheme, "http socks5 socks5h") &&
+	       !strpbrk(text, TEXT_SPACE) && !strchr(url->path, '@');
+}
+
 char *destination_text(const struct destination *destination)
 {
 	if (!destination->port)

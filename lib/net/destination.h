@@ -26,3 +26,6 @@ bool url_parse(struct url *url, const char *text);     /* the scheme is http unl
 char *percent_decode(const char *text, size_t length); /* a part of one; caller frees */
 
 char *destination_text(const struct destination *destination); /* caller frees */
+
+/* As url_parse, but true only for a proxy that both claw's own and libcurl can use. */
+bool url_parse_proxy(struct url *url, const char *text);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
+#include "direct.h"
 #include "key.h"
 #include "net/http.h"
 #include "request.h"
@@ -141,6 +142,7 @@ static bool start_request(struct connection *connection)
 		if (!text_equal(origin, connection->origin)) {
 			close_server(connection);
 			connection->origin = xstrdup(origin);
+			direct_if_private(origin);
 			connection->server = http_connect(origin, on_connected, connection);
 		}
 		request_print(&request, key_text, &connection->to_server);

@@ -156,7 +156,7 @@ struct connection upstream_connect(const char *address, const struct request *re
 	struct connection connection = {.fd = -1};
 	struct destination to = request->destination;
 	struct url proxy;
-	if (!url_parse(&proxy, address) || !text_in(proxy.scheme, "http socks5 socks5h")) {
+	if (!url_parse_proxy(&proxy, address)) {
 		connection.failure =
 		    xstrdup("must have an address like http://HOST:PORT or socks5://HOST:PORT");
 		return connection;

@@ -145,3 +145,17 @@ setup() {
 	echo "$PUBLIC a.root-servers.net" >>hosts
 	contains "$(get office.example)" 'cannot find the address'
 }
+
+@test "an owner's proxy that cannot be used is refused at the start, without its password" {
+	for proxy in 'http://me:s3cret#word@127.0.0.1:3128' 'http://me:s3cret word@127.0.0.1:3128' \
+		http://me:1/s3cret@127.0.0.1:3128 https://127.0.0.1:3128; do
+		HTTPS_PROXY=$proxy run -78 claw-sandbox --check
+		contains "$output" 'HTTPS_PROXY must be'
+		not contains "$output" s3cret
+	done
+}
+
+@test "the gateway calls a model on the LAN without the owner's proxy" {
+	configure '.models.env += {ANTHROPIC_API_KEY: "sk-real", ANTHROPIC_BASE_URL: "http://nas.lan:8080", http_proxy: "http://127.0.0.1:1"}'
+	contains "$(inside 'curl -sS -d posted "$ANTHROPIC_BASE_URL/v1/messages"')" posted
+}
