@@ -14,6 +14,7 @@
 #include "network.h"
 #include "old_copies.h"
 #include "subscription.h"
+#include "workspace/bound_files.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -21,6 +22,7 @@
 
 static cJSON *loan;
 static long long tokens_version;
+static struct buf key_files; /* for bound_files.h */
 static bool renews, tried_renewing;
 
 /* A number that changes whenever one of the owner's token files does. */
@@ -90,6 +92,26 @@ static void make_loan(const struct sandbox *sandbox)
 	}
 }
 
+/* A file that changes all the time, with a token or an agent's state, must not restart the agent.
+ */
+static void list_key_files(const struct sandbox *sandbox)
+{
+	bool subscribed = json_first(json_get(loan, "subscriptions"));
+	json_each (line, json_get(sandbox->manifest, "login_file")) {
+		autologin struct login_file file = login_file_of(sandbox->manifest, line);
+		if (file.in_home || (file.holds_tokens && subscribed))
+			continue;
+		autofree char *real = realpath(file.original, NULL);
+		bound_files_add(&key_files, real ? real : file.original, true);
+	}
+}
+
+void login_add_key_files(struct buf *inodes)
+{
+	if (key_files.length)
+		buf_add(inodes, key_files.data, key_files.length);
+}
+
 void login_prepare(struct sandbox *sandbox, bool may_renew)
 {
 	if (sandbox->git_only)
@@ -111,6 +133,8 @@ void login_prepare(struct sandbox *sandbox, bool may_renew)
 			make_loan(sandbox);
 	}
 	keys_route(sandbox, loan);
+	if (!sandbox->shared && json_first(json_get(loan, "routes")))
+		list_key_files(sandbox);
 	cJSON_Delete(sandbox->variables);
 	sandbox->variables = json_get(loan, "variables");
 	gateway_prepare(loan);

@@ -16,6 +16,9 @@ void login_prepare(struct sandbox *sandbox, bool may_renew);
 void login_lend(const struct sandbox *sandbox); /* then opens the gateway, and writes files */
 void login_lend_tokens(const struct sandbox *sandbox); /* or writes only those that hold tokens */
 
+/* Adds the files that the gateway's keys may come from, so that a new key restarts the agent. */
+void login_add_key_files(struct buf *inodes);
+
 /* If a token was lent, keeps it renewed, and adds the owner's directory to `events`. */
 void login_watch(const struct sandbox *sandbox, int events);
 void login_follow_owner(const struct sandbox *sandbox); /* after such an event */

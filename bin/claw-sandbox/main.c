@@ -93,8 +93,12 @@ static char *build_view(struct sandbox *sandbox, struct view *view)
 			view_add(view, VIEW_READ, claws_own[i]);
 	if (text_equal(sandbox->runtime, "bwrap"))
 		bwrap_show_system(view);
+	autobuf struct buf inodes = {0};
+	login_add_key_files(&inodes);
 	if (sandbox_enabled())
-		mounts_show(sandbox, view);
+		mounts_show(sandbox, view, &inodes);
+	if (inodes.length)
+		bound_files_save(sandbox->workspace, &inodes);
 	if (sandbox_enabled() && sandbox->project.desk)
 		project_show(sandbox, view);
 	hide_if_below_another(view, owner_home());
@@ -110,6 +114,7 @@ static char *build_view(struct sandbox *sandbox, struct view *view)
 /* For share/snapshots. Nothing here but the project itself can be written by the agent. */
 static void build_git_view(struct sandbox *sandbox, struct view *view)
 {
+	autobuf struct buf inodes = {0}; /* not saved, as no agent stays warm here */
 	autofree char *scripts = program_path("share/claw/snapshots");
 	autofree char *store = workspace_state(sandbox->workspace, "review/snapshots");
 	autofree char *git = program_find("git", owner_search_path());
@@ -118,7 +123,7 @@ static void build_git_view(struct sandbox *sandbox, struct view *view)
 	if (text_equal(sandbox->runtime, "bwrap"))
 		bwrap_show_system(view);
 	if (sandbox_enabled() && sandbox->project.in_place)
-		mounts_show(sandbox, view);
+		mounts_show(sandbox, view, &inodes);
 	if (sandbox_enabled() && sandbox->project.desk)
 		project_show(sandbox, view);
 	hide_if_below_another(view, owner_home());

@@ -115,16 +115,17 @@ static void show(struct view *view, struct buf *inodes, const char *path,
 	}
 }
 
-void mounts_show(struct sandbox *sandbox, struct view *view)
+void mounts_show(struct sandbox *sandbox, struct view *view, struct buf *inodes)
 {
 	autojson cJSON *mounts = load(sandbox->workspace);
 	autofree char *allowlist = home_path(ALLOWLIST_FILE);
-	autobuf struct buf shown = {0}, ignored = {0}, inodes = {0};
+	autobuf struct buf shown = {0}, ignored = {0};
 	size_t binds = 0;
-	bound_files_add(&inodes, allowlist, true);
+	if (json_first(mounts))
+		bound_files_add(inodes, allowlist, true);
 	json_each (mount, mounts) {
 		const char *path = json_text(mount, "path");
-		bound_files_add(&inodes, path, false);
+		bound_files_add(inodes, path, false);
 		autopolicy struct mount_policy policy =
 		    policy_of(sandbox->workspace, mounts, mount, &binds);
 		if (policy.refused) {
@@ -140,12 +141,10 @@ void mounts_show(struct sandbox *sandbox, struct view *view)
 		if (policy.writable)
 			once_hidden_save(&policy, path);
 		buf_printf(&shown, "%s%s %s", shown.length ? "\n" : "", mode_of(&policy), path);
-		show(view, &inodes, path, &policy);
+		show(view, inodes, path, &policy);
 		for (size_t i = 0; i < policy.ignored.count; i++)
 			buf_printf(&ignored, "%s\n", policy.ignored.items[i]);
 	}
-	if (json_first(mounts))
-		bound_files_save(sandbox->workspace, &inodes);
 	write_git_ignore(sandbox, buf_text(&ignored));
 	wraps_git = ignored.length;
 	sandbox_set_path(sandbox, owner_search_path());

@@ -8,7 +8,8 @@
 #include "sandbox.h"
 #include "view.h"
 
-void mounts_show(struct sandbox *sandbox, struct view *view); /* and reports those refused */
+/* It reports those refused, and adds to `inodes` for bound_files.h. */
+void mounts_show(struct sandbox *sandbox, struct view *view, struct buf *inodes);
 
 /* Whether those shown need share/claw/inside/guarded/git before Git on PATH. */
 bool mounts_wrap_git(void);

@@ -2,7 +2,7 @@
  * A bind mount follows a file's inode, not its name. When an editor saves by renaming, the sandbox
  * goes on seeing the old file, and a file that was hidden or read-only no longer is. So the sandbox
  * lists its inodes in state/workspaces/NAME/bound/, and the runner restarts the agent if one
- * differs.
+ * differs. The files that hold a model's key are listed too, as they are read only at the start.
  */
 #pragma once
 

@@ -195,3 +195,12 @@ refused() {
 		>"$HOME/.pi/agent/models.json"
 	refused 'x-team has a second value'
 }
+
+@test "a warm agent takes up a key that was changed at the desk" {
+	pipeline runner 'claw-run-agent -q'
+	for key in sk-real-old sk-real-new; do
+		jq -n --arg key $key '{env: {ANTHROPIC_API_KEY: $key}}' >"$HOME/.claude/settings.json"
+		claw send hello
+		called api.anthropic.com/v1/messages x-api-key $key
+	done
+}
