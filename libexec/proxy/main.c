@@ -69,6 +69,21 @@ static void ask_owner(const char *destination)
 		    .outlives_us = true});
 }
 
+/* Cloud libraries try it by themselves, and one press of a button would open its keys. */
+static bool is_metadata_service(const char *host, enum verdict verdict)
+{
+	autostrings struct strings names = {0};
+	strings_add(&names, host);
+	if (verdict == VERDICT_PRIVATE) /* an unlisted name may not be looked up */
+		address_resolve(host, &names);
+	for (size_t i = 0; i < names.count; i++)
+		if (address_in_range(names.items[i], "169.254.0.0/16") ||
+		    text_in(names.items[i], "metadata.google.internal 100.100.100.200 168.63.129.16 "
+		                            "192.0.0.192 fd00:ec2::254 fd20:ce::254"))
+			return true;
+	return false;
+}
+
 static void refuse_by_policy(int client, const struct request *request, enum verdict verdict)
 {
 	autofree char *destination = destination_text(&request->destination);
@@ -78,8 +93,7 @@ static void refuse_by_policy(int client, const struct request *request, enum ver
 	       : verdict == VERDICT_UNLISTED ? "is not on this workspace's list"
 	                                     : "is not a public address",
 	       workspace, destination);
-	/* Cloud libraries try the metadata service by themselves, and one press would open its keys. */
-	if (verdict != VERDICT_DENIED && !address_in_range(request->destination.host, "169.254.0.0/16"))
+	if (verdict != VERDICT_DENIED && !is_metadata_service(request->destination.host, verdict))
 		ask_owner(destination);
 }
 

@@ -147,7 +147,7 @@ choose() {
 
 @test "many refusals give the owner one button, which allows it" {
 	start_chat
-	inside 'curl -sS 169.254.169.254; for n in 1 2 3; do curl -sS nas.lan:8080; done; for n in 3 4 5 6; do curl -sS 192.168.77.$n; done'
+	inside 'curl -sS 169.254.169.254 metadata.example 100.100.100.200; for n in 1 2 3; do curl -sS nas.lan:8080; done; for n in 3 4 5 6; do curl -sS 192.168.77.$n; done'
 	contains "$(hear 'May the workspace')" "$LAN"
 	choose Allow
 	eventually get -f nas.lan:8080
