@@ -9,6 +9,8 @@
 #include "net/server.h"
 #include "workspace/network_rules.h"
 
+#include <unistd.h>
+
 #define DNS_PORT 53
 
 struct forward {
@@ -20,7 +22,7 @@ struct forward {
 };
 
 static struct forward *forwards;
-static int network = -1;
+static int network = -1, marker;
 static const char *workspace;
 static char *const *models, *const *variables;
 
@@ -94,6 +96,7 @@ void forwards_update(void)
 {
 	if (network < 0)
 		return;
+	autofree char *version = network_rules_version(workspace);
 	autojson cJSON *rules = network_rules_try(workspace, models); /* a broken file ends no turn */
 	want_web(NETWORK_WEB_ADDRESS);
 	json_each (rule, json_get(rules, "rules"))
@@ -109,12 +112,15 @@ void forwards_update(void)
 		free(forward->address);
 		free(forward);
 	}
+	lseek(marker, 0, SEEK_SET);
+	fd_write(marker, version, strlen(version));
 }
 
-void forwards_start(int namespace, const char *name, char *const model_addresses[],
-                    char *const proxy_variables[])
+void forwards_start(int namespace, int running_marker, const char *name,
+                    char *const model_addresses[], char *const proxy_variables[])
 {
 	network = namespace;
+	marker = running_marker;
 	workspace = name;
 	models = model_addresses;
 	variables = proxy_variables;

@@ -7,7 +7,7 @@
 #include "base/text/buf.h"
 
 /* `models` are HOST:PORT, and `variables` name the owner's proxy. All three must last. */
-void forwards_start(int network, const char *workspace, char *const models[],
+void forwards_start(int network, int running_marker, const char *workspace, char *const models[],
                     char *const variables[]);
 
 /* Opens and closes ports to match the workspace's rules. Before the start it does nothing. */

@@ -238,7 +238,7 @@ static void remove_marker(void)
 }
 
 /* Tells `claw network open` where we are, and clears what killed sandboxes have left. */
-static void mark_running(pid_t inside)
+static int mark_running(pid_t inside)
 {
 	autofree char *directory = workspace_state(workspace, NETWORK_RUNNING);
 	autostrings struct strings others = {0};
@@ -249,8 +249,9 @@ static void mark_running(pid_t inside)
 			unlink(path);
 	}
 	running_marker = format("%s/%ld", directory, (long)inside);
-	lock_wait(running_marker);
 	atexit(remove_marker);
+	lock_wait(running_marker);
+	return open(running_marker, O_WRONLY | O_CLOEXEC);
 }
 
 static void on_handshake(void *context, short events)
@@ -267,8 +268,7 @@ static void on_handshake(void *context, short events)
 	if (network < 0)
 		die(EX_CONFIG, "cannot reach the sandbox's network: %s", strerror(errno));
 	listeners_start(network);
-	mark_running(inside);
-	forwards_start(network, workspace, models.items, owners_proxy.items);
+	forwards_start(network, mark_running(inside), workspace, models.items, owners_proxy.items);
 	fd_write(handshake, "\n", 1);
 }
 

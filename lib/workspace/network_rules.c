@@ -53,6 +53,12 @@ void network_rules_write(const char *workspace, const cJSON *rules)
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 }
 
+char *network_rules_version(const char *workspace)
+{
+	autofree char *path = workspace_state(workspace, rules_file), *text = file_text(path);
+	return format("%016llx", (unsigned long long)text_hash(text ? text : ""));
+}
+
 const char *network_mode(const cJSON *rules)
 {
 	const char *own = json_string(rules, "mode");

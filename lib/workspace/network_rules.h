@@ -18,7 +18,10 @@
 	61080 /* on 127.0.0.1, above the ports that Linux gives out by itself                          \
 	       */
 
-/* In the workspace's state: a locked file for each running sandbox, named for a process in it. */
+/*
+ * In the workspace's state: a locked file for each running sandbox, named for a process in it. It
+ * holds the network_rules_version whose ports are open there.
+ */
 #define NETWORK_RUNNING "network/running"
 
 /* Likewise: the models' addresses at the last start, as HOST:PORT with spaces between. */
@@ -32,6 +35,7 @@
 cJSON *network_rules_read(const char *workspace, char *const models[]);
 cJSON *network_rules_try(const char *workspace, char *const models[]);
 void network_rules_write(const char *workspace, const cJSON *rules); /* or exits */
+char *network_rules_version(const char *workspace); /* of a fixed length; caller frees */
 
 /* public, allowlist or host: the workspace's own, or else the setting. Borrowed. */
 const char *network_mode(const cJSON *rules);

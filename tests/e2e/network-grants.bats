@@ -41,6 +41,15 @@ reaches() {
 	eventually reaches 127.0.0.1 7000
 }
 
+@test "allow returns only once a running sandbox has the port" {
+	stay
+	kill -STOP "${PID[stay]}"
+	(sleep 1 && touch resumed && kill -CONT "${PID[stay]}") 3>&- &
+	claw network allow localhost:7000
+	[ -e resumed ]
+	reaches localhost 7000
+}
+
 @test "a name opens only the private addresses that it had when it was allowed" {
 	same "$(claw network allow NAS.lan.)" "allow nas.lan ($LAN)"
 	claw network allow other.example
@@ -156,9 +165,7 @@ choose() {
 
 @test "the agent can ask for a host, and is not heard again once it is denied" {
 	start_chat
-	# The host opens the port when it sees the new rule, which can be a moment after the answer.
-	spawn asking /dev/null answer claw-sandbox sh -c "claw network allow localhost:7000 &&
-		for try in \$(seq 100); do $(plain_tcp localhost 7000) && break; sleep 0.1; done"
+	spawn asking /dev/null answer claw-sandbox sh -c "claw network allow localhost:7000 && $(plain_tcp localhost 7000)"
 	hear localhost:7000
 	choose Allow
 	wait "${PID[asking]}"

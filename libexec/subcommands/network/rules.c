@@ -1,5 +1,6 @@
 #include "actions.h"
 
+#include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/log.h"
@@ -11,6 +12,8 @@
 #include <stdio.h>
 
 #define RULES_MAX 200
+#define APPLY_TIMEOUT (5 * SECOND)
+#define APPLY_INTERVAL 5
 
 struct destination rules_parse_destination(const char *text)
 {
@@ -62,6 +65,27 @@ static void print_rule(const cJSON *rule)
 	putchar('\n');
 }
 
+static bool lags(const char *marker, const char *version)
+{
+	autofree char *applied = file_text(marker);
+	return applied && !text_equal(applied, version) && lock_held(marker);
+}
+
+/* So that a port is open, or closed, by the time that the command returns. */
+static void await_sandboxes(const char *workspace)
+{
+	autofree char *running = workspace_state(workspace, NETWORK_RUNNING);
+	autofree char *version = network_rules_version(workspace);
+	autostrings struct strings names = {0};
+	long long deadline = clock_steady() + APPLY_TIMEOUT;
+	directory_list(running, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		autofree char *marker = format("%s/%s", running, names.items[i]);
+		while (lags(marker, version) && clock_steady() < deadline)
+			poll(NULL, 0, APPLY_INTERVAL);
+	}
+}
+
 /* It replaces the rules that it covers. Takes `rule` over. */
 static void add_rule(const char *workspace, cJSON *rule)
 {
@@ -84,6 +108,7 @@ static void add_rule(const char *workspace, cJSON *rule)
 	if (cJSON_GetArraySize(kept) > RULES_MAX)
 		die(EX_DATAERR, "a workspace has at most %d network rules", RULES_MAX);
 	network_rules_write(workspace, rules);
+	await_sandboxes(workspace);
 	print_rule(rule);
 	if (network_is_hosts(workspace))
 		log_warn("this changes nothing yet, as the workspace has the host's whole network");
