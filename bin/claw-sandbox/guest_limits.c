@@ -74,18 +74,20 @@ void guest_limits_lower_priority(void)
 		setpriority(PRIO_PROCESS, 0, NICENESS);
 }
 
-static struct usage measure(void)
+static struct usage measure(bool exact)
 {
 	if (!pid_file)
-		return platform_usage_below(getpid());
+		return platform_usage_below(getpid(), exact);
 	autofree char *pid = file_text(pid_file);
-	return platform_usage_below(pid ? (pid_t)strtol(pid, NULL, 10) : 0);
+	return platform_usage_below(pid ? (pid_t)strtol(pid, NULL, 10) : 0, exact);
 }
 
 /* The machine's reserve covers memory that shows in no process, such as pipes and memfds. */
 static void look(void *context)
 {
-	struct usage usage = measure();
+	struct usage usage = measure(false);
+	if (usage.bytes > bytes_max)
+		usage = measure(true);
 	long long spare = platform_memory("MemAvailable") - reserve;
 	autofree char *reason = NULL;
 	if (usage.bytes > bytes_max)

@@ -58,6 +58,12 @@ become_ordinary_user() {
 	run -137 guest "for place in /tmp /dev/shm; do head -c 30M /dev/zero >\$place/file; done; $hold" sh 20
 }
 
+@test "memory that forked processes share counts once" {
+	configure '.sandbox.guest_memory = 80'
+	become_ordinary_user
+	guest 'python3 -c "import os, time; held = b\"x\" * (25 << 20); os.fork(); os.fork(); os.fork(); time.sleep(1)"'
+}
+
 @test "the owner's workspaces have no such limits" {
 	configure '.sandbox += {guest_memory: 10, guest_processes: 5}'
 	inside 'head -c 30M /dev/zero >/tmp/file; for i in $(seq 10); do sleep 0.3 & done; wait'

@@ -43,13 +43,19 @@ static void add_scratch(struct usage *usage, const char *pid, struct strings *co
 	}
 }
 
-static void add_process(struct usage *usage, const char *pid)
+static void add_process(struct usage *usage, const char *pid, bool exact)
 {
-	static const char *const fields[] = {"\nRssAnon", "\nRssShmem", "\nVmSwap", "\nVmPTE"};
+	static const char *const whole[] = {"\nRssAnon", "\nRssShmem", "\nVmSwap"};
+	static const char *const share[] = {"\nPss_Anon", "\nPss_Shmem", "\nSwapPss"};
 	autofree char *path = format("/proc/%s/status", pid), *status = file_text(path);
+	autofree char *rollup_path = format("/proc/%s/smaps_rollup", pid);
+	autofree char *rollup = exact ? file_text(rollup_path) : NULL;
+	bool has_shares = rollup && strstr(rollup, share[0]); /* a process can forbid us to look */
 	usage->threads += number_after(status, "\nThreads");
-	for (size_t i = 0; i < COUNT(fields); i++)
-		usage->bytes += number_after(status, fields[i]) * KIB;
+	usage->bytes += number_after(status, "\nVmPTE") * KIB;
+	for (size_t i = 0; i < COUNT(whole); i++)
+		usage->bytes +=
+		    (has_shares ? number_after(rollup, share[i]) : number_after(status, whole[i])) * KIB;
 }
 
 static void list_children(const char *pid, struct strings *children)
@@ -64,14 +70,14 @@ static void list_children(const char *pid, struct strings *children)
 	}
 }
 
-struct usage platform_usage_below(pid_t ancestor)
+struct usage platform_usage_below(pid_t ancestor, bool exact)
 {
 	struct usage usage = {0};
 	autostrings struct strings pids = {0}, counted = {0};
 	autofree char *first = format("%d", (int)ancestor);
 	list_children(first, &pids);
 	for (size_t i = 0; i < pids.count; i++) {
-		add_process(&usage, pids.items[i]);
+		add_process(&usage, pids.items[i], exact);
 		add_scratch(&usage, pids.items[i], &counted);
 		list_children(pids.items[i], &pids);
 	}
