@@ -15,8 +15,6 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#define GATEWAY_PORT (NETWORK_PROXY_PORT - 1)
-
 static struct strings variables;
 
 /* The agent's settings come first, as it would use them itself. */
@@ -113,7 +111,8 @@ bool gateway_open(const struct sandbox *sandbox, cJSON *loan)
 	autostrings struct strings owners = owner_assignments();
 	for (size_t i = 0; i < owners.count; i++)
 		strings_add(&variables, owners.items[i]);
-	int port = listener_add(sandbox, GATEWAY_PORT, (char *[]){program, NULL}, variables.items);
+	int port =
+	    listener_add(sandbox, NETWORK_GATEWAY_PORT, (char *[]){program, NULL}, variables.items);
 	if (sandbox->caller_renews) /* an agent, which is sure to call, and is slower to start */
 		listener_start_early();
 

@@ -103,7 +103,8 @@ void network_prepare(struct sandbox *sandbox)
 		return;
 	take_owners_proxy(sandbox);
 	if (!sandbox->offline)
-		lead_to_proxy(sandbox, NETWORK_PROXY_PORT, "localhost,127.0.0.1,::1,0.0.0.0");
+		lead_to_proxy(sandbox, NETWORK_PROXY_PORT,
+		              "localhost,127.0.0.1,::1,0.0.0.0," NETWORK_WEB_ADDRESS);
 }
 
 void network_allow_model(const char *address)
@@ -205,6 +206,7 @@ void network_plan(const struct sandbox *sandbox, struct launch *launch)
 
 	cJSON_Delete(network_rules_read(workspace, NULL)); /* says so now, if they are broken */
 	add_configuration(launch);
+	strings_add(argv, "--hostname", "localhost"); /* the machine's name would lead outside */
 	allow_named_models(sandbox);
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		die(EX_OSERR, "cannot make a socket: %s", strerror(errno));

@@ -18,6 +18,8 @@
 	61080 /* on 127.0.0.1, above the ports that Linux gives out by itself                          \
 	       */
 
+#define NETWORK_GATEWAY_PORT (NETWORK_PROXY_PORT - 1)
+
 /*
  * In the workspace's state: a locked file for each running sandbox, named for a process in it. It
  * holds the network_rules_version whose ports are open there.

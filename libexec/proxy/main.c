@@ -137,7 +137,10 @@ static struct connection open_connection(int client, const struct request *reque
 	autostrings struct strings addresses = {0};
 	enum verdict verdict = policy_judge(rules, to, &addresses);
 	const char *upstream = verdict == VERDICT_GRANTED ? NULL : upstream_for(request, &addresses);
-	if (verdict == VERDICT_UNRESOLVED && !(upstream && only_upstream_resolves(to->host)))
+	if (to->port == NETWORK_GATEWAY_PORT && text_equal(to->host, "127.0.0.1"))
+		refuse(client, request, 403,
+		       "the model's gateway is inside the sandbox; keep 127.0.0.1 in no_proxy");
+	else if (verdict == VERDICT_UNRESOLVED && !(upstream && only_upstream_resolves(to->host)))
 		refuse(client, request, 502, "cannot find the address of %s", to->host);
 	else if (verdict > VERDICT_UNRESOLVED)
 		refuse_by_policy(client, request, verdict);

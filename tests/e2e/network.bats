@@ -159,3 +159,8 @@ setup() {
 	configure '.models.env += {ANTHROPIC_API_KEY: "sk-real", ANTHROPIC_BASE_URL: "http://nas.lan:8080", http_proxy: "http://127.0.0.1:1"}'
 	contains "$(inside 'curl -sS -d posted "$ANTHROPIC_BASE_URL/v1/messages"')" posted
 }
+
+@test "the agent's own server answers at the sandbox's other names, and the gateway is not mistaken for a grant" {
+	same "$(inside 'echo own >index.html; busybox httpd -p 3000; curl -sS 127.0.0.2:3000 "$(uname -n):3000" | xargs')" 'own own'
+	contains "$(get 127.0.0.1:61079)" 'keep 127.0.0.1 in no_proxy'
+}
