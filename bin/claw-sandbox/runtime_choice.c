@@ -91,9 +91,9 @@ static bool works(const struct sandbox *sandbox, const char *runtime, struct buf
 	close(errors[0]);
 	waitpid(pid, &how, 0);
 	if (how && !said.length)
-		buf_printf(&said, "%s ended with status %d", runtime, child_status(how));
+		buf_printf(&said, "it ended with status %d", child_status(how));
 	if (how)
-		buf_printf(reasons, "\n%s", text_trim(said.data));
+		buf_printf(reasons, "\n[%s] %s", runtime, text_trim(said.data));
 	return !how;
 }
 

@@ -48,6 +48,7 @@ stand_in_for_the_parser() {
 	contains "$output" 'none of the installed runtimes works'
 	contains "$output" 'uid map: Permission denied'
 	contains "$output" 'podman is down'
+	contains "$output" '[podman] '
 }
 
 @test "claw start and claw status say that no turn can run, until it is mended" {
