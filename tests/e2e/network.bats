@@ -99,6 +99,7 @@ setup() {
 	tell 'curl -sS site.example'
 	proxy=$(proxies | head -n 1)
 	kill -KILL "$proxy"
+	eventually gone "$proxy"
 	tell 'curl -sS site.example'
 	same "$(grep -c world stay.out)" 2
 	proxy=$(proxies | head -n 1)
