@@ -1,0 +1,78 @@
+# shellcheck shell=sh
+# Part of `snapshots`: puts the files, HEAD and index into the state of a snapshot.
+# shellcheck disable=SC2154,SC2034,SC2030,SC2031 # variables are shared with `snapshots`
+
+give_to_agent() {
+	agent_git rev-list --quiet --objects "$1" --not --all 2>/dev/null && return
+	{
+		echo "$1"
+		agent_git rev-parse -q --verify HEAD | git cat-file --batch-check | sed -n 's/^\([^ ]*\) commit .*/^\1/p'
+	} | git pack-objects -q --revs --stdout | agent_git index-pack --stdin >/dev/null
+}
+
+# move_head FROM TO: gives the agent's repository the branch and HEAD of a snapshot.
+move_head() {
+	old=$(head_of "$1") new=$(head_of "$2") branch=$(branch_of "$2")
+	if [ "$mode" = checkout ]; then
+		if [ -L .git ] || [ ! -d .git ]; then rm -f .git; fi
+		agent_git rev-parse 2>/dev/null || (unset GIT_DIR GIT_WORK_TREE && git init -q --template=)
+		for name in $OPERATIONS index.lock HEAD.lock "$branch.lock"; do rm -rf ".git/$name"; done
+	fi
+	[ -z "$new" ] || give_to_agent "$new"
+	# No snapshot holds the commits of a branch that was not checked out.
+	tip=$(agent_git rev-parse -q --verify "$branch") || tip=
+	if [ -n "$tip" ] && [ "$tip" != "$old" ] && ! agent_git merge-base --is-ancestor "$tip" "$new" 2>/dev/null; then
+		agent_git update-ref "refs/heads/claw/kept-$(printf %.8s "$tip")" "$tip"
+	fi
+	if [ -n "$new" ]; then
+		agent_git update-ref --no-deref -m claw "$branch" "$new"
+	elif [ "$branch" != HEAD ]; then
+		agent_git update-ref -d "$branch"
+	fi
+	[ "$branch" = HEAD ] || agent_git symbolic-ref HEAD "$branch"
+}
+
+# In place, only those entries are reset that hold what is being taken away. The owner's stay.
+move_index() {
+	old=$(tree_of "$(head_of "$1")") new=$(tree_of "$(head_of "$2")")
+	if [ "$mode" = checkout ]; then
+		with_index_here diff-index --cached --quiet "$new" -- || with_index_here read-tree --reset "$new"
+		return
+	fi
+	{ changed_entries "$new" "$old" && changed_entries "$2" "$1"; } >"$scratch/taken"
+	with_index_here diff-index --cached "$new" -- | awk -F "$TAB" '
+		FILENAME ~ /taken$/ { taken[$0]; next }
+		{ split(substr($1, 2), was, " ") }
+		(was[2] " " was[4] FS $2) in taken { print was[1] " " was[3] FS $2 }
+	' "$scratch/taken" - >"$scratch/reset"
+	with_index_here update-index --index-info <"$scratch/reset"
+}
+
+# In place, the owner may have committed since a kill.
+may_move_head() {
+	[ "$mode" = in-place ] || return 0
+	agent_git rev-parse 2>/dev/null || return
+	current=$(agent_git rev-parse -q --verify HEAD) || current=
+	[ "$current" = "$(head_of "$from")" ] || [ "$current" = "$(head_of "$to")" ]
+}
+
+finish_moving() {
+	from=$(git rev-parse "$moving^1^") to=$(git rev-parse "$moving^2^")
+	move_files "$from" "$to"
+	if may_move_head; then
+		move_head "$from" "$to"
+		move_index "$from" "$to"
+	fi
+	git log -1 --format=%b "$moving" -- | sed '/^$/d' | git update-ref --stdin
+	git update-ref -d refs/claw/moving
+	read_refs
+}
+
+# move FROM TO UPDATES: goes from one snapshot to another, and then updates the store's refs.
+move() {
+	moving=$(commit "$2" "moving
+
+$3" "$(commit "$1" from "$1")" "$(commit "$2" to "$2")")
+	git update-ref refs/claw/moving "$moving"
+	finish_moving
+}
