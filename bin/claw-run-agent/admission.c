@@ -140,16 +140,32 @@ static bool admit_unattended(struct item *item, const char *workspace, struct tu
 	if (!task.fields && !json_is(record, "source", "inject"))
 		return drop_stale_run(item, !readable);
 	options->grant = authorize_unattended(record, task.fields ? task.workspace : WORKSPACE_MAIN);
-	options->isolated = json_true(task.fields, "isolated");
-	options->model = xstrdup(json_string(task.fields, "model"));
 	return check_grant(item, &options->grant, workspace) &&
 	       (!task.fields || check_task(item, &task)) && check_daily_cap(item, &task, workspace);
 }
 
-bool admit_turn(struct item *item, const char *workspace, struct turn_options *options)
+static bool admit_person(struct item *item, const char *workspace, struct turn_options *options)
 {
-	if (is_unattended(item->record))
-		return admit_unattended(item, workspace, options);
 	options->grant = access_authorize(item->record);
 	return check_grant(item, &options->grant, workspace);
+}
+
+static bool choose_agent(struct item *item, struct turn_options *options)
+{
+	options->agent = agent_choose(item->record, &options->grant);
+	autofree char *mistake = agent_choice_mistake(&options->agent);
+	if (mistake) {
+		outcome_fail(item, "missing", mistake, NULL, NULL, NULL);
+		return false;
+	}
+	if (json_get(item->record, "model")) /* so that a retry gives it to no other provider */
+		json_set_string(item->record, "provider", options->agent.provider);
+	return true;
+}
+
+bool admit_turn(struct item *item, const char *workspace, struct turn_options *options)
+{
+	bool admitted = is_unattended(item->record) ? admit_unattended(item, workspace, options)
+	                                            : admit_person(item, workspace, options);
+	return admitted && choose_agent(item, options);
 }

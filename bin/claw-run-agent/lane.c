@@ -189,7 +189,7 @@ static void start_next_turn(struct lane *lane)
 		lane->turn = turn_new(item, &options, lane->lock);
 		turn_start(lane->turn);
 	}
-	free(options.model);
+	agent_choice_free(&options.agent);
 }
 
 void lane_turn_ended(const char *workspace)

@@ -3,7 +3,6 @@
 #include "base/file/file.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
-#include "model.h"
 #include "store/record/attribution.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
@@ -70,17 +69,15 @@ static void add_text(cJSON *prompt, const cJSON *record, const char *workspace)
 	json_set_string(prompt, "text", text.data);
 }
 
-cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *model)
+cJSON *prompt_new(const cJSON *record, const struct grant *grant, const struct agent_choice *agent)
 {
-	const char *approvals = setting_text("approvals");
-	if (text_equal(approvals, "auto"))
-		approvals = sandbox_enabled() ? "never" : "ask";
 	struct chat_command command = {0};
 	bool is_command =
 	    grant->role == ROLE_OWNER && chat_command_read(record, &command) && !command.ambiguous;
 	bool compacts = is_command && text_equal(command.name, "compact");
 	cJSON *prompt =
-	    json_make("{type: %s, approvals: %s}", compacts ? "compact" : "prompt", approvals);
+	    json_make("{type: %s, model: %s, effort: %s, approvals: %s}",
+	              compacts ? "compact" : "prompt", agent->model, agent->effort, agent->approvals);
 	if (compacts)
 		json_set_string(prompt, "text", command.text);
 	else
@@ -90,7 +87,6 @@ cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *mo
 		json_set(prompt, "command", cJSON_CreateTrue());
 	if (!compacts && json_true(prompt, "command") && command.for_agent)
 		json_set_string(prompt, "text", strchr(record_message(record), '/') + 1);
-	model_choose(prompt, setting_text("models.provider"), model);
 	return prompt;
 }
 

@@ -1,14 +1,14 @@
 /* The request that a driver gets for a turn. */
 #pragma once
 
-#include "access/access.h"
+#include "agent_choice.h"
 #include "workspace/session.h"
 
 /*
  * Also saves the record's files in the workspace. If one cannot be saved, `uploadError` says why,
  * and the request must not be sent. Caller frees.
  */
-cJSON *prompt_new(const cJSON *record, const struct grant *grant, const char *model);
+cJSON *prompt_new(const cJSON *record, const struct grant *grant, const struct agent_choice *agent);
 
 /*
  * Adds the session, the time, the speaker and the output of `!` commands. Adds the memory files too

@@ -83,16 +83,16 @@ static void on_timeout(void *context)
 struct turn *turn_new(struct item *item, const struct turn_options *options, int lock)
 {
 	const struct grant *grant = &options->grant;
-	autofree char *topic = options->isolated ? record_new_id() : session_topic(item->record);
+	autofree char *topic = options->agent.isolated ? record_new_id() : session_topic(item->record);
 	struct turn *turn = xcalloc(sizeof *turn);
 	*turn = (struct turn){
 	    .item = item,
 	    .grant = *grant,
 	    .driver = driver_process_attach(grant->workspace, turn),
 	    .lock = lock,
-	    .prompt = prompt_new(item->record, grant, options->model),
-	    .session = session_current(grant->workspace, setting_text("models.provider"), topic),
-	    .isolated = options->isolated,
+	    .prompt = prompt_new(item->record, grant, &options->agent),
+	    .session = session_current(grant->workspace, options->agent.provider, topic),
+	    .isolated = options->agent.isolated,
 	};
 	turn->step = turn_step_new(turn->grant.workspace, item->record, turn);
 	STAILQ_INIT(&turn->aborts);
@@ -277,9 +277,10 @@ void turn_steer(struct turn *turn, struct item *command)
 		requeue_steer(command);
 		return;
 	}
-	autojson cJSON *forward = json_get(command->record, "amends")
-	                              ? prompt_new(command->record, &turn->grant, NULL)
-	                              : NULL;
+	autojson cJSON *forward =
+	    json_get(command->record, "amends")
+	        ? prompt_new(command->record, &turn->grant, &(struct agent_choice){0})
+	        : NULL;
 	if (json_get(forward, "uploadError")) { /* a turn of its own will report that */
 		requeue_steer(command);
 		return;

@@ -1,13 +1,12 @@
 /* A turn is the agent's work on one message, from the prompt to exactly one outcome. */
 #pragma once
 
-#include "access/access.h"
+#include "agent_choice.h"
 #include "store/stage/item.h"
 
 struct turn_options {
 	struct grant grant;
-	bool isolated; /* run in a fresh session, and do not save it */
-	char *model;   /* or NULL for that of the settings */
+	struct agent_choice agent;
 };
 
 /* The item is claimed, and `lock` is the workspace's, held until the turn calls lane_turn_ended. */

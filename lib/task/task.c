@@ -20,7 +20,7 @@
 
 #define SUFFIX ".json"
 #define FILE_MAX (1 << 20)
-#define TEXT_KEYS "prompt cron every at tz since workspace model gate sandbox_gate"
+#define TEXT_KEYS "prompt cron every at tz since workspace provider model gate sandbox_gate"
 #define FLAG_KEYS "isolated paused"
 
 void task_free(struct task *task)

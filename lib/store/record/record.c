@@ -13,8 +13,10 @@
 
 static const char *const id_fields[] = {"id",        "chatId",   "threadId",
                                         "messageId", "senderId", "parentId"};
-static const char *const flag_fields[] = {"group", "addressed", "forwarded", "progress"};
-static const char *const other_fields[] = {"channel", "message", "sender", "timestamp", "kind"};
+static const char *const flag_fields[] = {"group", "addressed", "forwarded", "progress",
+                                          "isolated"};
+static const char *const other_fields[] = {"channel", "message",  "sender", "timestamp",
+                                           "kind",    "provider", "model"};
 
 /* What describes one message, and so does not carry over to its reply. */
 static const char *const content_fields[] = {

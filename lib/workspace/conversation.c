@@ -1,0 +1,45 @@
+#include "workspace/conversation.h"
+
+#include "base/file/file.h"
+#include "base/text/text.h"
+#include "store/settings/settings.h"
+#include "workspace/workspace.h"
+
+#include <errno.h>
+
+static char *choices_path(const char *workspace, const char *topic)
+{
+	autofree char *file = format("choices/%s.json", topic ? topic : "workspace");
+	return workspace_state(workspace, file);
+}
+
+static char *own_value(const char *workspace, const char *topic, const char *key)
+{
+	autofree char *path = choices_path(workspace, topic);
+	autojson cJSON *choices = file_json(path);
+	return xstrdup(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(choices, key)));
+}
+
+char *conversation_setting(const char *workspace, const char *topic, const char *key, ...)
+{
+	va_list values;
+	va_start(values, key);
+	autofree char *whole_key = vformat(key, values);
+	va_end(values);
+	char *value = topic ? own_value(workspace, topic, whole_key) : NULL;
+	if (!value)
+		value = own_value(workspace, NULL, whole_key);
+	return value ? value : xstrdup(setting_text("%s", whole_key));
+}
+
+bool conversation_set(const char *workspace, const char *topic, const char *key, const char *value)
+{
+	autofree char *path = choices_path(workspace, topic);
+	autojson cJSON *old = file_json(path);
+	if (!old && file_error_is_transient(errno)) /* or its other choices would be lost */
+		return false;
+	autojson cJSON *choices = cJSON_IsObject(old) ? json_copy(old) : cJSON_CreateObject();
+	json_set_string(choices, key, value);
+	autofree char *text = json_print(choices);
+	return file_replace(path, text, FILE_SYNCED);
+}
