@@ -38,7 +38,8 @@ tunnels() {
 	echo pear >out.txt
 	claw notify --file out.txt
 	same "$(wa_heard '' | jq -r '.[0].file.data')" pear
-	same "$(tunnels "$CLAW_WHATSAPP_MEDIA")" 2
+	# It may take several: Node drops a tunnel whose TLS greeting is answered as fast as on loopback.
+	(($(tunnels "$CLAW_WHATSAPP_MEDIA") > 1))
 }
 
 @test "a proxy that the bridge cannot use is not passed by, unless no_proxy says so" {
