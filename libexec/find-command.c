@@ -7,11 +7,12 @@
 #include <stdio.h>
 
 #define TYPO_EDITS_MAX 2
+#define GROUP_ORDER "Turns Sessions Agents Projects Workspaces Automation Service Setup"
 
 static const char usage[] =
     "usage: find-command NAME      print the path of a chat command\n"
-    "       find-command --for WHO print NAME, a tab and the summary of each command for\n"
-    "                              the terminal, an owner or a guest\n";
+    "       find-command --for WHO print the group, name and summary of each command for the\n"
+    "                              terminal, an owner or a guest, with tabs, group by group\n";
 
 /* In a terminal, a subcommand hides the chat command of the same name. Caller frees. */
 static cJSON *terminal_menu(void)
@@ -42,15 +43,41 @@ static _Noreturn void die_suggesting(const char *typed)
 	die(EX_USAGE, "there is no command '%s'%s; try 'claw help'", typed, hint);
 }
 
+static const char *group_of(const cJSON *command)
+{
+	return text_blank(json_text(command, "group")) ? "Own" : json_text(command, "group");
+}
+
+static void list(const char *reader)
+{
+	bool terminal = text_equal(reader, "terminal"), guest = text_equal(reader, "guest");
+	autojson cJSON *menu = terminal ? terminal_menu() : command_menu();
+	autostrings struct strings groups = {0};
+	autostrings struct strings names = {0};
+	strings_split(&groups, GROUP_ORDER, " ");
+	json_each (command, menu) {
+		if (terminal ? !json_get(command, "aliasOf") : !guest || json_true(command, "guests"))
+			strings_add(&names, command->string);
+		if (!strings_have(&groups, group_of(command)))
+			strings_add(&groups, group_of(command));
+	}
+	strings_sort(&names);
+	for (size_t g = 0; g < groups.count; g++) {
+		for (size_t n = 0; n < names.count; n++) {
+			const cJSON *command = cJSON_GetObjectItemCaseSensitive(menu, names.items[n]);
+			if (text_equal(group_of(command), groups.items[g]))
+				printf("%s\t%s\t%s\n", groups.items[g], names.items[n],
+				       json_text(command, "summary"));
+		}
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {{"for", required_argument, NULL, 'f'}, {0}};
 	program_start_helper(argv, usage);
 	if (program_option(argc, argv, options) == 'f') {
-		autojson cJSON *menu = text_equal(optarg, "terminal") ? terminal_menu() : command_menu();
-		json_each (command, menu)
-			if (!text_equal(optarg, "guest") || json_true(command, "guests"))
-				printf("%s\t%s\n", command->string, json_text(command, "summary"));
+		list(optarg);
 		return EX_OK;
 	}
 	if (optind == argc)

@@ -190,21 +190,12 @@ static void launch_ready(void *context)
 	}
 }
 
-cJSON *command_job_file(const char *name)
-{
-	static const char *const aliases[][2] = {{"start", "help"}, {"clear reset", "new"}};
-	for (size_t i = 0; i < COUNT(aliases); i++)
-		if (text_in(name, aliases[i][0]))
-			name = aliases[i][1];
-	return command_find(name);
-}
-
 void command_job_start(struct item *item, const struct grant *grant)
 {
 	struct job *job = xcalloc(sizeof *job);
 	*job = (struct job){.item = item, .grant = *grant, .blocking = true};
 	chat_command_read(item->record, &job->command);
-	autojson cJSON *file = command_job_file(job->command.name);
+	autojson cJSON *file = command_find(job->command.name);
 	job->path =
 	    is_shell(job) ? program_path("libexec/claw/run-shell") : xstrdup(json_text(file, "path"));
 	TAILQ_INSERT_TAIL(&jobs, job, link);

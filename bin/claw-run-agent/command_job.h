@@ -7,7 +7,6 @@
 #include "access/access.h"
 #include "store/stage/item.h"
 
-cJSON *command_job_file(const char *name); /* command_find, which also knows /clear and the like */
 void command_job_start(struct item *claimed, const struct grant *grant);
 
 bool command_jobs_block(const char *workspace, const struct item *item); /* it must wait for one */

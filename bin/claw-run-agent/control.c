@@ -8,6 +8,7 @@
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/record/chat_command.h"
+#include "store/record/command_lookup.h"
 #include "store/stage/stage.h"
 #include "store/stage/supervisor.h"
 #include "turn.h"
@@ -131,10 +132,10 @@ item_handler *control_handler(const cJSON *record, enum role role)
 		return role == ROLE_OWNER && question_accepts(record) ? answer_by_text : NULL;
 	if (command.for_agent)
 		return NULL;
-	autojson cJSON *file = command_job_file(command.name);
+	autojson cJSON *file = command_find(command.name);
 	bool allowed = role == ROLE_OWNER || json_true(file, "guests");
 	for (size_t i = 0; i < COUNT(built_in); i++)
-		if (text_equal(command.name, built_in[i].name))
+		if (text_equal(file ? json_text(file, "name") : command.name, built_in[i].name))
 			return allowed ? built_in[i].handle : refuse;
 	if (!file || (command.ambiguous && !allowed))
 		return NULL;

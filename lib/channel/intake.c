@@ -159,7 +159,7 @@ enum intake intake_offer(cJSON *record)
 	recent_add(record, fingerprint);
 	struct chat_command command;
 	/* A stop button is for the turn that showed it, so it cancels no download. */
-	if (overtakes(record, continued, &command) && text_equal(command.name, "abort") &&
+	if (overtakes(record, continued, &command) && command_is(command.name, "abort") &&
 	    !json_get(record, "kind") && !json_first(json_get(record, "fetch")))
 		held_abort(record);
 	log_info("%s: received", record_id(record));

@@ -91,6 +91,11 @@ find_command() {
 	[ "${1##*/}" = "$1" ] && [ -f "$script" ] || script=$("$LIBEXEC/find-command" -- "$1")
 }
 
+# The comment at the top of a command's file is its help: the usage, a summary line, and the rest.
+command_header() {
+	sed -e 1d -e '/^# shellcheck/,$d' -e '/^[^#]/,$d' -e '/^$/,$d' -e '/^# Group: /d' "$1"
+}
+
 # Sends a chat command that only the runner can carry out, and prints the reply.
 tell_runner() {
 	printf '%s' "$1" | "$LIBEXEC/send" --command ${CLAW_WORKSPACE:+"$CLAW_WORKSPACE"}

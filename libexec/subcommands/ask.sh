@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw ask [--timeout SECONDS] QUESTION [CHOICE...]
 # Ask the owner, and print the answer
+# Group: Automation
 #
 # With no choices any reply will do. claw must be running to hear it. After an hour, or SECONDS
 # (0 is for ever), nothing is printed and the status is 1.

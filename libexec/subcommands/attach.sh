@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw attach
 # Watch the claw that `claw start` runs
+# Group: Service
 #
 # Ctrl-B and then D leaves it running.
 # shellcheck source=lib/sh/common.sh

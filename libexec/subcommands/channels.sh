@@ -2,6 +2,7 @@
 # usage: claw channels login whatsapp [--code PHONE]
 #        claw channels reset @CHANNELS@
 # Link WhatsApp, or start a channel afresh
+# Group: Setup
 #
 # login enables WhatsApp and draws a QR code to scan. With --code it prints a code to type instead.
 # reset forgets WhatsApp's link. Conversations and queued replies stay. The others have no link, so

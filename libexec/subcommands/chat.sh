@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw chat [-w WORKSPACE]
 # Talk with the agent in the terminal
+# Group: Turns
 #
 # Each line is a message or a /command. Ctrl-C aborts the turn, and Ctrl-D leaves.
 # shellcheck source=lib/sh/common.sh

@@ -3,6 +3,7 @@
 #        claw config set KEY [VALUE]
 #        claw config unset KEY
 # Show or change one setting
+# Group: Setup
 #
 # A change is checked first, and a running claw follows it, but a new channel needs `claw restart`.
 # Give a token on stdin, not as VALUE, which ps would show. VALUE is text, a list with commas, or

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw cron install|remove
 # Have cron run 'claw tick' each minute, or no longer
+# Group: Automation
 #
 # Then tasks, the heartbeat and injected files work with nothing left running. Only this home's own
 # line in the crontab is touched. The present PATH is kept for it, in state/cron, and what only

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw doctor
 # Check what goes wrong in practice, and say how to mend it
+# Group: Setup
 #
 # The status is 1 if anything needs mending.
 # shellcheck source=lib/sh/common.sh

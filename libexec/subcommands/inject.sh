@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw inject [--] [TEXT...]
 # Prompt the agent from a script, and answer in the chat
+# Group: Automation
 #
 # With no TEXT, or in the place of a "-", the prompt is read from stdin. A blank one does nothing,
 # and nor does TEXT with a "-" if stdin is blank. If claw is not running, this waits for the turn.

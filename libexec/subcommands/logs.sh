@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw logs [-f] [-n LINES] [@CHANNELS@|queue|network|heartbeat|daemon]
 # Show the end of one log, or of all of them in order
+# Group: Service
 #
 # -f keeps following. Each log is rotated at 1 MiB, and one older file is kept.
 # shellcheck source=lib/sh/common.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw mount [-w WORKSPACE] add [--write] [--allow] PATH | list [--json] | rm PATH
 # Let the agent see a directory of yours
+# Group: Workspaces
 #
 # It appears at the same path in the sandbox, from the next turn on, and is read-only without
 # --write. Keys and credentials in it stay hidden, unless Git tracks them. If there is a

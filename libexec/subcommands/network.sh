@@ -3,6 +3,7 @@
 #        claw network [-w WORKSPACE] open PORT [LOCAL-PORT]
 #        claw network [-w WORKSPACE] mode public|allowlist|host|default
 # Choose what the agent can reach, or reach its servers
+# Group: Workspaces
 #
 # A sandbox reaches public addresses, but not this machine or its network. allow lets it reach
 # one more host, and deny takes that back or blocks a public one. Both act at once. With a PORT,

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw notify [--file PATH]... [TEXT...]
 # Send the owner a message or a file, with no model call
+# Group: Automation
 #
 # TEXT is Markdown. With no arguments, or in the place of a "-", it is read from stdin. A file is
 # copied at once. claw need not be running: status 0 means that the message is safely queued.

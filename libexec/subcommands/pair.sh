@@ -3,6 +3,7 @@
 #        claw pair list [--json]
 #        claw pair revoke [CHANNEL] ID|CODE
 # Let someone in, see who is, or shut someone out
+# Group: Setup
 #
 # Whoever sends the code to the bot in a direct message becomes an owner, or with --guest a guest,
 # who gets a workspace of their own. It works once, within 15 minutes. Nothing needs a restart.

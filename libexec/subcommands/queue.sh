@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw queue put|take|list|retry|drop [ARGUMENT...]
 # Inspect and repair the queues
+# Group: Service
 #
 # The same as claw-queue(1). With no arguments it lists them.
 # shellcheck source=lib/sh/common.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw restart
 # Stop claw, and start it again
+# Group: Service
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 no_arguments "$@"

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw run
 # Run claw in the foreground
+# Group: Service
 #
 # Starts a receiver for each enabled channel, claw-inject, claw-tick, the runner and the sender,
 # wired through the queues.

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw send [-w WORKSPACE] [--] [TEXT...]
 # Ask the agent, and print its answer
+# Group: Turns
 #
 # With no TEXT, or in the place of a "-", the message is read from stdin. It is never a command.
 # claw need not be running. If the turn fails, the reason goes to stderr and the status is 1.

@@ -2,6 +2,7 @@
 # usage: claw service install [systemd|launchd|cron]
 #        claw service remove
 # Keep claw running, from boot or login on
+# Group: Service
 #
 # By default it is a systemd user unit, a launchd agent, or else an @reboot line in the crontab.
 # The present PATH is kept for it; what only a variable such as TELEGRAM_BOT_TOKEN sets is saved

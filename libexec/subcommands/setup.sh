@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw setup [OPTION...]
 # Choose the channels and the agent, and pair with the owner
+# Group: Setup
 #
 # Run it again at any time: what is there is the default. Each answer can be given as an option.
 #

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw shell [-w WORKSPACE] [COMMAND...]
 # Look around inside the agent's sandbox
+# Group: Workspaces
 #
 # Starts a shell, or runs COMMAND, with the files, variables and login that the agent has.
 # shellcheck source=lib/sh/common.sh

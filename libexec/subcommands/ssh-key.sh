@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw ssh-key [WORKSPACE]
 # Print a workspace's SSH deploy key, made on first use
+# Group: Workspaces
 #
 # Add it to a repository as a deploy key. The private half is ~/.ssh/id_ed25519 in that workspace's
 # sandbox, main's unless you name another, so its agent can read it.

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw start
 # Run claw in the background
+# Group: Service
 #
 # Does `claw run` in tmux, on a socket of its own. Starting twice is harmless. After
 # `claw service install` it starts that service instead. With no settings yet, on a terminal, it

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw status [--json]
 # Show what runs, how each channel fares and what is queued
+# Group: Service
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 

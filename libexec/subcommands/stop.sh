@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw stop
 # Stop claw
+# Group: Service
 #
 # A turn that is under way is ended and reported to its chat. What waits stays queued.
 # shellcheck source=lib/sh/common.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw task add|edit|list|show|pause|resume|cancel|run|log|next [ARGUMENT...]
 # Schedule prompts, once or again and again
+# Group: Automation
 #
 #   claw task add --at 5pm 'Remind me to call mom'
 #   claw task add --cron '0 9 * * mon-fri' --name brief 'What is on today?'

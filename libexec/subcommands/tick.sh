@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw tick
 # Run the tasks that are due, for a crontab
+# Group: Automation
 #
 # It takes the files in the inject directory too. claw need not be running.
 # shellcheck source=lib/sh/common.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw trace [--json] [ID]
 # Say what became of a message, by default the last
+# Group: Service
 #
 # ID is from `claw queue list` or a log. Times are in UTC. It reaches back as far as the logs do.
 # shellcheck source=lib/sh/common.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: claw version
 # Print the version
+# Group: Setup
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 

@@ -4,6 +4,7 @@
 #        claw workspace add [--shared] NAME --project DIR [--in-place] [--with PATH]... [--allow]
 #        claw workspace rm [--force] NAME
 # List, make or remove workspaces
+# Group: Workspaces
 #
 # Each has its own files, memory, sandbox and conversation. Send /workspace NAME in a chat or a
 # topic to use one there. A shared one can serve a group, and never gets your agent login.

@@ -17,7 +17,7 @@ own() {
 		contains "$(claw chat <<<"/$name")" 'anthropic: its default model'
 		same "$(claw $name)" 'anthropic: its default model'
 	done
-	not contains "$(claw help && claw chat <<</help)" 'My own'
+	not contains "$(claw help && claw chat <<<'/help all')" 'My own'
 }
 
 @test "an executable replaces a chat command, but no subcommand" {
@@ -27,7 +27,7 @@ own() {
 	same "$(claw model c)" 'mine c'
 	contains "$(claw status)" 'claw: not running'
 	same "$(claw help | grep 'My own' | xargs)" 'model My own'
-	same "$(claw chat <<</help | grep 'My own' | xargs)" '- /model: My own - /status: My own'
+	same "$(claw chat <<<'/help own' | grep 'My own' | xargs)" '- /model: My own - /status: My own'
 }
 
 @test "a guest is offered only what a guest may run" {

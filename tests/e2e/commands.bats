@@ -31,7 +31,7 @@ button() {
 	status=$(hear 'claw: running for')
 	contains "$status" 'turn in main'
 	contains "$status" '1 waiting'
-	contains "$(hear 'Commands:')" '/abort: Stop the running turn'
+	contains "$(hear 'Commands:')" /abort
 	not ran 'in line'
 }
 
@@ -106,7 +106,7 @@ button() {
 	printf '#!/bin/sh\n# usage: /greet\n# Say hello\necho "hello $2 from $CLAW_CHANNEL $(jq -r .sender)"\n' \
 		>"$CLAW_HOME/commands/greet"
 	chmod +x "$CLAW_HOME/commands/greet"
-	say '/greet x $(id)' && say /help
+	say '/greet x $(id)' && say '/help own'
 	hear 'hello \$\(id\) from telegram Ann'
 	hear '/greet: Say hello'
 	contains "$(claw greet a b </dev/null)" 'hello b'

@@ -122,5 +122,5 @@ claw-queue: line 7: not valid JSON: a comma must not come before } or ]'
 	run -78 claw crlf
 	contains "$output" 'saved with CRLF'
 	contains "$(claw chat <<</crlf 2>&1)" 'saved with CRLF'
-	contains "$(claw chat <<</help)" Shout
+	contains "$(claw chat <<<'/help own')" Shout
 }

@@ -22,6 +22,15 @@ static const char *summary_in(const struct strings *lines)
 	return found ? lines->items[i] + 2 : "Your own command";
 }
 
+/* The rest of the line that starts with `label`, or NULL. */
+static const char *field_in(const struct strings *lines, const char *label)
+{
+	for (size_t i = 0; i < lines->count; i++)
+		if (strncasecmp(lines->items[i], label, strlen(label)) == 0)
+			return text_trim(lines->items[i] + strlen(label));
+	return NULL;
+}
+
 cJSON *command_read(const char *directory, const char *name)
 {
 	autofree char *file = format("%s/%s", directory, name), *path = program_find(file, NULL);
@@ -33,8 +42,9 @@ cJSON *command_read(const char *directory, const char *name)
 	autofree char *header = text_from_bytes(bytes, length > 0 ? (size_t)length : 0);
 	autostrings struct strings lines = {0};
 	strings_split(&lines, header, "\r\n");
-	return json_make("{name: %s, path: %s, summary: %s, guests: %p}", name, path,
-	                 summary_in(&lines),
+	return json_make("{name: %s, path: %s, summary: %s, group: %s, aliasOf: %s, guests: %p}", name,
+	                 path, summary_in(&lines), field_in(&lines, "# Group:"),
+	                 field_in(&lines, "# Alias of:"),
 	                 cJSON_CreateBool(strings_have(&lines, "# Guests may use it.")));
 }
 
@@ -60,9 +70,20 @@ static char *own_directory(void)
 
 cJSON *command_find(const char *name)
 {
+	static const char *const aliases[][2] = {
+	    {"start", "help"}, {"clear reset", "new"}, {"stop cancel", "abort"}};
 	autofree char *own = own_directory(), *shipped = program_path("libexec/claw/commands");
 	cJSON *command = command_read(own, name);
+	for (size_t i = 0; !command && i < COUNT(aliases); i++)
+		if (text_in(name, aliases[i][0]))
+			return command_find(aliases[i][1]);
 	return command ? command : command_read(shipped, name);
+}
+
+bool command_is(const char *name, const char *wanted)
+{
+	autojson cJSON *command = command_find(name);
+	return json_is(command, "name", wanted);
 }
 
 cJSON *command_menu(void)

@@ -1,13 +1,17 @@
 /*
  * Finds chat commands: the executable files in $CLAW_HOME/commands, or else libexec/claw/commands.
- * A command is {name, path, summary, guests}, read from its header. The caller frees the results.
+ * A command is {name, path, summary, group, aliasOf, guests}, read from its header. The caller
+ * frees the results.
  */
 #pragma once
 
 #include "base/text/json.h"
 
-cJSON *command_find(const char *name); /* or NULL */
-cJSON *command_menu(void);             /* all of them, in an object sorted by name */
+bool command_is(const char *name, const char *wanted); /* by that name, or an alias */
+
+cJSON *
+command_find(const char *name); /* or NULL; for an alias, such as "stop", what it stands for */
+cJSON *command_menu(void);      /* all of them, in an object sorted by name */
 
 cJSON *command_read(const char *directory, const char *name); /* NULL if it is no executable file */
 
