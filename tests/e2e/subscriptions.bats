@@ -13,27 +13,6 @@ setup() {
 	start_vendor
 }
 
-# log_in PROVIDER SECONDS [GENERATION]: with the vendor's tokens, which expire after that long.
-log_in() {
-	local n=${3:-0} jwt expires=$((($(date +%s) + $2) * 1000))
-	jwt=$(python3 -c "import vendor; print(vendor.jwt('ACCESS$n', $2))")
-	use_provider "$1"
-	case $1 in
-	anthropic)
-		jq -n "{claudeAiOauth: {accessToken: \"sk-ant-oat01-ACCESS$n\", refreshToken: \"REFRESH$n\", expiresAt: $expires,
-			scopes: [\"user:inference\", \"user:profile\"], subscriptionType: \"max\"}}" >"$HOME/.claude/.credentials.json"
-		;;
-	openai)
-		jq -n --arg jwt "$jwt" --arg refresh "REFRESH$n" '{auth_mode: "chatgpt", OPENAI_API_KEY: null, last_refresh: (now | todate),
-			tokens: {id_token: $jwt, access_token: $jwt, refresh_token: $refresh, account_id: "a"}}' >"$HOME/.codex/auth.json"
-		;;
-	pi)
-		jq -n --arg jwt "$jwt" "{\"openai-codex\": {type: \"oauth\", access: \$jwt, refresh: \"REFRESH$n\",
-			expires: $expires, accountId: \"a\"}}" >"$HOME/.pi/agent/auth.json"
-		;;
-	esac
-}
-
 is_due_within() {
 	[ "$(cat "$CLAW_HOME"/state/workspaces/main/login/*.renewal)" -lt $((($(date +%s) + $1) * 1000)) ]
 }

@@ -82,6 +82,8 @@ class Vendor(model_stub.Handler):
             for name, value in json.loads(body).items():
                 setattr(State, name, value)
             return 200, {}
+        if path == "/_/limit":
+            return 200, None
         if path.endswith("/oauth/token"):
             return self.refresh(body, "openai" in headers["host"])
         if "upgrade" in headers:
