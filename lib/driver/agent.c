@@ -53,8 +53,6 @@ static char *advice_for(const char *cause)
 {
 	if (text_equal(cause, "login"))
 		return format("Where claw runs, %s.", from_manifest("login_hint"));
-	if (text_equal(cause, "quota"))
-		return xstrdup("Wait for the limit to reset, or choose another /model or /provider.");
 	if (text_equal(cause, "missing"))
 		return format("Install it with `npm install -g %s`, or set models.%s.path.",
 		              from_manifest("package"), agent->provider);
@@ -246,6 +244,9 @@ static void limit_retries(const cJSON *retry)
 	if ((limit && spent > limit) ||
 	    (json_is(retry, "cause", "login") && retries.count > LOGIN_RETRIES))
 		agent_fail(json_text(retry, "cause"), "%s", json_text(retry, "reason"));
+	/* A wait of that length is the server's word, and not the agent's own back-off. */
+	if (turn.failed && json_is(retry, "cause", "quota") && json_integer(retry, "delay") > limit)
+		json_set_number(turn.failed, "resets", (double)(clock_now() + delay));
 }
 
 static void on_event(cJSON *event)
@@ -253,11 +254,13 @@ static void on_event(cJSON *event)
 	const char *type = json_text(event, "type");
 	if (json_get(event, "retry"))
 		limit_retries(json_get(event, "retry"));
-	else
+	else if (!text_equal(type, "limits"))
 		retries.count = 0;
 
 	if (text_equal(type, "session")) {
 		replace(&session, xstrdup(json_text(event, "id")));
+		driver_emit(event);
+	} else if (text_equal(type, "limits")) {
 		driver_emit(event);
 	} else if (!turn.running && text_equal(type, "done")) {
 		json_set(event, "unprompted", cJSON_CreateTrue());

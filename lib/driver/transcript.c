@@ -96,6 +96,14 @@ void transcript_retry(struct transcript *transcript, const char *cause, const ch
 	              cause, why, delay));
 }
 
+void transcript_limits(struct transcript *transcript, cJSON *windows)
+{
+	if (json_first(windows))
+		transcript->emit(json_make("{type: limits, windows: %p}", windows));
+	else
+		cJSON_Delete(windows);
+}
+
 static cJSON *if_known(double number)
 {
 	return number > 0 ? cJSON_CreateNumber(number) : NULL;
@@ -109,6 +117,7 @@ static void end_turn(struct transcript *transcript, cJSON *event)
 	                   usage->output, if_known(usage->cost), if_known(usage->context),
 	                   if_known(usage->window)));
 	usage->input = usage->output = usage->cost = 0;
+	transcript->resets = 0;
 	buf_free(&transcript->answer);
 	transcript->message_at = 0;
 	transcript->streaming = transcript->busy = false;
@@ -126,8 +135,9 @@ void transcript_done(struct transcript *transcript)
 void transcript_failed(struct transcript *transcript, const char *cause, const char *text)
 {
 	autofree char *reason = text_clip(text, REASON_UNITS);
-	end_turn(transcript, json_make("{type: failed, cause: %s, text: %s, said: %s}", cause, reason,
-	                               transcript->answer.data));
+	cJSON *resets = text_equal(cause, "quota") ? if_known((double)transcript->resets) : NULL;
+	end_turn(transcript, json_make("{type: failed, cause: %s, text: %s, said: %s, resets: %p}",
+	                               cause, reason, transcript->answer.data, resets));
 }
 
 void transcript_aborted(struct transcript *transcript)
@@ -155,11 +165,17 @@ static bool matches(const char *text, const char *pattern)
 
 const char *failure_cause(long long status, const char *text)
 {
+	if (matches(text, "disk quota"))
+		return "other";
+	if (status == 402 ||
+	    matches(text, "^402|credit balance|out of credits|^quota exceeded\\. check|"
+	                  "insufficient.(quota|credit|balance)"))
+		return "credit";
 	if (status == 401 || matches(text, "^401|not logged in|/login|(log|sign) in again|"
 	                                   "authenticat|unauthorized|api key|refresh token"))
 		return "login";
 	if (status == 429 || matches(text, "^429|too many requests|(usage|rate|your).limit|"
-	                                   "hit your .*limit|quota|credit balance"))
+	                                   "hit your .*limit|quota"))
 		return "quota";
 	return "other";
 }

@@ -20,6 +20,7 @@ struct transcript {
 	bool streaming;    /* and that message is still coming */
 	bool busy;         /* a turn has begun, and not ended */
 	struct usage usage;
+	long long resets; /* when the limit that has refused this turn ends, or 0 */
 };
 
 /*
@@ -46,6 +47,7 @@ void transcript_message(struct transcript *transcript, const char *text);
 void transcript_tool(struct transcript *transcript, const char *name, const cJSON *input);
 void transcript_retry(struct transcript *transcript, const char *cause, const char *reason,
                       long long delay);
+void transcript_limits(struct transcript *transcript, cJSON *windows); /* takes `windows` */
 
 /* Each ends the turn. */
 void transcript_done(struct transcript *transcript);
@@ -54,7 +56,7 @@ void transcript_aborted(struct transcript *transcript);
 
 void transcript_clear(struct transcript *transcript); /* as it was at the start */
 
-/* "login", "quota" or "other", from an HTTP status (or 0) and an error's words. */
+/* "login", "credit", "quota" or "other", from an HTTP status (or 0) and an error's words. */
 const char *failure_cause(long long status, const char *text);
 
 /* The command, path or query in a tool's input, or NULL. Borrowed. */

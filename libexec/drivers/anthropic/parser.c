@@ -1,6 +1,7 @@
 /* Parses Claude Code's stream-json output. */
 #include "driver/transcript.h"
 
+#include "base/process/clock.h"
 #include "base/text/text.h"
 
 static void parse_system(struct transcript *transcript, const cJSON *line)
@@ -22,6 +23,8 @@ static void parse_system(struct transcript *transcript, const cJSON *line)
 
 static void parse_assistant(struct transcript *transcript, const cJSON *line)
 {
+	/* Not from rate_limit_event, which is not repeated for a second refusal. */
+	transcript->resets = json_integer(line, "api_error_params.rate_limit_info.resetsAt") * SECOND;
 	/* Claude Code made these up itself. Those that matter are repeated in the result. */
 	if (json_get(line, "error") || json_is(line, "message.model", "<synthetic>"))
 		return;
@@ -35,6 +38,22 @@ static void parse_assistant(struct transcript *transcript, const cJSON *line)
 		else if (json_is(block, "type", "tool_use"))
 			transcript_tool(transcript, json_text(block, "name"), json_get(block, "input"));
 	}
+}
+
+static void add_window(cJSON *windows, const cJSON *window, long long length)
+{
+	if (window)
+		cJSON_AddItemToArray(windows, json_make("{length: %lld, used: %f, resets: %f}", length,
+		                                        json_number(window, "utilization") * 100,
+		                                        json_number(window, "resetsAt") * SECOND));
+}
+
+static void parse_limits(struct transcript *transcript, const cJSON *info)
+{
+	cJSON *windows = cJSON_CreateArray();
+	add_window(windows, json_get(info, "unifiedWindows.five_hour"), 5 * HOUR);
+	add_window(windows, json_get(info, "unifiedWindows.seven_day"), 7 * DAY);
+	transcript_limits(transcript, windows);
 }
 
 /* Not total_cost_usd, which covers the whole session. The window is the busiest model's. */
@@ -89,6 +108,8 @@ static void parse(struct transcript *transcript, const cJSON *line)
 		parse_assistant(transcript, line);
 	else if (text_equal(type, "system"))
 		parse_system(transcript, line);
+	else if (text_equal(type, "rate_limit_event"))
+		parse_limits(transcript, json_get(line, "rate_limit_info"));
 	else if (text_equal(type, "result"))
 		parse_result(transcript, line);
 }

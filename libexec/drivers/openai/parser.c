@@ -2,6 +2,7 @@
  */
 #include "parser.h"
 
+#include "base/process/clock.h"
 #include "base/text/text.h"
 
 char *codex_thread;
@@ -48,10 +49,31 @@ static const char *cause_of(const cJSON *error, const char *reason)
 {
 	const char *name = json_text(error, "codexErrorInfo");
 	const cJSON *details = json_first(json_get(error, "codexErrorInfo")); /* if it is an object */
-	return text_equal(name, "unauthorized") ? "login"
-	       : text_ends(name, "LimitExceeded")
-	           ? "quota"
-	           : failure_cause(json_integer(details, "httpStatusCode"), reason);
+	const char *by_words = failure_cause(json_integer(details, "httpStatusCode"), reason);
+	if (text_equal(name, "unauthorized"))
+		return "login";
+	/* Codex has one name for a spent plan and for a key with no credit. */
+	return text_ends(name, "LimitExceeded") && !text_equal(by_words, "credit") ? "quota" : by_words;
+}
+
+/* The error that follows has the time of the reset only as local text. */
+static void parse_limits(struct transcript *transcript, const cJSON *limits)
+{
+	cJSON *windows = cJSON_CreateArray();
+	json_each (window, limits) {
+		if (!json_get(window, "usedPercent"))
+			continue;
+		double used = json_number(window, "usedPercent");
+		long long resets = json_integer(window, "resetsAt") * SECOND;
+		if (used >= 100 && resets > transcript->resets)
+			transcript->resets = resets;
+		if (json_is(limits, "limitId", "codex")) /* the others are single models' */
+			cJSON_AddItemToArray(windows,
+			                     json_make("{length: %lld, used: %f, resets: %lld}",
+			                               json_integer(window, "windowDurationMins") * MINUTE,
+			                               used, resets));
+	}
+	transcript_limits(transcript, windows);
 }
 
 static void fail(struct transcript *transcript, const cJSON *error)
@@ -90,6 +112,8 @@ static void parse_server(struct transcript *transcript, const char *method, cons
 		complete_item(transcript, json_get(params, "item"));
 	} else if (text_equal(method, "thread/tokenUsage/updated")) {
 		count_usage(transcript, json_get(params, "tokenUsage"));
+	} else if (text_equal(method, "account/rateLimits/updated")) {
+		parse_limits(transcript, json_get(params, "rateLimits"));
 	} else if (text_equal(method, "error") && json_true(params, "willRetry")) {
 		retry(transcript, json_get(params, "error"));
 	} else if (text_equal(method, "turn/completed")) {

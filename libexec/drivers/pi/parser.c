@@ -1,7 +1,10 @@
 /* Parses Pi's events, in its json mode or its rpc mode. */
 #include "driver/transcript.h"
 
+#include "base/process/clock.h"
 #include "base/text/text.h"
+
+#include <limits.h>
 
 static char *error; /* why its last call of the model failed */
 
@@ -29,8 +32,18 @@ static void parse_assistant(struct transcript *transcript, const cJSON *message)
 	transcript_message(transcript, buf_text(&text));
 }
 
+/* Pi rounds the wait to minutes, so half a minute more is sure to be enough. */
+static long long reset_time(const char *message)
+{
+	static const char before[] = "Try again in ~";
+	const char *found = strstr(message, before);
+	long long minutes = found ? strtoll(found + strlen(before), NULL, 10) : -1;
+	return minutes >= 0 && minutes < INT_MAX ? clock_now() + minutes * MINUTE + 30 * SECOND : 0;
+}
+
 static void end_run(struct transcript *transcript, const cJSON *line)
 {
+	transcript->resets = error ? reset_time(error) : 0;
 	if (json_true(line, "aborted"))
 		transcript_aborted(transcript);
 	else if (error)
