@@ -4,12 +4,11 @@
 # shellcheck disable=SC2154,SC2030,SC2031 # from project.sh; functions in parentheses keep their variables
 # shellcheck source=share/snapshots/trees.sh
 . "$SHARED/trees.sh"
+# shellcheck source=lib/sh/desk-journal.sh
+. "$CLAW_PREFIX/lib/claw/desk-journal.sh"
 
 # A command may be run from one of the owner's hooks, where these name another repository.
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES
-
-# It stands for a journal while /apply runs: see finish_applying.
-JOURNAL=refs/worktree/claw-applying
 
 require_no_writer() {
 	writer=$("$LIBEXEC/project-info" --writers "$1")
@@ -120,95 +119,4 @@ keep_at_desk() {
 	pack "$@" >"$scratch/pack"
 	as_owner git index-pack --stdin <"$scratch/pack" >/dev/null
 	rm "$scratch/pack"
-}
-
-# list_owners SNAPSHOT [FILE]: lists in $scratch/owners the paths of the owner's own uncommitted
-# work. A file that is just as /apply left it is the agent's, and so are the entries in FILE.
-list_owners() {
-	cat "$review/applied" ${2:+"$2"} >"$scratch/agents" 2>/dev/null || true
-	changed_entries "$(tree_of "$(head_of "$1")")" "$1" >"$scratch/uncommitted" &&
-		lines_not_in "$scratch/agents" <"$scratch/uncommitted" >"$scratch/entries" &&
-		cut -f 2 "$scratch/entries" >"$scratch/owners"
-}
-
-# The same, and prints a tree of HEAD with that work.
-owners_share() {
-	list_owners "$@" || return
-	if cmp -s "$scratch/entries" "$scratch/uncommitted"; then
-		tree_of "$1"
-	else
-		amend_tree "$(tree_of "$(head_of "$1")")" <"$scratch/entries"
-	fi
-}
-
-# replay SNAPSHOT TIP ONTO: prints the agent's commits since SNAPSHOT, up to TIP, as they are on top
-# of ONTO. What `git commit -a` swept in of the owner's uncommitted work is taken out again.
-# They keep their ids if they can. It fails if they cannot be moved or separated.
-replay() (
-	old=$(head_of "$1") tip=$2 onto=$3
-	is_ancestor "$old" "$tip" || exit
-	[ "$old" != "$tip" ] || { echo "$onto" && exit; }
-	owners=$(owners_share "$1") || exit
-	if is_ancestor "$old" "$onto" && is_ancestor "$onto" "$tip" && ! touches_owners "$tip" "$onto"; then
-		echo "$tip"
-		exit
-	fi
-	committed=$(tree_of "$old") && target=$(tree_of "$onto") && steps=$(git rev-list --first-parent --reverse "$tip" ${old:+"^$old"} --) || exit
-	for step in $steps; do
-		tree=$(merge "$committed" "$owners" "$step") && tree=$(merge "$owners" "$target" "$tree") || exit
-		[ "$tree" != "$(tree_of "$onto")" ] || continue
-		onto=$(
-			{
-				echo "tree $tree"
-				[ -z "$onto" ] || echo "parent $onto"
-				git cat-file commit "$step" | LC_ALL=C sed -E '1,/^$/{/^((author|committer|encoding) |$)/!d;}'
-			} | git hash-object -w -t commit --stdin
-		) || exit
-	done
-	echo "$onto"
-)
-
-# touches_owners TIP KNOWN: whether a commit between them changes a path in $scratch/owners.
-touches_owners() {
-	[ -n "$1" ] || return
-	git rev-list "$1" ${2:+"^$2"} -- >"$scratch/commits" &&
-		git diff-tree --stdin --root -r -c --no-commit-id --name-only <"$scratch/commits" >"$scratch/touched" || exit
-	[ -n "$(lines_in "$scratch/owners" <"$scratch/touched")" ]
-}
-
-# The markers that /apply resolve leaves have an object's id as their label.
-require_resolved() {
-	changed_paths "$1" "$work" -G'^<<<<<<< [0-9a-f]{40}' --diff-filter=d >"$scratch/marked"
-	[ ! -s "$scratch/marked" ] ||
-		refuse "Nothing was done, as there are still conflict markers in $(listed "$scratch/marked")."
-}
-
-# The journal is a commit whose parents are the desk's snapshots before and after, and its index
-# before and after. It keeps all the owner's uncommitted work in their repository until the files
-# are whole again. Each step can be repeated, so whoever next opens the desk finishes the job.
-finish_applying() {
-	journal=$(git rev-parse -q --verify $JOURNAL) || return 0
-	read -r from to index_from index_to <<-END
-		$(head_of "$journal")
-	END
-	old=$(head_of "$from") new=$(head_of "$to")
-	read_desk_head
-	rm -f "$scratch"/*.lock
-	: >"$scratch/spared"
-	if [ "$desk_branch" != "$(branch_of "$from")" ] || { [ "$desk_head" != "$old" ] && [ "$desk_head" != "$new" ]; }; then
-		keep_backup "$from" # the owner has moved on
-	else
-		(use_desk_umask && move_files "$from" "$to")
-		[ ! -s "$scratch/spared" ] || keep_backup "$from"
-		if [ "$desk_head" != "$new" ]; then
-			as_owner git read-tree -i -m "$index_from" "$index_to"
-			as_owner git update-ref -m 'claw apply' HEAD "$new" "$old"
-			as_owner git update-index -q --refresh >/dev/null || true
-		fi
-	fi
-	as_owner git update-ref -d $JOURNAL
-}
-
-keep_backup() {
-	as_owner git update-ref --create-reflog refs/claw/before-apply "$1"
 }
