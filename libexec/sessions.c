@@ -9,6 +9,7 @@
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
+#include "workspace/conversation.h"
 #include "workspace/generation.h"
 #include "workspace/project.h"
 #include "workspace/session.h"
@@ -231,43 +232,55 @@ static void delete_session(const char *unused)
 	start_new(NULL);
 }
 
-/* Of the projects whose desk we are in, moves to the one that had the latest turn. */
-static void choose_project_here(void)
+static struct session session_of(const char *workspace, const char *topic)
+{
+	autofree char *provider = conversation_setting(workspace, topic, "models.provider");
+	return session_current(workspace, provider, topic);
+}
+
+/* Takes `other` over, and moves to it if its latest turn was not before *latest. */
+static void prefer_later(struct session other, long long *latest)
+{
+	long long used = session_last_used(&other);
+	bool better = used >= *latest;
+	session_free(better ? &session : &other);
+	if (better) {
+		*latest = used;
+		session = other;
+	}
+}
+
+/* A fork is used in a topic, whose session and provider are not the workspace's own. */
+static void consider_project(const char *workspace, long long *latest)
+{
+	autostrings struct strings topics = {0};
+	session_topics(workspace, &topics);
+	struct session own = session_of(workspace, NULL);
+	for (size_t i = 0; !session_id(&own) && i < topics.count; i++)
+		prefer_later(session_of(workspace, topics.items[i]), latest);
+	prefer_later(own, latest);
+}
+
+/* Moves to the latest conversation of the project that was named, or else whose desk we are in. */
+static void choose_project(void)
 {
 	autofree char *here = realpath(".", NULL), *below = format("%s/", here ? here : "");
+	const char *named = getenv("CLAW_WORKSPACE");
 	autostrings struct strings names = {0};
 	long long latest = 0;
 	workspace_list(&names);
 	for (size_t i = 0; i < names.count; i++) {
 		autoproject struct project project = project_of(names.items[i]);
 		autofree char *top = project.desk ? format("%s/", project.desk) : NULL;
-		if (!top || !text_starts(below, top) || workspace_is_shared(names.items[i]))
-			continue;
-		struct session its = session_current(names.items[i], session.provider, NULL);
-		autojson cJSON *all = session_list(&its);
-		bool better = json_integer(json_first(all), "at") >= latest;
-		session_free(better ? &session : &its);
-		if (better) {
-			latest = json_integer(json_first(all), "at");
-			session = its;
-		}
+		if (top && (named ? text_equal(named, names.items[i])
+		                  : text_starts(below, top) && !workspace_is_shared(names.items[i])))
+			consider_project(names.items[i], &latest);
 	}
-}
-
-/* A fork is used in a topic, whose session is not the workspace's own. */
-static void choose_latest_topic(void)
-{
-	autojson cJSON *all = session_list(&session);
-	autoproject struct project project = project_of(session.workspace);
-	if (project.desk && !session_id(&session) && json_first(all))
-		replace(&session.ref, xstrdup(json_text(json_first(all), "id")));
 }
 
 static void terminal(const char *unused)
 {
-	if (!getenv("CLAW_WORKSPACE"))
-		choose_project_here();
-	choose_latest_topic();
+	choose_project();
 	require_id();
 	char *path = workspace_state(session.workspace, TERMINAL_FILE);
 	int holder = lock_open(path);
@@ -307,11 +320,7 @@ int main(int argc, char **argv)
 	    "usage: sessions new|list|resume|adopt|name|last|show|delete|terminal|take-over [TEXT]\n");
 	program_option(argc, argv, NULL);
 	settings_open(NULL);
-	const char *workspace = getenv("CLAW_WORKSPACE"), *topic = getenv("CLAW_TOPIC");
-	if (workspace && !text_is_name(workspace))
-		die(EX_USAGE, "CLAW_WORKSPACE is not a workspace's name");
-	session = session_current(workspace ? workspace : WORKSPACE_MAIN,
-	                          setting_text("models.provider"), topic && *topic ? topic : NULL);
+	session = session_of(conversation_workspace(), conversation_topic());
 	for (size_t i = 0; i < COUNT(verbs); i++) {
 		if (text_equal(argv[optind], verbs[i].verb)) {
 			verbs[i].run(argv[optind + 1] ? argv[optind + 1] : "");

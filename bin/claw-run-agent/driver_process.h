@@ -1,6 +1,6 @@
 /*
  * A driver is the program that speaks an agent's protocol: see claw-driver(7). One for each
- * workspace is kept running between turns, so that the next turn starts quickly.
+ * conversation and provider is kept running between turns, so that the next turn starts quickly.
  */
 #pragma once
 
@@ -10,7 +10,8 @@
 struct turn;
 
 /* Its events go to `turn` until it is detached. That frees it, unless it is running. */
-struct driver_process *driver_process_attach(const char *workspace, struct turn *turn);
+struct driver_process *driver_process_attach(const struct session *session, bool isolated,
+                                             struct turn *turn);
 void driver_process_detach(struct driver_process *driver);
 
 enum readiness {
@@ -32,6 +33,6 @@ void driver_process_send(struct driver_process *driver, cJSON *request); /* and 
 void driver_process_end(struct driver_process *driver);
 
 bool driver_process_exists(const char *workspace); /* one that is running or attached */
-int idle_drivers_ending(void);                     /* how many have been told to end */
+int idle_drivers_ending(const char *workspace); /* how many were told to end; NULL for anywhere */
 void idle_drivers_end(void);
 void idle_drivers_evict(void); /* ends one, if there are more than models.idle_agents */

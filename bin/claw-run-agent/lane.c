@@ -50,7 +50,7 @@ static struct lane *find_lane(const char *workspace)
 /* A driver that is being ended counts as a turn, or those that end slowly would pile up. */
 static bool below_parallel_limit(void)
 {
-	long long running = idle_drivers_ending(), limit = setting_count("models.parallel");
+	long long running = idle_drivers_ending(NULL), limit = setting_count("models.parallel");
 	const struct lane *lane;
 	TAILQ_FOREACH (lane, &lanes, link)
 		running += lane->turn != NULL;
@@ -212,11 +212,17 @@ static bool is_idle(const struct lane *lane)
 	return !lane->turn && !lane->awaiting_lock && !lane->retry.running;
 }
 
-/* Main is exempt from models.parallel, so that busy guests cannot keep the owner waiting. */
+/* So that busy guests cannot keep the owner waiting, only main's own agents count toward its limit.
+ */
+static bool is_exempt(const struct lane *lane)
+{
+	return text_equal(lane->workspace, WORKSPACE_MAIN) &&
+	       idle_drivers_ending(WORKSPACE_MAIN) < setting_count("models.parallel");
+}
+
 static bool may_start(struct lane *lane, bool below_limit)
 {
-	return lane->waiting && exit_status < 0 &&
-	       (below_limit || text_equal(lane->workspace, WORKSPACE_MAIN)) &&
+	return lane->waiting && exit_status < 0 && (below_limit || is_exempt(lane)) &&
 	       !command_jobs_block(lane->workspace, STAILQ_FIRST(next_queue(lane)));
 }
 

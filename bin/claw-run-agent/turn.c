@@ -88,12 +88,12 @@ struct turn *turn_new(struct item *item, const struct turn_options *options, int
 	*turn = (struct turn){
 	    .item = item,
 	    .grant = *grant,
-	    .driver = driver_process_attach(grant->workspace, turn),
 	    .lock = lock,
 	    .prompt = prompt_new(item->record, grant, &options->agent),
 	    .session = session_current(grant->workspace, options->agent.provider, topic),
 	    .isolated = options->agent.isolated,
 	};
+	turn->driver = driver_process_attach(&turn->session, turn->isolated, turn);
 	turn->step = turn_step_new(turn->grant.workspace, item->record, turn);
 	STAILQ_INIT(&turn->aborts);
 	STAILQ_INIT(&turn->steers);

@@ -9,6 +9,7 @@
 #include "runtime_choice.h"
 #include "store/settings/settings.h"
 #include "workspace/beneath.h"
+#include "workspace/conversation.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
@@ -106,7 +107,7 @@ static void enter(struct sandbox *sandbox)
 void sandbox_prepare(struct sandbox *sandbox)
 {
 	if (!sandbox->provider)
-		sandbox->provider = setting_text("models.provider");
+		sandbox->provider = conversation_provider(sandbox->workspace);
 	if (!sandbox->git_only)
 		sandbox->manifest = manifest_find(DRIVER_MANIFESTS, sandbox->provider);
 	sandbox->shared = workspace_is_shared(sandbox->workspace);

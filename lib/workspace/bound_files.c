@@ -7,7 +7,6 @@
 #include "base/process/clock.h"
 #include "base/text/text.h"
 #include "workspace/beneath.h"
-#include "workspace/generation.h"
 #include "workspace/workspace.h"
 
 #include <fcntl.h>
@@ -42,26 +41,31 @@ void bound_files_add(struct buf *list, const char *path, bool with_ctime)
 }
 
 /* Caller frees. */
-static char *list_path(const char *workspace)
+static char *list_path(const char *workspace, const char *driver_id)
 {
-	autofree char *generation = generation_current(workspace);
-	autofree char *name = format("bound/%s", generation ? generation : "none");
+	autofree char *name = format("bound/%s", driver_id ? driver_id : "");
 	return workspace_state(workspace, name);
 }
 
 void bound_files_save(const char *workspace, const struct buf *list)
 {
-	autofree char *path = list_path(workspace), *directory = path_parent(path);
-	if (file_exists(path))
+	const char *driver_id = getenv(DRIVER_ID_VARIABLE);
+	if (!driver_id || !text_is_name(driver_id))
 		return;
-	tree_remove(directory);
+	autofree char *path = list_path(workspace, driver_id);
 	if (!file_create(path, list->data, list->length, FILE_UNSYNCED) && errno != EEXIST)
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 
-bool bound_files_changed(const char *workspace)
+void bound_files_forget(const char *workspace, const char *driver_id)
 {
-	autofree char *path = list_path(workspace);
+	autofree char *path = list_path(workspace, driver_id);
+	tree_remove(path);
+}
+
+bool bound_files_changed(const char *workspace, const char *driver_id)
+{
+	autofree char *path = list_path(workspace, driver_id);
 	autobuf struct buf list = {0};
 	file_read(path, &list, SIZE_MAX);
 	bool stale = false;

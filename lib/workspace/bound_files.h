@@ -14,9 +14,11 @@
  */
 void bound_files_add(struct buf *list, const char *path, bool with_ctime);
 
-/* Keeps only the first list of each generation (generation.h): that of the agent's own sandbox. */
+/* Each driver has a list, named by the id that the runner gives it. Its first sandbox saves it. */
+#define DRIVER_ID_VARIABLE "CLAW_DRIVER_ID"
 void bound_files_save(const char *workspace, const struct buf *list);
-bool bound_files_changed(const char *workspace);
+bool bound_files_changed(const char *workspace, const char *driver_id);
+void bound_files_forget(const char *workspace, const char *driver_id); /* NULL for all */
 
 /*
  * If the owner replaces a mounted file during a turn, the agent writes to the old one. So each is

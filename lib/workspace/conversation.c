@@ -1,6 +1,8 @@
 #include "workspace/conversation.h"
 
+#include "access/access.h"
 #include "base/file/file.h"
+#include "base/log.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 #include "workspace/workspace.h"
@@ -30,6 +32,29 @@ char *conversation_setting(const char *workspace, const char *topic, const char 
 	if (!value)
 		value = own_value(workspace, NULL, whole_key);
 	return value ? value : xstrdup(setting_text("%s", whole_key));
+}
+
+static const char *name_in(const char *variable, const char *otherwise)
+{
+	const char *name = getenv(variable);
+	if (name && *name && !text_is_name(name))
+		die(EX_USAGE, "%s is not a plain name", variable);
+	return name && *name ? name : otherwise;
+}
+
+const char *conversation_workspace(void)
+{
+	return name_in("CLAW_WORKSPACE", WORKSPACE_MAIN);
+}
+
+const char *conversation_topic(void)
+{
+	return name_in("CLAW_TOPIC", NULL);
+}
+
+char *conversation_provider(const char *workspace)
+{
+	return conversation_setting(workspace, conversation_topic(), "models.provider");
 }
 
 bool conversation_set(const char *workspace, const char *topic, const char *key, const char *value)

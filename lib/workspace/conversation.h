@@ -11,5 +11,10 @@
 char *conversation_setting(const char *workspace, const char *topic, const char *key, ...)
     PRINTF(3);
 
+/* For a command, whose conversation is in its environment. The first two are borrowed. */
+const char *conversation_workspace(void); /* CLAW_WORKSPACE, or main; exits if it is no name */
+const char *conversation_topic(void);     /* CLAW_TOPIC, or NULL; likewise */
+char *conversation_provider(const char *workspace); /* of that topic; caller frees */
+
 /* A NULL value removes the conversation's own. False, with errno. */
 bool conversation_set(const char *workspace, const char *topic, const char *key, const char *value);

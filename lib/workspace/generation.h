@@ -1,7 +1,7 @@
 /*
- * Only the newest agent of a workspace knows its latest turns. So whoever starts one, holding the
- * workspace's lock, writes a new generation id to state/signatures/NAME. A runner that sees the id
- * change ends its own, older agent.
+ * Only the runner that last started an agent in a workspace knows its latest turns. So whoever
+ * takes over, holding the workspace's lock, writes a new generation id to state/signatures/NAME. A
+ * runner that sees the id change ends its own, older agents there.
  */
 #pragma once
 

@@ -20,6 +20,18 @@ char *session_topic(const cJSON *record)
 	return text_digest("%s %s", chat, json_text(record, "threadId"));
 }
 
+void session_topics(const char *workspace, struct strings *topics)
+{
+	autofree char *directory = workspace_state(workspace, "sessions");
+	autostrings struct strings files = {0};
+	directory_list(directory, &files);
+	for (size_t i = 0; i < files.count; i++) {
+		const char *dot = strrchr(files.items[i], '.');
+		if (dot && !strings_have(topics, dot + 1))
+			strings_add(topics, dot + 1);
+	}
+}
+
 static char *ref_path(const struct session *session)
 {
 	autofree char *file = format("sessions/%s%s%s", session->provider, session->topic ? "." : "",
@@ -108,6 +120,15 @@ void session_save_info(const struct session *session, const cJSON *info)
 	autofree char *path = info_path(session, session_id(session));
 	autofree char *text = secret_mask(json_print(info));
 	file_replace(path, text, FILE_UNSYNCED);
+}
+
+long long session_last_used(const struct session *session)
+{
+	autofree char *path = info_path(session, session_id(session));
+	struct stat status;
+	if (!path)
+		return 0;
+	return stat(path, &status) ? 1 : platform_modified(&status); /* 1: in its first turn */
 }
 
 void session_forget(const struct session *session)

@@ -16,7 +16,8 @@ struct session {
 	char *ref;   /* as it was when we last read or wrote it */
 };
 
-char *session_topic(const cJSON *record); /* or NULL; caller frees */
+char *session_topic(const cJSON *record);                           /* or NULL; caller frees */
+void session_topics(const char *workspace, struct strings *topics); /* all that have a session */
 
 struct session session_current(const char *workspace, const char *provider, const char *topic);
 void session_free(struct session *session);
@@ -29,6 +30,7 @@ bool session_started(struct session *session, const char *id);
 /* Its info is {opening, last, turns, input, output, cost, context, window, failures, persona}. */
 cJSON *session_info(const struct session *session); /* caller frees */
 void session_save_info(const struct session *session, const cJSON *facts);
+long long session_last_used(const struct session *session); /* to compare with others; 0 if never */
 void session_forget(const struct session *session);
 
 bool session_set_name(const struct session *session, const char *name); /* NULL removes it */

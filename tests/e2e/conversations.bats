@@ -44,3 +44,114 @@ answer_to() {
 		claw-run-agent >out
 	contains "$(jq -r .message out)" 'hello: red ruby'
 }
+
+# in_topic ID TEXT
+in_topic() {
+	say "$2" "{message_thread_id: $1, is_topic_message: true}"
+}
+
+pid_in() {
+	hear "^$1: " | sed 's/.* pid //'
+}
+
+@test "a topic's provider, model and approvals are its own, until it goes back to the default" {
+	claw start
+	in_topic 7 '/provider Blue --model navy' && in_topic 7 '/approvals ASK'
+	hear 'blue: navy, low effort \(in this topic\)'
+	hear 'approvals: ask \(in this topic\), so the agent asks'
+	in_topic 7 seven && in_topic 8 eight && say main
+	hear 'seven: blue navy low ask'
+	hear 'eight: red ruby - never'
+	hear 'main: red ruby - never'
+	same "$(claw provider)" 'red: ruby'
+
+	say '/model rose high' && in_topic 8 follows
+	hear 'follows: red rose high never'
+	in_topic 7 '/provider default' && in_topic 7 '/approvals default' && in_topic 7 back
+	hear 'back: red rose high never'
+	in_topic 7 '/provider green'
+	hear 'models.provider: .*green'
+}
+
+@test "a workspace's choices hold in its topics, and in no other workspace" {
+	claw workspace add api
+	same "$(claw provider -w api blue)" 'blue: its default model, low effort (in api)'
+	claw start
+	in_topic 7 '/workspace api' && in_topic 7 '/model navy' && in_topic 7 seven && say main
+	hear 'seven: blue navy low'
+	hear 'main: red ruby'
+	in_topic 7 /session
+	hear 'session: blue s[0-9]'
+	contains "$(claw session -w api)" 'session: blue (new)'
+}
+
+@test "a change of model or approvals restarts no agent, and one of its arguments does" {
+	claw start
+	say one && hear one:
+	say '/model rose' && say '/approvals ask'
+	in_topic 7 '/provider blue --model navy' && in_topic 7 seven && say two
+	same "$(pid_in two)" "$(pid_in one)"
+	hear 'two: red rose - ask'
+	hear seven:
+	configure '.models.blue.args = ["-x"]'
+	say three && in_topic 7 again
+	same "$(pid_in three)" "$(pid_in one)"
+	not same "$(pid_in again)" "$(pid_in seven)"
+}
+
+@test "other topics and isolated turns leave background work alone, and their agents do not pile up" {
+	configure '.models.idle_agents = 2'
+	claw start
+	in_topic 1 work
+	for topic in 2 3 4 5 6; do
+		in_topic $topic "t$topic"
+	done
+	record telegram alone '{chatId: "1001", senderId: "1001", isolated: true}' | claw-queue put
+	for answer in t2 t3 t4 t5 alone; do
+		eventually gone "$(pid_in $answer)"
+	done
+	in_topic 1 later
+	same "$(pid_in later)" "$(pid_in work)"
+	not contains "$(posted)" 'cut short'
+}
+
+@test "no topic's agent keeps access that the workspace has lost, or a session that another has taken" {
+	claw start
+	in_topic 7 seven
+	in_topic 8 "/resume s$(pid_in seven)" && in_topic 8 eight
+	hear "eight: .* s$(pid_in seven) "
+	eventually gone "$(pid_in seven)"
+	configure '.sandbox.network = "allowlist"'
+	say main
+	eventually gone "$(pid_in eight)"
+}
+
+@test "a task's model goes only to its own provider" {
+	claw task add --name pinned --every 1h --model rose pinned
+	claw task add --name other --every 1h --provider BLUE other
+	claw task add --name follows --every 1h follows
+	echo '{"every": "1h", "model": "cherry", "prompt": "by hand"}' >"$CLAW_HOME/tasks/written.json"
+	claw start
+	claw task run other
+	hear 'other: blue - low'
+	claw provider blue
+	for name in pinned follows written; do
+		claw task run $name
+	done
+	hear 'pinned: red rose'
+	hear 'follows: blue - low'
+	hear 'by hand: red cherry'
+
+	claw task edit pinned --provider blue
+	same "$(claw task show pinned --json | jq -c '[.provider, .model]')" '["blue",null]'
+	run -64 claw task edit pinned --provider green
+	contains "$output" green
+}
+
+@test "a retry does not take a record's model to the conversation's new provider" {
+	claw start
+	record telegram fail '{chatId: "1001", senderId: "1001", model: "rose"}' | claw-queue put
+	hear 'red with rose'
+	say '/provider blue' && say /retry
+	hear 'red with rose' 2
+}

@@ -12,6 +12,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "store/stage/supervisor.h"
+#include "workspace/conversation.h"
 #include "workspace/project.h"
 #include "workspace/workspace.h"
 
@@ -88,9 +89,7 @@ static cJSON *describe_turns(void)
 /* The project of the workspace in which the status was asked for, if it has one. */
 static cJSON *describe_project(void)
 {
-	const char *name = getenv("CLAW_WORKSPACE");
-	autoproject struct project project =
-	    project_of(name && text_is_name(name) ? name : WORKSPACE_MAIN);
+	autoproject struct project project = project_of(conversation_workspace());
 	return project.desk ? json_make("{desk: %s, inPlace: %p}", project.desk,
 	                                cJSON_CreateBool(project.in_place))
 	                    : NULL;
@@ -99,12 +98,14 @@ static cJSON *describe_project(void)
 static cJSON *describe(void)
 {
 	autofree char *supervisor = supervisor_path();
-	const char *provider = setting_text("models.provider");
+	autofree char *provider = conversation_provider(conversation_workspace());
+	autofree char *model = conversation_setting(conversation_workspace(), conversation_topic(),
+	                                            "models.%s.model", provider);
 	bool running = lock_held(supervisor);
 	cJSON *status = json_make(
 	    "{running: %p, agent: {provider: %s, model: %s}, channels: {},"
 	    " queue: {waiting: 0, running: 0, sending: 0, offered: 0, failed: 0, skipped: 0}}",
-	    cJSON_CreateBool(running), provider, setting_text("models.%s.model", provider));
+	    cJSON_CreateBool(running), provider, model);
 	if (running)
 		json_set_number(status, "uptime", age_of(supervisor));
 	cJSON *problems = cJSON_AddArrayToObject(status, "problems");

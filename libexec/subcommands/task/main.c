@@ -26,7 +26,8 @@ static const char usage[] =
     "  --tz ZONE         the default is the owner's\n"
     "  --name NAME       the default is made up\n"
     "  --isolated        run in a fresh session; --no-isolated undoes it\n"
-    "  --model MODEL     for this task alone\n"
+    "  --provider NAME   the agent, for this task alone\n"
+    "  --model MODEL     likewise; it is saved with its provider\n"
     "  --gate COMMAND    run first: its failure skips the model, and its output joins the prompt\n"
     "  --sandbox-gate COMMAND  the same, in the sandbox, as the agent's gates always are\n"
     "  --workspace NAME  the default is main\n\n"
@@ -41,8 +42,8 @@ enum {
 	NOT_ISOLATED,
 };
 
-static const char *const fields[] = {"at",    "every",     "cron", "tz",          "prompt",
-                                     "model", "workspace", "gate", "sandbox_gate"};
+static const char *const fields[] = {"at",    "every",     "cron", "tz",           "prompt",
+                                     "model", "workspace", "gate", "sandbox_gate", "provider"};
 
 static const struct option options[] = {
     {"at", required_argument, NULL, FIELD},
@@ -54,6 +55,7 @@ static const struct option options[] = {
     {"workspace", required_argument, NULL, FIELD + 6},
     {"gate", required_argument, NULL, FIELD + 7},
     {"sandbox-gate", required_argument, NULL, FIELD + 8},
+    {"provider", required_argument, NULL, FIELD + 9},
     {"name", required_argument, NULL, NAME},
     {"from", required_argument, NULL, FROM},
     {"count", required_argument, NULL, 'n'},

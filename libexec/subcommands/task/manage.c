@@ -5,8 +5,12 @@
 #include "base/process/program.h"
 #include "base/process/zone.h"
 #include "base/text/text.h"
+#include "store/settings/schema.h"
+#include "store/settings/settings.h"
 #include "task/run_history.h"
 #include "view.h"
+#include "workspace/conversation.h"
+#include "workspace/session.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
@@ -62,8 +66,9 @@ static void confine_changes(cJSON *changes)
 {
 	if (json_get(changes, "workspace") && !json_is(changes, "workspace", confined_to))
 		die(EX_NOPERM, "from here a task can run only in the workspace %s", confined_to);
-	if (json_get(changes, "model") && workspace_is_shared(confined_to))
-		die(EX_NOPERM, "only the owner can choose the model in a shared workspace");
+	if ((json_get(changes, "model") || json_get(changes, "provider")) &&
+	    workspace_is_shared(confined_to))
+		die(EX_NOPERM, "only the owner can choose the model or the provider in a shared workspace");
 	if (json_get(changes, "gate"))
 		json_set(changes, "sandbox_gate", cJSON_DetachItemFromObject(changes, "gate"));
 }
@@ -96,10 +101,37 @@ static void save(const struct task *task, bool json)
 		fputs("claw: nothing fires tasks now: run 'claw start' or 'claw cron install'\n", stderr);
 }
 
+/* A model's name means nothing to another provider. */
+static void change_provider(cJSON *fields, cJSON *changes)
+{
+	if (!json_get(changes, "provider"))
+		return;
+	char *error = NULL;
+	if (!text_blank(json_text(changes, "provider")))
+		json_set(
+		    changes, "provider",
+		    schema_coerce(schema_find("models.provider"), json_get(changes, "provider"), &error));
+	if (error)
+		die(EX_USAGE, "--provider: %s", error);
+	const char *before = json_string(fields, "provider");
+	if (!json_is(changes, "provider", before ? before : setting_text("models.provider")))
+		json_set(fields, "model", NULL);
+}
+
+/* A new model is one of the provider that the task's conversation has now. */
+static void pin_provider(struct task *task)
+{
+	autofree char *topic = session_topic(json_get(task->fields, "route"));
+	autofree char *provider = conversation_setting(task->workspace, topic, "models.provider");
+	if (json_get(task->fields, "model") && !json_get(task->fields, "provider"))
+		json_set_string(task->fields, "provider", provider);
+}
+
 static void apply(const char *name, cJSON *fields, cJSON *changes, time_t since, bool json)
 {
 	if (confined_to)
 		confine_changes(changes);
+	change_provider(fields, changes);
 	clear_alternatives(fields, changes, "cron every at");
 	clear_alternatives(fields, changes, "gate sandbox_gate");
 	json_each (change, changes)
@@ -121,6 +153,8 @@ static void apply(const char *name, cJSON *fields, cJSON *changes, time_t since,
 		die(EX_USAGE, "from here a task can repeat once a minute at most");
 	if (!workspace_exists(task.workspace))
 		die(EX_USAGE, "there is no workspace '%s'; try 'claw workspace list'", task.workspace);
+	if (json_get(changes, "model"))
+		pin_provider(&task);
 	bool retimed =
 	    json_get(changes, "cron") || json_get(changes, "every") || json_get(changes, "tz");
 	if (task.at || retimed || !since)

@@ -1,0 +1,87 @@
+/* Reads and changes the choices of the conversation in CLAW_WORKSPACE and CLAW_TOPIC. */
+#include "workspace/conversation.h"
+#include "access/access.h"
+#include "base/process/program.h"
+#include "base/text/text.h"
+#include "store/settings/schema.h"
+#include "store/settings/settings.h"
+#include "task/task.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static const char usage[] = "usage: conversation get KEY... | set KEY VALUE | where\n"
+                            "An empty VALUE removes the conversation's own. where prints words for "
+                            "a reply, except in main.\n";
+
+static const char *workspace, *topic;
+
+static void print_value(const char *key)
+{
+	autofree char *value = conversation_setting(workspace, topic, "%s", key);
+	puts(value ? value : "");
+}
+
+/* The main conversation has no choices of its own: it changes the settings, and so the default. */
+static bool is_main(void)
+{
+	return !topic && text_equal(workspace, WORKSPACE_MAIN);
+}
+
+static void set_value(const char *key, const char *typed)
+{
+	const struct setting *row = schema_find(key);
+	char *error = NULL;
+	autojson cJSON *given = cJSON_CreateString(typed);
+	autojson cJSON *value = row && *typed ? schema_coerce(row, given, &error) : NULL;
+	if (!row)
+		die(EX_CONFIG, "there is no setting %s", key);
+	if (error)
+		die(EX_USAGE, "%s: %s", key, error);
+	if (!conversation_set(workspace, topic, key, cJSON_GetStringValue(value)))
+		die(EX_TEMPFAIL, "cannot save the choice: %s", strerror(errno));
+}
+
+/* A task that was written with a model alone means one of the default provider, which may change.
+ */
+static void pin_tasks(void)
+{
+	autoclose int lock = tasks_lock();
+	autostrings struct strings names = {0};
+	task_names(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		autotask struct task task = {0};
+		autofree char *error = task_read(&task, names.items[i]);
+		if (error || !json_get(task.fields, "model") || json_get(task.fields, "provider"))
+			continue;
+		json_set_string(task.fields, "provider", setting_text("models.provider"));
+		if (!task_save(&task))
+			die(EX_TEMPFAIL, "cannot save the task %s: %s", task.name, strerror(errno));
+	}
+}
+
+int main(int argc, char **argv)
+{
+	program_start_helper(argv, usage);
+	settings_open(NULL);
+	workspace = conversation_workspace();
+	topic = conversation_topic();
+	if (argc > 2 && text_equal(argv[1], "get")) {
+		for (int i = 2; i < argc; i++)
+			print_value(argv[i]);
+	} else if (argc == 4 && text_equal(argv[1], "set") && is_main()) {
+		if (text_equal(argv[2], "models.provider"))
+			pin_tasks();
+		argv[0] = program_path("libexec/claw/settings");
+		execv(argv[0], argv);
+		die(127, "cannot run %s: %s", argv[0], strerror(errno));
+	} else if (argc == 4 && text_equal(argv[1], "set")) {
+		set_value(argv[2], argv[3]);
+	} else if (argc == 2 && text_equal(argv[1], "where")) {
+		if (!is_main())
+			printf(" (in %s)\n", topic ? "this topic" : workspace);
+	} else {
+		program_misuse("give a verb and its arguments");
+	}
+	return fflush(stdout) ? EX_IOERR : EX_OK;
+}
