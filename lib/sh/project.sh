@@ -96,6 +96,7 @@ refuse() {
 }
 
 # read_words WORDS [ID] [WORD] [OPERAND]: sets $shown to a button's id, $word and $operand.
+# shellcheck disable=SC2034 # for the caller
 read_words() {
 	known=$1 shown='' word=''
 	shift
@@ -115,24 +116,11 @@ require_shown() {
 		Diff /diff "$1" "/${0##*/} $id"
 }
 
-# take_back undo|redo [ID]
-take_back() {
-	verb=$1
-	shift
-	read_words '' "$@"
-	no_arguments ${operand:+"$operand"}
-	open_project
-	lock_workspace
-	snapshots "$verb" "$shown" </dev/null >"$review/report"
-	[ -s "$review/report" ] || refuse "There is nothing to $verb."
+# read_step MOST: sets $id, $files and $remark from what undo, redo or preview printed.
+# shellcheck disable=SC2034 # for the caller
+read_step() {
 	id=$(sed -n 's/^id.\([0-9a-f]\{12\}\).*/\1/p' "$review/report")
-	files=$(summary 'table | amount("turn"; 10)' <"$review/report")
-	stay=$(sed -n 's/^commits-stay$/ The commits stay, as HEAD has moved since./p' "$review/report")
-	if [ "$verb" = undo ]; then
-		tell_agent "The owner has undone the changes of one of your turns: $files.$stay"
-		reply "Undone: ${files:-a change of branch}.$stay" Redo "/redo $id"
-	else
-		tell_agent "The owner has restored the changes that they had undone: $files.$stay"
-		reply "Restored: ${files:-a change of branch}.$stay" Undo "/undo $id"
-	fi
+	files=$(summary "table | amount(\"turn\"; $1)" <"$review/report")
+	remark=$(summary 'table | (rows("commits-stay")[] | " The commits stay, as HEAD has moved since."),
+		(beyond | " That turn also changed \(.), which /undo does not cover.")' <"$review/report")
 }

@@ -6,8 +6,12 @@ give_to_agent() {
 	agent_git rev-list --quiet --objects "$1" --not --all 2>/dev/null && return
 	{
 		echo "$1"
-		agent_git rev-parse -q --verify HEAD | git cat-file --batch-check | sed -n 's/^\([^ ]*\) commit .*/^\1/p'
+		agent_git rev-parse -q --verify HEAD | exclusions git
 	} | git pack-objects -q --revs --stdout | agent_git index-pack --stdin >/dev/null
+}
+
+keep_branch() {
+	agent_git update-ref "refs/heads/claw/kept-$(printf %.8s "$1")" "$1"
 }
 
 # move_head FROM TO: gives the agent's repository the branch and HEAD of a snapshot.
@@ -22,7 +26,7 @@ move_head() {
 	# No snapshot holds the commits of a branch that was not checked out.
 	tip=$(agent_git rev-parse -q --verify "$branch") || tip=
 	if [ -n "$tip" ] && [ "$tip" != "$old" ] && ! agent_git merge-base --is-ancestor "$tip" "$new" 2>/dev/null; then
-		agent_git update-ref "refs/heads/claw/kept-$(printf %.8s "$tip")" "$tip"
+		keep_branch "$tip"
 	fi
 	if [ -n "$new" ]; then
 		agent_git update-ref --no-deref -m claw "$branch" "$new"
@@ -37,6 +41,7 @@ move_index() {
 	old=$(tree_of "$(head_of "$1")") new=$(tree_of "$(head_of "$2")")
 	if [ "$mode" = checkout ]; then
 		with_index_here diff-index --cached --quiet "$new" -- || with_index_here read-tree --reset "$new"
+		follow_gitlinks "$1" "$2"
 		return
 	fi
 	{ changed_entries "$new" "$old" && changed_entries "$2" "$1"; } >"$scratch/taken"

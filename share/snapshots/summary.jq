@@ -25,10 +25,12 @@ def amount($kind; $most):
 	def total($column): [$files[][$column] | tonumber? // 0] | add;
 	[($files | select(length > 0) | "\(length | count("file")) (+\(total(1)) −\(total(2)))"),
 		($commits | select(. > 0) | count("commit"))] | join(", ") +
-	if $files == [] then "" else ": " + ($files | map(.[3]) | names($most)) end;
+	if $files == [] then "" else ": " + ($files | map(.[3:] | join(" → ")) | names($most)) end;
+
+def beyond: [rows("beyond")[][1] | sub("^refs/heads/"; "branch ")] | select(length > 0) | names(5);
 
 def warnings:
-	([rows("all")[][3] | select(runs_unasked)] | select(length > 0) |
+	([rows("all")[][3:][] | select(runs_unasked)] | select(length > 0) |
 		"⚠️ Your tools may run these unasked: \(names(10))"),
 	([rows("left-out")[][1]] | select(length > 0) | "Left out, as a repository of its own: \(names(3))");
 

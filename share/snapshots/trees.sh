@@ -20,11 +20,13 @@ for pair in core.hooksPath=/dev/null core.fsmonitor=false core.fsync=committed,r
 	GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1))
 done
 
-# commit TREE MESSAGE [PARENT...]: with a fixed author and date. An empty PARENT is skipped.
+# commit TREE MESSAGE [PARENT...]: with a fixed author and date. An empty or repeated PARENT is skipped.
 commit() (
 	tree=$1 message=$2 parents=
 	shift 2
-	for parent; do parents=$parents${parent:+ -p $parent}; done
+	for parent; do
+		case " $parents" in *"$parent"*) ;; *) parents="$parents -p $parent" ;; esac
+	done
 	export GIT_AUTHOR_NAME=claw GIT_AUTHOR_EMAIL=claw GIT_AUTHOR_DATE='@1 +0000'
 	export GIT_COMMITTER_NAME=claw GIT_COMMITTER_EMAIL=claw GIT_COMMITTER_DATE='@1 +0000'
 	# shellcheck disable=SC2086 # options and ids
@@ -64,8 +66,23 @@ changed_paths() {
 
 # changed_entries FROM TO [OPTION...]: "MODE ID<tab>PATH" as they are in TO, with zeros if gone.
 changed_entries() {
-	git diff-tree -r "$@" -- >"$scratch/raw" &&
-		LC_ALL=C sed 's/^:[0-7]* \([0-7]*\) [0-9a-f]* \([0-9a-f]*\) [A-Z]/\1 \2/' "$scratch/raw"
+	git diff-tree -r "$@" -- >"$scratch/raw" && as_entries <"$scratch/raw"
+}
+
+as_entries() {
+	LC_ALL=C sed 's/^:[0-7]* \([0-7]*\) [0-9a-f]* \([0-9a-f]*\) [A-Z]/\1 \2/'
+}
+
+# count_changes LABEL FROM TO: rows of LABEL, lines added, lines removed, and a path, or two for a rename.
+count_changes() {
+	git diff-tree -r -M --raw --numstat "$2" "$3" -- | LC_ALL=C awk -F "$TAB" -v label="$1" '
+		/^:/ { paths[++listed] = substr($0, index($0, FS)); next }
+		{ print label FS $1 FS $2 paths[++counted] }'
+}
+
+# exclusions GIT: turns ids into arguments for pack-objects that leave them out, if GIT has them.
+exclusions() {
+	"$1" cat-file --batch-check='^%(objectname)' | sed '/ /d'
 }
 
 # lines_in FILE, lines_not_in FILE: filters.

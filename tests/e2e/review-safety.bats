@@ -64,7 +64,7 @@ nothing_sprang() {
 	add_project --in-place
 	plant
 	turn 'cp -R .git other; git config -f other/config core.fsmonitor "touch sprung"; echo ../other >.git/commondir'
-	app diff >/dev/null && app push all && app undo && app undo && app redo
+	app diff >/dev/null && app push all && app undo all && app undo all && app redo
 	nothing_sprang
 }
 

@@ -22,10 +22,7 @@ lent.env'
 }
 
 @test "a desk may be a linked worktree, shallow and detached, with submodules" {
-	git init -q library && echo code >library/code
-	git -C library add . && git -C library commit -qm library
-	desk -c protocol.file.allow=always submodule -q add "$PWD/library" library
-	desk commit -qm second
+	add_submodule
 	git clone -q --depth 1 "file://$DESK" "$HOME/shallow"
 	DESK=$HOME/linked
 	git -C "$HOME/shallow" worktree add -q --detach "$DESK"
@@ -103,7 +100,7 @@ lent.env'
 	turn 'sed -i 10s/.*/agent/ a; echo x >x; git add x; git commit -qm x; git checkout .gitignore'
 	sed -i 20s/.*/after/ "$DESK/a"
 	echo staged >>"$DESK/b" && desk add b
-	app undo
+	app undo all
 	same "$(
 		desk status -s
 		desk log --format=%s
@@ -117,7 +114,7 @@ after
 mine'
 	turn 'sed -i 5s/.*/agent/ a'
 	sed -i 5s/.*/owner/ "$DESK/a"
-	run -1 app undo
+	run -1 app undo all
 	contains "$output" 'edited since'
 	grep -qx owner "$DESK/a"
 }

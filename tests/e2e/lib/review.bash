@@ -29,6 +29,14 @@ add_project() {
 	claw workspace add app --project "$DESK" --allow "$@" >/dev/null
 }
 
+# Commits a submodule at the desk, named library, with a file named code.
+add_submodule() {
+	git init -q library && echo code >library/code
+	git -C library add . && git -C library commit -qm library
+	desk -c protocol.file.allow=always submodule -q add "$PWD/library" library
+	desk commit -qm second
+}
+
 add_remote() {
 	git init -q --bare remote.git
 	desk remote add origin "$PWD/remote.git"
