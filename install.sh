@@ -68,6 +68,7 @@ needs_to_test() {
 		socat             socat                 socat           socat             socat     -
 		rg                ripgrep               ripgrep         ripgrep           ripgrep   -
 		catatonit         catatonit             catatonit       catatonit         catatonit -
+		git-lfs           git-lfs               git-lfs         git-lfs           git-lfs   git-lfs
 		chromium          chromium              chromium        chromium          chromium  -
 		cron              cron                  -               -                 -         -
 		busybox           busybox               busybox         busybox           busybox   -

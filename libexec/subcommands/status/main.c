@@ -113,6 +113,7 @@ static cJSON *describe(void)
 	if (running)
 		problems_with_stages(problems);
 	problems_with_sandbox(problems);
+	problems_with_projects(problems);
 	json_each (name, setting("channels.enabled"))
 		json_set(json_get(status, "channels"), name->valuestring,
 		         describe_channel(name->valuestring, can_store));

@@ -73,6 +73,19 @@ void problems_with_sandbox(cJSON *problems)
 		add(problems, format("no turn can run: %s", line));
 }
 
+void problems_with_projects(cJSON *problems)
+{
+	autostrings struct strings names = {0};
+	workspace_list(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		autofree char *review = workspace_state(names.items[i], "review");
+		autofree char *mark = format("%s/applying", review);
+		if (file_exists(mark) && !lock_held(review))
+			add(problems, format("/apply in %s was cut short; 'claw apply -w %s' finishes it",
+			                     names.items[i], names.items[i]));
+	}
+}
+
 struct waits {
 	cJSON *replies; /* by channel, the longest wait */
 	long long message;
