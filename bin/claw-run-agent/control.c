@@ -1,23 +1,39 @@
 #include "control.h"
 
-#include "admission.h"
 #include "base/text/text.h"
 #include "command_job.h"
 #include "lane.h"
+#include "queue_command.h"
+#include "retry.h"
 #include "store/question.h"
-#include "store/queue/failed.h"
-#include "store/queue/queue.h"
 #include "store/record/chat_command.h"
 #include "store/record/command_lookup.h"
 #include "store/stage/stage.h"
 #include "store/stage/supervisor.h"
 #include "turn.h"
 
-#include <unistd.h>
+#define DIGEST_LENGTH 16
 
+static void refuse(struct item *item, const struct grant *grant)
+{
+	outcome_reply(item, "Only the owner can do that.");
+}
+
+/* A Stop button names its turn, so that it can stop no later one. Other words are ignored. */
 static void abort_turn(struct item *item, const struct grant *grant)
 {
-	turn_abort(lane_turn(grant->workspace), item);
+	autofree char *named = text_trim(xstrdup(chat_command_text(item->record)));
+	if (strlen(named) != DIGEST_LENGTH || named[strspn(named, TEXT_DIGITS "abcdef")]) {
+		turn_abort(lane_turn(grant->workspace), item);
+		return;
+	}
+	struct turn *turn = lanes_find_turn(named); /* the chat may have changed its workspace since */
+	if (!turn)
+		outcome_reply(item, "That turn has ended.");
+	else if (grant->role != ROLE_OWNER && turn != lane_running(grant->workspace))
+		refuse(item, grant);
+	else
+		turn_abort(turn, item);
 }
 
 static void abort_shell(struct item *item, const struct grant *grant)
@@ -32,48 +48,6 @@ static void steer(struct item *item, const struct grant *grant)
 		outcome_reply(item, "Say what the agent should hear: /steer TEXT");
 	else
 		turn_steer(lane_turn(grant->workspace), item);
-}
-
-struct retry_request {
-	const cJSON *record;
-	bool owner;
-	const char *id; /* of the failed message, or its digest; "" for any */
-};
-
-static bool may_retry(const cJSON *failure, const void *context)
-{
-	const struct retry_request *request = context;
-	autofree char *digest = text_digest("%s", record_id(failure));
-	if (*request->id && !text_equal(request->id, digest) && !json_is(failure, "id", request->id))
-		return false;
-	const char *chat = json_string(failure, "chatId");
-	/* Each terminal has a chat id of its own, and a task's answer goes to the owner without one. */
-	bool here =
-	    json_is(request->record, "channel", CHANNEL_CLI) ||
-	    (chat ? json_is(request->record, "chatId", chat) : !json_true(request->record, "group"));
-	return here && json_is(failure, "failure.queue", "incoming") &&
-	       json_is(failure, "channel", record_channel(request->record)) &&
-	       text_equal(json_string(failure, "threadId"), json_string(request->record, "threadId")) &&
-	       (request->owner ||
-	        json_is(failure, "senderId", json_string(request->record, "senderId"))) &&
-	       authorize(failure).role != ROLE_STRANGER;
-}
-
-static void retry(struct item *item, const struct grant *grant)
-{
-	autofree char *id = text_trim(xstrdup(chat_command_text(item->record)));
-	struct retry_request request = {item->record, grant->role == ROLE_OWNER, id};
-	autofree char *path = failed_newest(may_retry, &request);
-	autofree char *error = NULL;
-	cJSON *record = path ? queue_read(path, &error) : NULL;
-	if (!record) {
-		outcome_reply(item, "There is nothing to retry.");
-		return;
-	}
-	if (json_is(record, "channel", CHANNEL_CLI))
-		json_set_string(record, "chatId", json_string(item->record, "chatId"));
-	if (outcome_requeue(item, record))
-		unlink(path);
 }
 
 static void answer_by_button(struct item *item, const struct grant *grant)
@@ -104,11 +78,6 @@ static void quit(struct item *item, const struct grant *grant)
 	outcome_commit(item, record_outcome(item->record, "Stopping."), stop_claw, NULL);
 }
 
-static void refuse(struct item *item, const struct grant *grant)
-{
-	outcome_reply(item, "Only the owner can do that.");
-}
-
 /* These need the runner's own state. Their files in libexec/commands hold their help. */
 static const struct {
 	const char *name;
@@ -118,8 +87,9 @@ static const struct {
     {"abort_bash", abort_shell},
     {"answer", answer_by_button},
     {"compact", NULL},
+    {"queue", queue_command},
     {"quit", quit},
-    {"retry", retry},
+    {"retry", retry_command},
     {"steer", steer},
     {COMMAND_SHELL, command_job_start},
     {COMMAND_HIDDEN_SHELL, command_job_start},

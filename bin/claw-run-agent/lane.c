@@ -102,9 +102,12 @@ void lane_add(const char *workspace, struct item *item)
 	wait_notices_add(&lane->notices, item->record);
 	if (!lane->turn && STAILQ_EMPTY(&lane->people))
 		explain_terminal_wait(workspace, item->record);
+	if (json_true(item->record, "first"))
+		STAILQ_INSERT_HEAD(&lane->people, item, link);
+	else
+		insert_in_order(lane, queue, item);
 	if (lane->turn || lane->waiting || !below_parallel_limit())
 		item_unload(item);
-	insert_in_order(lane, queue, item);
 	lane->waiting++;
 	lanes_schedule();
 }
@@ -122,6 +125,46 @@ struct item *lane_find(const char *workspace, const char *id)
 	while (item && !text_equal(item->id, id))
 		item = STAILQ_NEXT(item, link);
 	return item;
+}
+
+struct item **lane_items(const char *workspace)
+{
+	const struct lane *lane = find_lane(workspace);
+	struct item **items = xcalloc((lane_waiting(workspace) + 1) * sizeof(struct item *)),
+	            **end = items;
+	if (!lane)
+		return items;
+	struct item *item;
+	STAILQ_FOREACH (item, &lane->people, link)
+		*end++ = item;
+	STAILQ_FOREACH (item, &lane->unattended, link)
+		*end++ = item;
+	return items;
+}
+
+void lane_remove(const char *workspace, struct item *item)
+{
+	struct lane *lane = find_lane(workspace);
+	struct item *person = STAILQ_FIRST(&lane->people);
+	while (person && person != item)
+		person = STAILQ_NEXT(person, link);
+	struct items *queue = person ? &lane->people : &lane->unattended;
+	STAILQ_REMOVE(queue, item, item, link);
+	lane->waiting--;
+	wait_notices_remove(&lane->notices, item->record);
+	lanes_schedule();
+}
+
+struct turn *lanes_find_turn(const char *digest)
+{
+	const struct lane *lane;
+	TAILQ_FOREACH (lane, &lanes, link) {
+		autofree char *its =
+		    turn_record(lane->turn) ? record_digest(turn_record(lane->turn)) : NULL;
+		if (text_equal(its, digest))
+			return lane->turn;
+	}
+	return NULL;
 }
 
 struct turn *lane_running(const char *workspace)

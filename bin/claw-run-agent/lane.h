@@ -8,6 +8,11 @@ size_t lane_waiting(const char *workspace); /* how many messages */
 struct item *lane_find(const char *workspace,
                        const char *id);           /* a person's waiting message, or NULL */
 struct turn *lane_running(const char *workspace); /* or NULL */
+struct turn *lanes_find_turn(const char *digest); /* by record_digest, in any lane; or NULL */
+
+/* What waits, in the order in which it will run, and then NULL. Caller frees the array. */
+struct item **lane_items(const char *workspace);
+void lane_remove(const char *workspace, struct item *item); /* its record must be loaded */
 
 /* The running turn, or NULL. If one is about to start, it starts now, so /abort can reach it. */
 struct turn *lane_turn(const char *workspace);

@@ -113,10 +113,8 @@ void outcome_reply(struct item *item, const char *template, ...)
 	outcome_commit(item, record_outcome(item->record, text), NULL, NULL);
 }
 
-/* It names the message by a digest, as an id may be too long for a button. */
-static void add_retry_button(cJSON *outcome, const cJSON *failed)
+static void add_retry_button(cJSON *outcome, const char *digest)
 {
-	autofree char *digest = text_digest("%s", record_id(failed));
 	autofree char *command = format("/retry %s", digest);
 	if (!json_get(outcome, "buttons"))
 		json_set(outcome, "buttons", cJSON_CreateArray());
@@ -131,13 +129,15 @@ void outcome_fail(struct item *item, const char *error, const char *why, cJSON *
 	bool kept = item->path && failed_keep(item->record, "incoming", why);
 	autofree char *start = text_clip(record_message(item->record), QUOTED_UNITS);
 	autofree char *quote = text_code_block(start);
-	autofree char *text =
-	    format("%s\n\n%s%s", why, quote, kept ? "\n\nSend /retry to run it again." : "");
+	autofree char *digest = record_digest(item->record);
+	/* With the digest, a /retry in reply to this can tell which message is meant. */
+	autofree char *advice = format("\n\nSend /retry to run it again. (ID %s)", digest);
+	autofree char *text = format("%s\n\n%s%s", why, quote, kept ? advice : "");
 	cJSON *outcome = record_outcome(item->record, text);
 	json_set_string(outcome, "error", error);
 	json_set(outcome, "buttons", buttons);
 	if (kept && !record_is_scripted(item->record))
-		add_retry_button(outcome, item->record);
+		add_retry_button(outcome, digest);
 	cJSON *notice = count_turn(item->record, error, why, NULL);
 	if (kept) /* the files now belong to the copy in queue/failed */
 		json_set(item->record, "files", NULL);
@@ -150,18 +150,25 @@ void outcome_interrupted(struct item *item, const char *why)
 	outcome_fail(item, "interrupted", why, NULL, NULL, NULL);
 }
 
-bool outcome_requeue(struct item *item, cJSON *record)
+bool outcome_queue_for(struct item *item, cJSON *record)
 {
 	autojson cJSON *substitute = record;
 	json_set(substitute, "id", NULL);
 	json_set(substitute, "doubtful", NULL);
 	record_give_id(substitute);
-	outcome_also_settles(substitute, record_id(item->record));
 	if (!inbox_add(substitute)) {
 		outcome_reply(item, "The message cannot be queued: %s.", strerror(errno));
 		return false;
 	}
 	log_info("%s: queued as %s", record_id(item->record), record_id(substitute));
+	return true;
+}
+
+bool outcome_requeue(struct item *item, cJSON *record)
+{
+	outcome_also_settles(record, record_id(item->record));
+	if (!outcome_queue_for(item, record))
+		return false;
 	item_finish(item, true);
 	return true;
 }

@@ -32,6 +32,7 @@ void outcome_postpone(struct item *item, const struct grant *grant);
 
 /* Queues `record` in the item's place. If the disk refuses, replies so and returns false. */
 bool outcome_requeue(struct item *item, cJSON *record);
+bool outcome_queue_for(struct item *item, cJSON *record); /* likewise, but the item lives on */
 
 void outcome_also_settles(cJSON *record, const char *id); /* the message with that id, too */
 

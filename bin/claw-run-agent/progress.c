@@ -1,6 +1,7 @@
 #include "progress.h"
 
 #include "base/file/lock.h"
+#include "base/text/secret.h"
 #include "base/text/text.h"
 #include "outcome.h"
 #include "store/stage/outbox.h"
@@ -24,6 +25,16 @@ static cJSON *progress_record(const cJSON *record, const char *text)
 	return progress;
 }
 
+/* Masks the tokens in the end of the answer, and leaves out what may be the start of one. */
+static char *masked_tail(struct buf *said, size_t offset)
+{
+	if (!said->length)
+		return xstrdup("");
+	size_t from = offset > SECRET_MAX ? offset - SECRET_MAX : 0;
+	size_t end = said->length - secret_mask_piece(said->data + from, said->length - from);
+	return xstrndup(said->data + offset, end > offset ? end - offset : 0);
+}
+
 static void show(void *context)
 {
 	struct progress *progress = context;
@@ -31,11 +42,14 @@ static void show(void *context)
 	size_t offset = progress->said.length > TAIL_BYTES ? progress->said.length - TAIL_BYTES : 0;
 	while ((said[offset] & 0xC0) == 0x80) /* inside a UTF-8 character */
 		offset++;
-	autofree char *text = is_unattended(progress->record)
-	                          ? unattended_answer(progress->record, said + offset, NULL)
-	                          : xstrdup(said + offset);
+	autofree char *text = masked_tail(&progress->said, offset);
+	if (is_unattended(progress->record))
+		replace(&text, unattended_answer(progress->record, text, NULL));
+	autofree char *digest = record_digest(progress->record), *stop = format("/abort %s", digest);
 	autojson cJSON *record = progress_record(progress->record, text ? text : "");
 	json_set_string(record, "activity", progress->activity);
+	json_set(record, "buttons", json_make("[{label: Stop, data: %s}]", stop));
+	steps_describe(&progress->steps, record);
 	if (offset)
 		json_set_number(record, "offset", (double)offset);
 	outbox_put_progress(record);
@@ -44,8 +58,9 @@ static void show(void *context)
 	timer_start(&progress->timer, INTERVAL_MAX, show, progress);
 }
 
-void progress_start(struct progress *progress, const cJSON *record)
+void progress_start(struct progress *progress, const cJSON *record, const char *workspace)
 {
+	steps_start(&progress->steps, record, workspace);
 	if (!json_true(record, "progress"))
 		return;
 	progress->record = record;
@@ -54,17 +69,13 @@ void progress_start(struct progress *progress, const cJSON *record)
 
 void progress_on_event(struct progress *progress, const cJSON *event)
 {
-	if (!progress->record)
-		return;
-	if (json_is(event, "type", "text") && progress->said.length < RECORD_MESSAGE_MAX) {
+	if (json_is(event, "type", "todo")) {
+		steps_set_todo(&progress->steps, json_get(event, "items"));
+	} else if (!json_is(event, "type", "text")) {
+		replace(&progress->activity, xstrdup(steps_add(&progress->steps, event)));
+	} else if (progress->record && progress->said.length < RECORD_MESSAGE_MAX) {
 		buf_puts(&progress->said, json_text(event, "text"));
 		replace(&progress->activity, NULL);
-	} else {
-		const char *name = json_string(event, "name"), *detail = json_text(event, "detail");
-		autofree char *line = name ? format("%s%s%s", name, *detail ? ": " : "", detail)
-		                           : xstrdup(json_text(event, "text"));
-		autofree char *clipped = text_clip(line, 100);
-		replace(&progress->activity, text_one_line(clipped));
 	}
 	long long delay = progress->shown_at + INTERVAL_MIN - clock_steady();
 	if (progress->shown)
@@ -78,6 +89,7 @@ void progress_stop(struct progress *progress)
 	progress->record = NULL;
 	timer_stop(&progress->timer);
 	buf_free(&progress->said);
+	steps_free(&progress->steps);
 	replace(&progress->activity, NULL);
 }
 

@@ -3,19 +3,20 @@
 
 #include "base/process/loop.h"
 #include "base/text/buf.h"
-#include "store/record/record.h"
+#include "steps.h"
 
 /* Starts as {0}. */
 struct progress {
 	const cJSON *record; /* NULL if no progress is shown */
 	struct buf said;
 	char *activity; /* the tool in use, or NULL */
+	struct steps steps;
 	bool shown;
 	long long shown_at;
 	struct timer timer;
 };
 
-void progress_start(struct progress *progress, const cJSON *record); /* keeps the pointer */
+void progress_start(struct progress *progress, const cJSON *record, const char *workspace); /* keeps `record` */
 void progress_on_event(struct progress *progress, const cJSON *event);
 void progress_stop(struct progress *progress);
 

@@ -126,7 +126,7 @@ void turn_start(struct turn *turn)
 	long long limit = setting_count("models.turn_timeout") * SECOND;
 	if (limit)
 		timer_start(&turn->deadline, limit, on_timeout, turn);
-	progress_start(&turn->progress, turn->item->record);
+	progress_start(&turn->progress, turn->item->record, turn->grant.workspace);
 	write_turn_file(turn);
 	turn_step_run(&turn->step, "before", on_prepared);
 }
@@ -225,7 +225,7 @@ void turn_on_event(struct turn *turn, const cJSON *event)
 	const char *type = json_text(event, "type");
 	if (turn->finished || !turn->prompt_sent)
 		return;
-	if (text_in(type, "text tool note"))
+	if (text_in(type, "text tool todo note"))
 		progress_on_event(&turn->progress, event);
 	else if (text_equal(type, "session"))
 		on_session(turn, json_text(event, "id"));
@@ -290,9 +290,14 @@ void turn_steer(struct turn *turn, struct item *command)
 	driver_process_send(turn->driver, json_make("{type: steer, text: %s}", text));
 }
 
+const cJSON *turn_record(const struct turn *turn)
+{
+	return turn && !turn->finished ? turn->item->record : NULL;
+}
+
 bool turn_is_for(const struct turn *turn, const char *id)
 {
-	return turn && !turn->finished && text_equal(record_id(turn->item->record), id);
+	return turn_record(turn) && text_equal(record_id(turn_record(turn)), id);
 }
 
 void turn_shut_down(struct turn *turn)

@@ -20,6 +20,7 @@ void turn_on_driver_exit(struct turn *turn, const char *reason);
 void turn_abort(struct turn *turn, struct item *command);
 void turn_steer(struct turn *turn, struct item *command); /* or a forward that amends the turn */
 
+const cJSON *turn_record(const struct turn *turn);         /* NULL if it is NULL, or has finished */
 bool turn_is_for(const struct turn *turn, const char *id); /* of its message; `turn` may be NULL */
 
 void turn_shut_down(struct turn *turn); /* it fails as interrupted, once its driver has exited */

@@ -37,8 +37,7 @@ char *delivery_buttons_as_text(const cJSON *record)
 	return buf_take(&lines);
 }
 
-/* NULL unless the platform can show every one. */
-static cJSON *native_buttons(const struct channel *channel, const cJSON *record)
+cJSON *delivery_buttons(const struct channel *channel, const cJSON *record)
 {
 	const cJSON *given = json_get(record, "buttons");
 	if (!channel->has_buttons || !json_first(given) || cJSON_GetArraySize(given) > BUTTONS_MAX)
@@ -89,7 +88,7 @@ static bool fits_caption(const cJSON *parts)
 cJSON *delivery_plan(const struct channel *channel, const cJSON *record, bool literal)
 {
 	const char *message = record_message(record);
-	autojson cJSON *buttons = native_buttons(channel, record);
+	autojson cJSON *buttons = delivery_buttons(channel, record);
 	autofree char *button_text = delivery_buttons_as_text(record);
 	struct markup markup = {
 	    .channel = channel->name,

@@ -15,4 +15,5 @@ bool delivery_split_caption(cJSON *delivery);
 /* The caller frees what these return. */
 cJSON *delivery_file(const struct channel *channel, const cJSON *listed, char **error);
 cJSON *delivery_file_notice(const struct channel *channel, const cJSON *listed, const char *reason);
+cJSON *delivery_buttons(const struct channel *channel, const cJSON *record); /* all, or else NULL */
 char *delivery_buttons_as_text(const cJSON *record);

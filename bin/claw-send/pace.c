@@ -9,7 +9,7 @@
 #define GROUP_A_MINUTE 14
 #define ALL_A_SECOND 15
 
-/* Telegram allows a chat 40 in 30 seconds, over all its topics. Drafts may use 28 of those. */
+/* Telegram allows a chat 40 in 30 seconds, over all its topics. */
 #define TYPING_CALLS 4
 #define TYPING_WINDOW (10 * SECOND)
 

@@ -3,33 +3,29 @@
 #include "base/text/text.h"
 #include "channel/cooldown.h"
 #include "chat.h"
+#include "delivery.h"
 #include "markup/markup.h"
 #include "pace.h"
 #include "preview_cleanup.h"
+#include "progress_text.h"
 #include "status_call.h"
 
-#define FAST_TURN (1200LL)          /* a turn that is done by then shows no preview */
-#define IDLE_TIMEOUT (10 * SECOND)  /* with no progress for so long, a preview ends */
-#define DRAFT_RENEWAL (20 * SECOND) /* a draft lasts for 30 s */
-#define ACTIVITY_UNITS 80
-#define TAIL_BYTES 16384
-
-enum method {
-	BY_DRAFTS,
-	BY_EDITS,
-	NO_PREVIEW,
-};
+#define FAST_TURN (1200LL)         /* a turn that is done by then shows no preview */
+#define SILENT_TURN (5 * SECOND)   /* nor until then does one that has only its time to show */
+#define CLOCK_GAP (10 * SECOND)    /* between edits that change nothing but the time */
+#define IDLE_TIMEOUT (10 * SECOND) /* with no progress for so long, a preview ends */
 
 struct preview {
 	const struct channel *channel;
 	char *key;
-	cJSON *route; /* a progress record without its text */
-	char *text, *activity;
-	enum method method;
+	cJSON *route;      /* a progress record without its content */
+	char *text, *work; /* the answer so far; the to-do list and the last steps */
+	long long elapsed;
+	char *shown_time;
 	struct cleanup *posted;
-	bool changed, calling, ended;
+	bool changed, calling, ended, given_up;
 	int failures;
-	long long show_after, renew_at;
+	long long show_after, clock_after;
 	struct timer typing, showing, idle;
 	LIST_ENTRY(preview) link;
 };
@@ -97,7 +93,8 @@ static void preview_free(struct preview *preview)
 	cJSON_Delete(preview->route);
 	free(preview->key);
 	free(preview->text);
-	free(preview->activity);
+	free(preview->work);
+	free(preview->shown_time);
 	free(preview);
 }
 
@@ -129,13 +126,13 @@ static void send_typing(void *context)
 
 static void handle_result(struct preview *preview, const struct call_result *result)
 {
-	bool posting = preview->method == BY_EDITS && !preview->posted;
+	bool posting = !preview->posted;
 	switch (result->kind) {
 	case RESULT_OK:
 		if (posting && result->id)
 			preview->posted = cleanup_register(preview->route, result->id);
 		else if (posting)
-			preview->method = NO_PREVIEW;
+			preview->given_up = true;
 		if (posting && !preview->ended) /* a post clears the typing indicator */
 			timer_start(&preview->typing, 0, send_typing, preview);
 		preview->show_after = clock_steady() + result->wait;
@@ -143,12 +140,11 @@ static void handle_result(struct preview *preview, const struct call_result *res
 		return;
 	case RESULT_REFUSED:
 	case RESULT_MOVED:
-		preview->method =
-		    preview->method == BY_DRAFTS && preview->channel->has_edits ? BY_EDITS : NO_PREVIEW;
+		preview->given_up = true;
 		break;
 	case RESULT_UNCERTAIN:
 		if (posting) /* it may have been posted, with an id that we lack */
-			preview->method = NO_PREVIEW;
+			preview->given_up = true;
 		/* fall through */
 	default:
 		preview->show_after = clock_steady() + clock_backoff(++preview->failures, SECOND, MINUTE);
@@ -174,7 +170,7 @@ static long long time_to_wait(const struct preview *preview)
 	long long now = clock_steady(), longest = 0;
 	long long waits[] = {
 	    preview->show_after - now,
-	    preview->changed ? 0 : preview->renew_at - now,
+	    preview->changed ? 0 : preview->clock_after - now,
 	    chat_busy_for(preview->key),
 	    pace_preview_wait(preview->key, json_true(preview->route, "group")),
 	};
@@ -186,8 +182,9 @@ static long long time_to_wait(const struct preview *preview)
 static void show(void *context)
 {
 	struct preview *preview = context;
-	bool drafting = preview->method == BY_DRAFTS;
-	if (preview->calling || preview->method == NO_PREVIEW || (!preview->changed && !drafting))
+	autofree char *time = clock_span(preview->elapsed);
+	if (preview->calling || preview->given_up ||
+	    (!preview->changed && text_equal(time, preview->shown_time)))
 		return;
 	long long wait = time_to_wait(preview);
 	if (wait) {
@@ -195,20 +192,18 @@ static void show(void *context)
 		return;
 	}
 
-	cJSON *part = markup_preview(&(struct markup){
-	    .channel = preview->channel->name, .markdown = preview->text, .footer = preview->activity});
+	autofree char *footer = format("%sWorking for %s", preview->work, time);
+	replace(&preview->shown_time, xstrdup(time));
 	preview->changed = false;
-	if (!part && !drafting)
-		return;
 	preview->calling = true;
-	preview->renew_at = clock_steady() + DRAFT_RENEWAL;
+	preview->clock_after = clock_steady() + CLOCK_GAP;
 	pace_count(preview->key);
-	enum action_kind by_message = preview->posted ? ACTION_EDIT : ACTION_POST;
 	status_call_start((struct status_call){
-	    .kind = drafting ? ACTION_DRAFT : by_message,
+	    .kind = preview->posted ? ACTION_EDIT : ACTION_POST,
 	    .route = preview->route,
 	    .target = preview->posted ? cleanup_message_id(preview->posted) : NULL,
-	    .part = part ? part : json_make("{text: %s}", ""), /* an empty draft has a stop button */
+	    .part = markup_preview(&(struct markup){.channel = preview->channel->name, .markdown = preview->text, .footer = footer}),
+	    .buttons = delivery_buttons(preview->channel, preview->route),
 	    .done = on_shown,
 	    .context = preview,
 	});
@@ -221,13 +216,15 @@ static struct preview *preview_new(const struct channel *channel, const cJSON *p
 	    .channel = channel,
 	    .key = chat_key(progress),
 	    .route = json_copy(progress),
-	    .method = channel->has_edits ? BY_EDITS : NO_PREVIEW,
+	    .text = xstrdup(""),
+	    .work = xstrdup(""),
+	    .given_up = !channel->has_edits,
 	    .show_after = clock_steady() + FAST_TURN,
+	    .clock_after = clock_steady() + SILENT_TURN,
 	};
-	json_set(preview->route, "message", NULL);
-	json_set(preview->route, "activity", NULL);
-	if (channel->has_drafts && !json_true(progress, "group"))
-		preview->method = BY_DRAFTS;
+	static const char *const content[] = {"message", "activity", "steps", "todo"};
+	for (size_t i = 0; i < COUNT(content); i++)
+		json_set(preview->route, content[i], NULL);
 	LIST_INSERT_HEAD(&previews, preview, link);
 	timer_start(&preview->typing, 0, send_typing, preview);
 	return preview;
@@ -238,25 +235,13 @@ static bool is_about(const struct preview *preview, const char *key, const cJSON
 	return text_equal(preview->key, key) && text_equal(turn_of(preview->route), turn_of(record));
 }
 
-/* Guesses: if the first fence names no language and a blank line follows, it closes a block. */
-static bool starts_in_code(const char *tail)
-{
-	const char *fence = strstr(tail, "\n```");
-	return fence && text_starts(fence, "\n```\n\n");
-}
-
 static void update(struct preview *preview, const cJSON *progress)
 {
-	size_t length = strlen(record_message(progress));
-	const char *tail = record_message(progress) + (length > TAIL_BYTES ? length - TAIL_BYTES : 0);
-	bool is_cut = length > TAIL_BYTES || json_number(progress, "offset");
-	char *text = format("%s%s", is_cut && starts_in_code(tail) ? "```\n" : "", tail);
-	autofree char *line = text_one_line(json_text(progress, "activity"));
-	char *activity = text_clip(line, ACTIVITY_UNITS);
-	preview->changed |=
-	    !text_equal(text, preview->text) || !text_equal(activity, preview->activity);
+	char *text = progress_answer(progress), *work = progress_work(progress);
+	preview->changed |= !text_equal(text, preview->text) || !text_equal(work, preview->work);
 	replace(&preview->text, text);
-	replace(&preview->activity, activity);
+	replace(&preview->work, work);
+	preview->elapsed = json_integer(progress, "elapsed");
 	timer_start(&preview->idle, IDLE_TIMEOUT, preview_end, preview);
 	timer_start(&preview->showing, 0, show, preview);
 }
@@ -298,10 +283,8 @@ void previews_on_reply(const cJSON *reply)
 		next = LIST_NEXT(preview, link);
 		if (is_outcome && is_about(preview, key, reply)) {
 			preview_end(preview);
-		} else if (text_equal(preview->key, key)) { /* a reply clears typing and drafts */
-			preview->renew_at = 0;
+		} else if (text_equal(preview->key, key)) { /* a reply clears typing */
 			timer_start(&preview->typing, 0, send_typing, preview);
-			timer_start(&preview->showing, 0, show, preview);
 		}
 	}
 }

@@ -1,4 +1,4 @@
-/* What a chat shows while its turn runs: typing, and the answer so far. Replies always go first. */
+/* What a chat shows while its turn runs: typing, and one message that is edited in place. */
 #pragma once
 
 #include "store/record/record.h"

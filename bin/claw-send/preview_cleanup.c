@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "chat.h"
+#include "markup/markup.h"
 #include "status_call.h"
 #include "store/settings/home.h"
 #include "store/stage/stage.h"
@@ -22,6 +23,11 @@ struct cleanup {
 
 static int untried, open_files;
 
+static bool is_reaction(const struct cleanup *cleanup)
+{
+	return json_true(cleanup->route, "waiting");
+}
+
 struct cleanup *cleanup_register(const cJSON *route, const char *message_id)
 {
 	struct cleanup *cleanup = xcalloc(sizeof *cleanup);
@@ -34,8 +40,9 @@ struct cleanup *cleanup_register(const cJSON *route, const char *message_id)
 	cleanup->path = home_path("state/previews/%s", name);
 	cleanup->lock = lock_open(cleanup->path);
 	open_files += cleanup->lock >= 0;
+	/* Synced, or after a power loss a preview would say for ever that the agent is working. */
 	if (cleanup->lock < 0 || !lock_try(cleanup->lock) ||
-	    !fd_write(cleanup->lock, json, strlen(json)))
+	    !fd_write(cleanup->lock, json, strlen(json)) || (!is_reaction(cleanup) && (fsync(cleanup->lock) || !directory_sync_parent(cleanup->path))))
 		log_warn("cannot write %s: %s", cleanup->path, strerror(errno));
 	return cleanup;
 }
@@ -57,12 +64,22 @@ static void cleanup_free(struct cleanup *cleanup)
 	free(cleanup);
 }
 
+/* For a preview that cannot be deleted, as on Telegram after two days. */
+static void mark_ended(const struct cleanup *cleanup)
+{
+	struct markup ended = {.channel = record_channel(cleanup->route), .markdown = "This turn has ended."};
+	status_call_start((struct status_call){ACTION_EDIT, cleanup->route, cleanup_message_id(cleanup),
+	                                       .part = markup_preview(&ended)});
+}
+
 static void attempt(void *context);
 
 static void on_result(void *context, const struct call_result *result)
 {
 	struct cleanup *cleanup = context;
 	enum result_kind kind = result->kind;
+	if (kind == RESULT_REFUSED && !is_reaction(cleanup))
+		mark_ended(cleanup);
 	if (kind == RESULT_OK || kind == RESULT_REFUSED || kind == RESULT_MOVED ||
 	    cleanup->tries >= TRIES_MAX)
 		cleanup_free(cleanup);
@@ -81,7 +98,7 @@ static void attempt(void *context)
 		return;
 	}
 	untried -= !cleanup->tries++;
-	enum action_kind kind = json_true(cleanup->route, "waiting") ? ACTION_UNREACT : ACTION_DELETE;
+	enum action_kind kind = is_reaction(cleanup) ? ACTION_UNREACT : ACTION_DELETE;
 	status_call_start((struct status_call){kind, cleanup->route, cleanup_message_id(cleanup),
 	                                       .done = on_result, .context = cleanup});
 }

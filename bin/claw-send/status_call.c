@@ -44,13 +44,10 @@ static void finished(struct action *action, const struct call_result *result)
 void status_call_start(struct status_call request)
 {
 	const struct channel *channel = channel_named(record_channel(request.route));
-	/* A turn has one draft, but each preview that is posted is a new message. */
-	autofree char *seed = request.kind == ACTION_DRAFT
-	                          ? xstrdup(json_text(request.route, "inReplyTo"))
-	                          : record_new_id();
+	autofree char *seed = record_new_id();
 	autofree char *nonce = text_digest("%s", seed);
-	cJSON *copies = json_make("{route: %p, part: %p, target: %s, user: %s, nonce: %s}",
-	                          json_copy(request.route), request.part, request.target,
+	cJSON *copies = json_make("{route: %p, part: %p, buttons: %p, target: %s, user: %s, nonce: %s}",
+	                          json_copy(request.route), request.part, request.buttons, request.target,
 	                          access_owner(channel->name), nonce);
 	struct call *call = xcalloc(sizeof *call);
 	*call = (struct call){.request = request, .copies = copies};
@@ -60,6 +57,7 @@ void status_call_start(struct status_call request)
 	    .chat = json_string(copies, "route.chatId"),
 	    .user = json_string(copies, "user"),
 	    .part = json_get(copies, "part"),
+	    .buttons = json_get(copies, "buttons"),
 	    .target = json_string(copies, "target"),
 	    .quiet = true,
 	    .nonce = json_string(copies, "nonce"),

@@ -30,8 +30,7 @@ enum action_kind {
 	ACTION_TYPING,  /* shows that the agent is at work */
 	ACTION_REACT,   /* marks message `target` as waiting its turn */
 	ACTION_UNREACT, /* takes that mark away */
-	ACTION_DRAFT,   /* shows `part` for a moment, and stores nothing */
-	ACTION_EDIT,    /* message `target` becomes `part` */
+	ACTION_EDIT,    /* message `target` becomes `part`, with `buttons` or else none */
 	ACTION_DELETE,  /* message `target` */
 };
 
@@ -56,7 +55,7 @@ struct channel {
 	const char *name;
 	void (*perform)(struct action *action); /* may finish it before returning */
 	long long typing_lasts; /* how long ACTION_TYPING shows, or 0 if the platform has none */
-	bool has_drafts, has_edits, has_buttons;
+	bool has_edits, has_buttons;
 	bool has_captions;      /* ACTION_UPLOAD may have a `part` too, of up to CAPTION_UNITS */
 	long long upload_limit; /* in bytes; 0 leaves it to the platform to refuse a file */
 	bool posts_once;        /* the platform drops a repeated nonce, so a retry is always safe */

@@ -122,7 +122,7 @@ static bool read_edit(cJSON *record, uint64_t fingerprint)
 	return true;
 }
 
-/* claw's own commands make no use of a quote, and must not wait for its files. */
+/* claw's own commands must not wait for a quote's files, and only /retry reads its words. */
 static void drop_quote_of_command(cJSON *record)
 {
 	struct chat_command command;
@@ -130,8 +130,11 @@ static void drop_quote_of_command(cJSON *record)
 	    !chat_command_read(record, &command) || command.ambiguous)
 		return;
 	autojson cJSON *file = command.slash ? command_find(command.name) : NULL;
-	if (file || !command.slash)
-		join_drop_quoted(record);
+	if (!file && command.slash)
+		return;
+	cJSON *quote = json_is(file, "name", "retry") ? json_copy(json_get(record, "quote")) : NULL;
+	join_drop_quoted(record);
+	json_set(record, "quote", quote);
 }
 
 enum intake intake_offer(cJSON *record)

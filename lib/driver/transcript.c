@@ -1,5 +1,6 @@
 #include "driver/transcript.h"
 
+#include "base/text/secret.h"
 #include "base/text/text.h"
 
 #include <regex.h>
@@ -80,7 +81,7 @@ const cJSON *tool_subject(const cJSON *input)
 void transcript_tool(struct transcript *transcript, const char *name, const cJSON *input)
 {
 	const cJSON *subject = tool_subject(input);
-	autofree char *detail = text_clip(subject ? subject->valuestring : "", DETAIL_UNITS);
+	autofree char *detail = secret_clip(subject ? subject->valuestring : "", DETAIL_UNITS);
 	autofree char *short_name = text_clip(name, DETAIL_UNITS);
 	transcript->emit(json_make("{type: tool, name: %s, detail: %s}", short_name, detail));
 }
@@ -88,7 +89,7 @@ void transcript_tool(struct transcript *transcript, const char *name, const cJSO
 void transcript_retry(struct transcript *transcript, const char *cause, const char *reason,
                       long long delay)
 {
-	autofree char *why = text_clip(reason, DETAIL_UNITS);
+	autofree char *why = secret_clip(reason, DETAIL_UNITS);
 	autofree char *text = format("retrying: %s", why);
 	forget_unfinished_message(transcript);
 	transcript->emit(

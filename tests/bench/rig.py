@@ -78,12 +78,12 @@ class Home:
 def exchange(fake, *texts, replies=None):
     """The seconds from saying the texts to the last reply."""
     with fake.changed:
-        wanted, began = len(fake.messages) + (replies or len(texts)), time.time()
+        wanted, began = len(fake.control_messages()) + (replies or len(texts)), time.time()
         for text in texts:
             fake.control_say(text)
-        assert fake.changed.wait_for(lambda: len(fake.messages) >= wanted, 30), "no reply"
-        assert "Send /retry" not in fake.messages[-1]["text"], fake.messages[-1]["text"]
-        return fake.messages[wanted - 1]["at"] - began
+        posted = fake.control_messages(count=wanted)
+        assert "Send /retry" not in posted[-1]["text"], posted[-1]["text"]
+        return posted[wanted - 1]["at"] - began
 
 
 def until(condition):

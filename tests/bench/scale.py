@@ -63,7 +63,7 @@ def automation():
         samples = []
         for n in range(30):
             with home.fake.changed:
-                wanted, began = len(home.fake.messages) + 1, time.time()
+                wanted, began = len(home.fake.control_messages()) + 1, time.time()
                 (home.path / f"inject/{n}.txt").write_text("hello")
                 samples.append(home.fake.control_messages(count=wanted)[-1]["at"] - began)
         home.stop()

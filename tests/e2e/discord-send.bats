@@ -87,7 +87,7 @@ setup() {
 	dc_say first && dc_say second
 	dc_calls react 1 | jq -e '.[0].status == 204'
 	dc_calls editMessage 2 | jq -e 'all(.status == 200)'
-	dc_messages everyone | jq -e '.[0] | .flags == 4100 and (.pings | not)'
+	discord messages '{"match": "everyone", "progress": true}' | jq -e '.[0] | .flags == 4100 and (.pings | not)'
 	touch go
 	dc_hear finished 2
 	dc_calls deleteMessage 1 | jq -e '.[0].status == 204'

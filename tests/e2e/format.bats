@@ -10,8 +10,8 @@ send() {
 	say hi '{chat: -100}'
 	run -0 node "$TESTS/clients/grammy-sending.mjs" "$TELEGRAM" "$TOKEN"
 	same "$(grep ': ok$' <<<"$output" | cut -d: -f1 | paste -sd ' ')" \
-		'entity topic button eyes draft edit delete document'
-	same "$(grep -c 'Bad Request' <<<"$output")" 12
+		'entity topic button eyes edit delete document'
+	same "$(grep -c 'Bad Request' <<<"$output")" 11
 }
 
 @test "claw-format prints the parts that claw-send sends, and Telegram takes them" {

@@ -43,8 +43,9 @@ methods() {
 	telegram calls | jq -r 'map(.method) | unique | join(" ")'
 }
 
-none_quiet() {
-	telegram messages | jq -e 'all(.quiet | not)'
+# on_screen: the progress messages too.
+on_screen() {
+	telegram messages '{"progress": true}'
 }
 
 forgotten() {
@@ -52,7 +53,7 @@ forgotten() {
 }
 
 shows() {
-	same "$(posted)" "$1"
+	same "$(on_screen | jq -r '.[].text | split("\n")[0]')" "$1"
 }
 
 @test "a fast turn shows typing and no preview, even if its progress comes late" {
@@ -65,50 +66,59 @@ shows() {
 	printf '%s\n' "$late" "$final" "$late" >&7
 	hear final
 	record telegram slow '{chatId: 1001, kind: "progress", inReplyTo: "m2"}' >&7
-	same "$(calls sendMessageDraft 1 | jq -r '.[0].params.text')" slow
+	same "$(calls sendProgress 1 | jq -r '.[0].params.text')" $'slow\n\nWorking for 0 s'
 	called sendChatAction 1
 }
 
-@test "a private chat gets drafts with a stop button and the tool, and typing lasts" {
+@test "a private chat's one message keeps its button through edits, and typing lasts" {
 	telegram budgets
-	progress 'So **far**' '{activity: "Bash: ls *.c *.h", threadId: 7}'
-	same "$(calls sendMessageDraft 1 | jq -c '.[0].params | [.can_stop, .message_thread_id]')" '[true,7]'
-	contains "$(telegram drafts | jq -r '.[].text')" $'\n\nBash: ls *.c *.h'
-	stream_until called sendChatAction 2
+	progress 'So **far**' '{activity: "Bash: ls *.c *.h", threadId: 7, buttons: [{label: "Stop", data: "/abort 1"}]}'
+	same "$(calls sendProgress 1 | jq -c '.[0].params | [.text, .message_thread_id]')" \
+		'["So far\n\n· Bash: ls *.c *.h\nWorking for 0 s",7]'
+	stream_until called sendChatAction 3
+	on_screen | jq -e 'length == 1 and (.[0] | (.text | startswith("word")) and .buttons[0].text == "Stop")'
 	answer final
-	hear final
-	shows final
-	calls sendMessageDraft | jq -e 'length > 1 and (map(.params.draft_id) | unique | length) == 1'
+	eventually shows final
 	telegram calls | jq -e 'all(.status == 200)'
+}
+
+@test "a long to-do list is shown around the work in hand" {
+	progress '' '{elapsed: 200000, steps: ["a", "b"], todo: [range(20) |
+		{text: "\(.)", status: (if . < 5 then "completed" elif . == 5 then "in_progress" else "pending" end)}]}'
+	same "$(calls sendProgress 1 | jq -r '.[0].params.text' | paste -sd '|')" \
+		'✓ 4 more|✓ 4|→ 5|○ 6|○ 7|○ 8|○ 9|○ 10|… 9 more||· a|· b|Working for 3 min'
+}
+
+@test "a message that cannot be deleted says that its turn has ended" {
+	telegram fault '{"method": "deleteMessage", "status": 400}'
+	progress partial '{buttons: [{label: "Stop", data: "/abort 1"}]}'
+	calls sendProgress 1
+	answer final
+	eventually shows $'This turn has ended.\nfinal'
+	on_screen | jq -e 'all(.buttons == [])'
 }
 
 @test "a group gets one quiet message, which is edited, and deleted after the answer" {
 	ROUTE=$GROUP
 	telegram budgets
 	stream_until called editMessageText 1
-	telegram messages | jq -e 'length == 1 and .[0].quiet'
+	on_screen | jq -e 'length == 1 and .[0].quiet'
 	answer final
 	eventually shows final
 	telegram calls | jq -e 'all(.status == 200) and .[-1].method == "deleteMessage"'
 	eventually forgotten
 }
 
-@test "where drafts are refused, edits take over" {
-	telegram fault '{"method": "sendMessageDraft", "status": 400, "times": 99}'
-	stream_until called editMessageText 1
-	same "$(calls sendMessageDraft | jq length)" 1
-}
-
 @test "a rate limit on a preview silences the chat for its time, and the answer arrives once" {
-	telegram fault '{"method": "sendMessageDraft", "status": 429, "retry_after": 5, "skip": 1}'
-	stream_until called sendMessageDraft 2
+	telegram fault '{"method": "editMessageText", "status": 429, "retry_after": 5}'
+	stream_until called editMessageText 1
 	eventually logged 'Too Many Requests'
 	progress more
 	answer 'the **whole** answer'
 	hear whole
 	telegram calls | jq -e '(map(.status) | index(429)) as $i |
 		(.[$i + 1:] | map(select(.method != "sendChatAction"))) as $later |
-		($later | map(.method)) == ["sendMessage"] and $later[0].at - .[$i].at >= 5'
+		$later[0].method == "sendMessage" and $later[0].at - .[$i].at >= 5'
 }
 
 @test "a rate limit on typing or a reaction holds up only more of the same" {
@@ -120,7 +130,7 @@ shows() {
 	calls sendChatAction 1
 	progress '' '{waiting: true, inReplyTo: "m2"}'
 	progress other '{inReplyTo: "m3"}'
-	calls sendMessageDraft 2
+	calls sendProgress 2
 	answer final
 	hear final
 	same "$(telegram calls | jq -c 'map(select(.method | test("ction")).status)')" '[429,429]'
@@ -131,15 +141,15 @@ shows() {
 	for topic in {2..25}; do
 		progress working "{threadId: $topic, inReplyTo: \"m$topic\"}"
 	done
-	calls sendMessageDraft 2
+	calls sendProgress 2
 	telegram calls | jq -e 'all(.status == 200)'
 	same "$(calls sendChatAction | jq length)" 4
 }
 
 @test "a preview that is slow to post holds up no answer, and is still deleted" {
 	ROUTE=$GROUP
-	telegram fault '{"method": "sendMessage", "delay": 3}'
-	stream_until called sendMessage 1
+	telegram fault '{"method": "sendProgress", "delay": 3}'
+	stream_until called sendProgress 1
 	answer final
 	same "$(calls deleteMessage 1 | jq '.[0].params.message_id')" 4
 	eventually shows final
@@ -148,7 +158,7 @@ shows() {
 @test "a turn that ends in silence leaves no preview, and then the sender sleeps" {
 	ROUTE=$GROUP
 	progress partial
-	hear partial
+	eventually shows partial
 	calls deleteMessage 1
 	eventually shows ''
 	[ -r "/proc/${PID[send]}/status" ] || return 0
@@ -161,7 +171,7 @@ shows() {
 @test "a sender that is stopped deletes its preview, and one that is killed leaves that to the next" {
 	ROUTE=$GROUP
 	progress first
-	hear first
+	eventually shows first
 	kill "${PID[send]}"
 	wait "${PID[send]}"
 	shows ''
@@ -189,27 +199,6 @@ shows() {
 
 @test "the end of a long answer is previewed rightly, though it begins inside a code block" {
 	progress $'x = 1\n```\n\nAll **done**' '{offset: 12000}'
-	same "$(calls sendMessageDraft 1 | jq -c '.[0].params | [.text, .entities[].type]')" \
-		'["x = 1\n\nAll done","pre","bold"]'
-}
-
-@test "behind the real runner, the stop button ends a turn, and /abort leaves no posted preview" {
-	use_command 'echo "**so far**"; sleep 60'
-	telegram renumber '{"next_id": 600000}'
-	curl -sS "$TELEGRAM/bot$TOKEN/getUpdates?offset=600000" >/dev/null # the two greetings
-	spawn receive /dev/null /dev/null claw-tg-recv -q
-	spawn run /dev/null /dev/null claw-run-agent -q
-	say work
-	draft=$(calls sendMessageDraft 1 | jq '.[0].params.draft_id')
-	telegram update "{\"stopped_message_generation\":
-		{\"chat\": {\"id\": 1001, \"type\": \"private\"}, \"draft_id\": $draft}}"
-	hear .
-	same "$(telegram drafts)" '{}'
-
-	telegram fault '{"method": "sendMessageDraft", "status": 400}'
-	say work
-	hear '^so far$'
-	say /abort
-	calls deleteMessage 1
-	eventually none_quiet
+	same "$(calls sendProgress 1 | jq -c '.[0].params | [.text, .entities[].type]')" \
+		'["x = 1\n\nAll done\n\nWorking for 0 s","pre","bold","italic"]'
 }

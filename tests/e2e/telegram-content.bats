@@ -73,13 +73,6 @@ setup() {
 	same "$(calls getFile)" '[]'
 }
 
-@test "a draft's stop button is /abort" {
-	steer update '{stopped_message_generation: {chat: {id: 666, type: "private"}, draft_id: 1}}'
-	steer update '{stopped_message_generation: {chat: {id: 1001, type: "private"}, draft_id: 1, message_thread_id: 7}}'
-	receive
-	got 'map([.message, .senderId, .threadId])' '[["/abort","1001","7"]]'
-}
-
 @test "hidden addresses, places, contacts, quotes and forwards are marked as what they are" {
 	link='[{type: "text_link", offset: 8, length: 4, url: "https://claw.test/a"}]'
 	say '😀 read this now' "{entities: $link}"

@@ -310,7 +310,7 @@ run_agent() {
 	use_command 'printf NO_; sleep 0.5; echo REPLY'
 	claw inject anything
 	same "$(posted)" 'Disk is 99% full.'
-	not contains "$(calls sendMessage)$(calls sendMessageDraft)" NO_
+	not contains "$(calls sendMessage)$(calls sendProgress)$(calls editMessageText)" NO_
 }
 
 @test "the daily cap holds work back with one notice, keeps it, and spares the owner" {

@@ -45,6 +45,9 @@ class Service:
         """The platform's own form of fault["status"]."""
         raise NotImplementedError
 
+    def is_progress(self, message):
+        return message.get("quiet")
+
     def call(self, request, method, params, perform):
         """Journals one API call and performs it, unless a fault is due."""
         entry = {"method": method, "params": params, "at": time.time(),
@@ -99,10 +102,15 @@ class Service:
     def control_heal(self):
         self.faults.clear()
 
-    def control_messages(self, match="", count=0, chat=None, timeout=30):
-        """Waits until `count` posted messages match, and returns all that do."""
-        return self.wait(lambda: [m for m in self.messages if re.search(match, m["text"], re.S)
-                                  and chat in (None, m["chat"])], count, timeout)
+    def control_messages(self, match="", count=0, chat=None, progress=False, timeout=30):
+        """Waits until `count` posted messages match, and returns all that do.
+
+        Whether a turn gets a progress message depends on its speed, so those must be asked for.
+        """
+        return self.wait(lambda: [m for m in self.messages
+                                  if (not match or re.search(match, m["text"], re.S))
+                                  and chat in (None, m["chat"])
+                                  and (progress or not self.is_progress(m))], count, timeout)
 
     def control_calls(self, method=None, count=0, timeout=30):
         return self.wait(lambda: [c for c in self.calls if method in (None, c["method"])],

@@ -152,10 +152,10 @@ export const left = {
     update.guest_message update.inline_query update.chosen_inline_result update.shipping_query
     update.pre_checkout_query update.purchased_paid_media update.managed_bot update.subscription`,
   "taken, with tests of their own": `update.update_id update.message update.edited_message
-    update.callback_query update.stopped_message_generation`,
+    update.callback_query`,
   "no message": `update.message_reaction update.message_reaction_count update.poll
     update.poll_answer update.my_chat_member update.chat_member update.chat_join_request
-    update.chat_boost update.removed_chat_boost`,
+    update.chat_boost update.removed_chat_boost update.stopped_message_generation`,
 };
 
 export const lastMessage = { text: `/last ${WORD}`, document: file };

@@ -152,7 +152,7 @@ class Life:
             self.running[FILTER[0]].terminate()  # sed would not notice until its next line
 
     def parts(self):
-        return [part for message in self.fake.messages
+        return [part for message in self.fake.messages if not self.fake.is_progress(message)
                 for part in re.findall(r"#(m[\d.]+)", held_back(self.home, message["text"]))]
 
     def unfinished(self):

@@ -31,7 +31,7 @@ class Channel:
         pass
 
     def is_preview(self, message):
-        return False
+        return self.fake.is_progress(message)
 
 
 class Telegram(Channel):
@@ -57,9 +57,6 @@ class Discord(Channel):
         """On its first start the bot hears nothing from before."""
         with self.fake.changed:
             self.fake.control_connected(120)
-
-    def is_preview(self, message):
-        return message["flags"] & 4096
 
 
 class WhatsApp(Channel):

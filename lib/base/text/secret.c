@@ -37,3 +37,9 @@ char *secret_mask(char *text)
 		secret_mask_piece(text, strlen(text));
 	return text;
 }
+
+char *secret_clip(const char *text, size_t units)
+{
+	autofree char *start = xstrndup(text, 4 * units + SECRET_MAX);
+	return text_clip(secret_mask(start), units);
+}

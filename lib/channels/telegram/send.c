@@ -96,7 +96,7 @@ static cJSON *keyboard(const cJSON *buttons)
 	return json_make("{inline_keyboard: %p}", rows);
 }
 
-static void add_text(cJSON *body, const struct action *action)
+static void add_content(cJSON *body, const struct action *action)
 {
 	const char *plain = action->plain ? json_string(action->part, "plain") : NULL;
 	json_set_string(body, action->file ? "caption" : "text",
@@ -106,17 +106,17 @@ static void add_text(cJSON *body, const struct action *action)
 		         json_copy(json_get(action->part, "entities")));
 	if (action->kind == ACTION_POST || action->kind == ACTION_EDIT)
 		json_set(body, "link_preview_options", json_make("{is_disabled: true}"));
+	if (action->buttons)
+		json_set(body, "reply_markup", keyboard(action->buttons));
 }
 
 static void add_message(cJSON *body, const struct action *action)
 {
 	cJSON *reply_to = id_as_number(action->reply_to);
-	add_text(body, action);
+	add_content(body, action);
 	if (reply_to)
 		json_set(body, "reply_parameters",
 		         json_make("{message_id: %p, allow_sending_without_reply: true}", reply_to));
-	if (action->buttons)
-		json_set(body, "reply_markup", keyboard(action->buttons));
 	if (action->quiet)
 		json_set(body, "disable_notification", cJSON_CreateTrue());
 }
@@ -155,13 +155,8 @@ static const char *compose(cJSON *body, const struct action *action)
 	case ACTION_UNREACT:
 		json_set(body, "reaction", cJSON_CreateArray());
 		return "setMessageReaction";
-	case ACTION_DRAFT:
-		add_text(body, action);
-		json_set_number(body, "draft_id", (double)(text_hash(action->nonce) % INT32_MAX + 1));
-		json_set(body, "can_stop", cJSON_CreateTrue());
-		return "sendMessageDraft";
 	case ACTION_EDIT:
-		add_text(body, action);
+		add_content(body, action);
 		return "editMessageText";
 	case ACTION_DELETE:
 		return "deleteMessage";
@@ -193,11 +188,11 @@ static void perform(struct action *action)
 		              action);
 }
 
+/* No sendMessageDraft: while a draft shows, the Android app cannot send, not even /steer. */
 const struct channel telegram = {
     .name = TELEGRAM,
     .perform = perform,
     .typing_lasts = 5 * SECOND,
-    .has_drafts = true,
     .has_edits = true,
     .has_buttons = true,
     .has_captions = true,

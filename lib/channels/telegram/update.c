@@ -7,7 +7,7 @@
 
 cJSON *telegram_wanted_updates(void)
 {
-	return json_make("[message, edited_message, callback_query, stopped_message_generation]");
+	return json_make("[message, edited_message, callback_query]");
 }
 
 /* A record with no content yet, from `person` in the chat of `origin`. NULL if an id is missing. */
@@ -21,7 +21,7 @@ static cJSON *new_record(const cJSON *origin, const cJSON *person, const char *p
 	if (!chat || !sender || !unique)
 		return NULL;
 	/* A reply outside a topic has a message_thread_id too, but sending to that fails. */
-	bool in_topic = json_true(origin, "is_topic_message") || !message;
+	bool in_topic = json_true(origin, "is_topic_message");
 	autofree char *thread = in_topic ? json_id(json_get(origin, "message_thread_id")) : NULL;
 	/* The bot's id is included, because each bot numbers a chat's messages from 1. */
 	autofree char *id =
@@ -61,13 +61,6 @@ static enum intake offer_press(const cJSON *query)
 		              NULL);
 	}
 	return result;
-}
-
-/* A draft's stop button. It has no sender, but in a private chat the chat is the person. */
-static enum intake offer_stop(const cJSON *stop, const cJSON *number)
-{
-	autojson cJSON *record = new_record(stop, json_get(stop, "chat"), "stop-", number);
-	return json_true(record, "group") ? INTAKE_IGNORED : offer_button(record, "/abort");
 }
 
 /* A group that becomes a supergroup gets a new id. Both chats announce it, in either order. */
@@ -114,9 +107,5 @@ static enum intake offer_message(const cJSON *update)
 bool telegram_offer(const cJSON *update)
 {
 	const cJSON *press = json_get(update, "callback_query");
-	const cJSON *stop = json_get(update, "stopped_message_generation");
-	enum intake result = press  ? offer_press(press)
-	                     : stop ? offer_stop(stop, json_get(update, "update_id"))
-	                            : offer_message(update);
-	return result != INTAKE_FAILED;
+	return (press ? offer_press(press) : offer_message(update)) != INTAKE_FAILED;
 }

@@ -57,16 +57,22 @@ bool failed_keep_line(const char *line, size_t length, const char *queue, const 
 	       write_failure(stem, note, queue, reason);
 }
 
-char *failed_newest(bool (*wanted)(const cJSON *failure, const void *context), const void *context)
+void failed_find(failure_test *wanted, const void *context, size_t most, struct strings *paths)
 {
 	autofree char *directory = queue_path("failed");
 	autostrings struct strings names = {0};
 	directory_list(directory, &names);
-	for (size_t i = names.count; i-- > 0;) {
+	for (size_t i = names.count; i-- > 0 && paths->count < most;) {
 		autofree char *path = format("%s/%s", directory, names.items[i]);
 		autojson cJSON *kept = text_ends(path, ".json") ? file_json(path) : NULL;
 		if (kept && wanted(kept, context))
-			return xstrdup(path);
+			strings_add(paths, path);
 	}
-	return NULL;
+}
+
+char *failed_newest(failure_test *wanted, const void *context)
+{
+	autostrings struct strings paths = {0};
+	failed_find(wanted, context, 1, &paths);
+	return paths.count ? xstrdup(paths.items[0]) : NULL;
 }

@@ -10,5 +10,8 @@ bool failed_keep(const cJSON *record, const char *queue, const char *reason);
 bool failed_keep_file(const char *path, const char *queue, const char *reason);
 bool failed_keep_line(const char *line, size_t length, const char *queue, const char *reason);
 
-/* The path of the newest failure that `wanted` accepts, or NULL. Caller frees. */
-char *failed_newest(bool (*wanted)(const cJSON *failure, const void *context), const void *context);
+typedef bool failure_test(const cJSON *failure, const void *context);
+
+/* Lists the paths of up to `most` failures that are wanted, newest first. */
+void failed_find(failure_test *wanted, const void *context, size_t most, struct strings *paths);
+char *failed_newest(failure_test *wanted, const void *context); /* or NULL; caller frees */

@@ -22,7 +22,7 @@ static const char *const other_fields[] = {"channel", "message",  "sender", "tim
 static const char *const content_fields[] = {
     "id",       "kind",     "files",   "quote",  "forwarded", "buttons",
     "progress", "delivery", "failure", "error",  "question",  "questionId",
-    "doubtful", "remote",   "amends",  "author", "joined"};
+    "doubtful", "remote",   "amends",  "author", "joined",    "first"};
 
 /*
  * Corrects the letter case of known keys: with "chatid", a reply would go to the wrong chat.
@@ -211,6 +211,11 @@ cJSON *record_new(const char *channel, const char *message)
 	autofree char *id = record_new_id();
 	return json_make("{id: %s, channel: %s, timestamp: %lld, message: %s}", id, channel,
 	                 clock_now(), message);
+}
+
+char *record_digest(const cJSON *record)
+{
+	return text_digest("%s", record_id(record));
 }
 
 char *record_chat(const cJSON *record)

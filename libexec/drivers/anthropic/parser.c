@@ -4,11 +4,87 @@
 #include "base/process/clock.h"
 #include "base/text/text.h"
 
+#define TASKS_MAX 200
+
+/* The session's to-do list by task id, as far as this process has seen it. */
+static cJSON *tasks;
+
+static void forget_tasks(void)
+{
+	cJSON_Delete(tasks);
+	tasks = NULL;
+}
+
+static void emit_todo(struct transcript *transcript, const cJSON *list, const char *text_key)
+{
+	cJSON *items = cJSON_CreateArray();
+	json_each (item, list)
+		cJSON_AddItemToArray(items, json_make("{text: %s, status: %s}", json_text(item, text_key),
+		                                      json_text(item, "status")));
+	transcript->emit(json_make("{type: todo, items: %p}", items));
+}
+
+/* `change` may have a subject and a status. A task from before a restart has only its id. */
+static void update_task(const char *id, const cJSON *change)
+{
+	if (!tasks)
+		tasks = cJSON_CreateObject();
+	cJSON *task = cJSON_GetObjectItemCaseSensitive(tasks, id);
+	if (json_is(change, "status", "deleted") || (!task && cJSON_GetArraySize(tasks) >= TASKS_MAX)) {
+		json_set(tasks, id, NULL);
+		return;
+	}
+	autofree char *unnamed = format("Task %s", id);
+	if (!task)
+		json_set(tasks, id, task = json_make("{subject: %s, status: pending}", unnamed));
+	if (json_string(change, "subject"))
+		json_set_string(task, "subject", json_string(change, "subject"));
+	if (json_string(change, "status"))
+		json_set_string(task, "status", json_string(change, "status"));
+}
+
+static bool all_tasks_completed(void)
+{
+	json_each (task, tasks)
+		if (!json_is(task, "status", "completed"))
+			return false;
+	return true;
+}
+
+static void parse_tool_use(struct transcript *transcript, const char *name, const cJSON *input)
+{
+	if (text_equal(name, "TodoWrite")) {
+		emit_todo(transcript, json_get(input, "todos"), "content");
+	} else if (text_equal(name, "TaskUpdate")) {
+		update_task(json_text(input, "taskId"), input);
+		emit_todo(transcript, tasks, "subject");
+	} else if (!text_equal(name, "TaskCreate")) { /* only its result has the id */
+		transcript_tool(transcript, name, input);
+	}
+}
+
+/* Of TaskCreate, TaskGet or TaskList. */
+static void parse_tool_result(struct transcript *transcript, const cJSON *result)
+{
+	const cJSON *one = json_get(result, "task"), *all = json_get(result, "tasks");
+	if (!json_string(one, "subject") && !json_string(json_first(all), "subject"))
+		return;
+	if (all || (!json_get(one, "status") && all_tasks_completed())) /* a new list begins */
+		forget_tasks();
+	if (one)
+		update_task(json_text(one, "id"), one);
+	json_each (task, all)
+		update_task(json_text(task, "id"), task);
+	emit_todo(transcript, tasks, "subject");
+}
+
 static void parse_system(struct transcript *transcript, const cJSON *line)
 {
 	/* Only init names the session: a result that refuses to resume one carries a useless new id. */
 	if (json_is(line, "subtype", "init")) {
 		transcript->busy = true;
+		if (!json_is(line, "session_id", transcript->session ? transcript->session : ""))
+			forget_tasks();
 		transcript_session(transcript, json_string(line, "session_id"));
 	} else if (json_is(line, "subtype", "compact_boundary")) {
 		transcript->usage.context = json_number(line, "compact_metadata.post_tokens");
@@ -36,7 +112,7 @@ static void parse_assistant(struct transcript *transcript, const cJSON *line)
 		if (json_is(block, "type", "text"))
 			transcript_message(transcript, json_text(block, "text"));
 		else if (json_is(block, "type", "tool_use"))
-			transcript_tool(transcript, json_text(block, "name"), json_get(block, "input"));
+			parse_tool_use(transcript, json_text(block, "name"), json_get(block, "input"));
 	}
 }
 
@@ -106,6 +182,8 @@ static void parse(struct transcript *transcript, const cJSON *line)
 		transcript_delta(transcript, json_text(line, "event.delta.text"));
 	else if (text_equal(type, "assistant"))
 		parse_assistant(transcript, line);
+	else if (text_equal(type, "user"))
+		parse_tool_result(transcript, json_get(line, "tool_use_result"));
 	else if (text_equal(type, "system"))
 		parse_system(transcript, line);
 	else if (text_equal(type, "rate_limit_event"))
@@ -116,7 +194,7 @@ static void parse(struct transcript *transcript, const cJSON *line)
 
 static const struct skippable skippable[] = {
     {"{\"type\":\"stream_event\"", NULL, true},
-    {"{\"type\":\"user\"", NULL, false},
+    {"{\"type\":\"user\"", "\"tool_use_result\":{\"task", false},
     {0},
 };
 

@@ -99,6 +99,16 @@ static void complete_turn(struct transcript *transcript, const cJSON *turn)
 		fail(transcript, json_get(turn, "error"));
 }
 
+static void parse_plan(struct transcript *transcript, const cJSON *plan)
+{
+	cJSON *items = cJSON_CreateArray();
+	json_each (step, plan) {
+		const char *status = json_is(step, "status", "inProgress") ? "in_progress" : json_text(step, "status");
+		cJSON_AddItemToArray(items, json_make("{text: %s, status: %s}", json_text(step, "step"), status));
+	}
+	transcript->emit(json_make("{type: todo, items: %p}", items));
+}
+
 static void parse_server(struct transcript *transcript, const char *method, const cJSON *params)
 {
 	if (text_equal(method, "item/agentMessage/delta")) {
@@ -110,6 +120,8 @@ static void parse_server(struct transcript *transcript, const char *method, cons
 		start_item(transcript, json_get(params, "item"));
 	} else if (text_equal(method, "item/completed")) {
 		complete_item(transcript, json_get(params, "item"));
+	} else if (text_equal(method, "turn/plan/updated")) {
+		parse_plan(transcript, json_get(params, "plan"));
 	} else if (text_equal(method, "thread/tokenUsage/updated")) {
 		count_usage(transcript, json_get(params, "tokenUsage"));
 	} else if (text_equal(method, "account/rateLimits/updated")) {

@@ -55,11 +55,11 @@ answer() {
 
 # All that the chats show now, as JSON.
 shown() {
-	fake messages '{}'
+	fake messages '{progress: true}'
 }
 
 telegram_adapt() {
-	OWNER=1001 OTHER=666 ROOM=-5 SEND=sendMessage TYPING=sendChatAction PREVIEW=sendMessageDraft
+	OWNER=1001 OTHER=666 ROOM=-5 SEND=sendMessage TYPING=sendChatAction PREVIEW=sendProgress
 }
 
 telegram_ready() {

@@ -103,6 +103,9 @@ class Discord(People, Sending, Gateway, Service):
                               "retry_after": math.ceil(seconds * 1000) / 1000},
                         {"Retry-After": math.ceil(seconds)})
 
+    def is_progress(self, message):
+        return message["flags"] & 4096
+
     def refusal(self, fault):
         status = fault["status"]
         if status == 429:

@@ -46,7 +46,9 @@ class Telegram(Updates, Webhook, Files, Sending, Service):
             result = getattr(self, "api_" + method)(request.params)
             return Response(200, {"ok": True, "result": result})
 
-        return self.call(request, method, request.params, perform)
+        # Under a name of its own, so that the counts and faults of a test do not depend on speed.
+        progress = method == "sendMessage" and request.params.get("disable_notification")
+        return self.call(request, "sendProgress" if progress else method, request.params, perform)
 
     def refusal(self, fault):
         status = fault["status"]

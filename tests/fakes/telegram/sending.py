@@ -32,9 +32,9 @@ def checked_buttons(params):
     return sum(rows, [])
 
 
-def checked_text(params, may_be_empty=False):
+def checked_text(params):
     text, entities = params.get("text", ""), structured(params, "entities", [])
-    if not text.strip() and not may_be_empty:
+    if not text.strip():
         raise bad_request("text must be non-empty")
     check_text(text)
     check_entities(text, entities)
@@ -59,8 +59,7 @@ class Sending:
         self.moved = {}
         self.topics = {}  # by chat; where a test has named none, any but 1 will do
         self.spent = None  # (time, chat) of each message, once the budgets are on
-        self.drafts = {}  # by chat
-        self.actions = []  # (time, chat) of each chat action and draft, likewise
+        self.actions = []  # (time, chat) of each chat action, likewise
 
     def limit(self, chat, seconds):
         if chat:
@@ -122,7 +121,6 @@ class Sending:
                        reply_to=reply.get("message_id"),
                        quiet=bool(structured(params, "disable_notification")))
         self.spend(chat)
-        self.drafts.pop(chat, None)
         return self.as_message(self.post(chat=chat, id=self.next_message_id(), **content))
 
     def own_message(self, chat, params, verb):
@@ -181,19 +179,6 @@ class Sending:
         self.messages.remove(self.own_message(self.open_chat(params), params, "delete"))
         return True
 
-    def api_sendMessageDraft(self, params):
-        chat = self.open_chat(params)
-        if self.chats[chat]["type"] != "private":
-            raise bad_request("TEXTDRAFT_PEER_INVALID")
-        if not int(params.get("draft_id", 0)):
-            raise bad_request("draft_id must be non-zero")
-        draft = {**checked_text(params, may_be_empty=True), "draft_id": params["draft_id"],
-                 "thread": self.open_topic(chat, params), "can_stop": params.get("can_stop")}
-        self.spend(chat)
-        self.spend_action(chat)
-        self.drafts[chat] = draft
-        return True
-
     def api_sendChatAction(self, params):
         chat = self.open_chat(params)
         self.open_topic(chat, params)
@@ -237,6 +222,3 @@ class Sending:
         """The group has become a supergroup."""
         self.moved[str(chat)] = to
         self.chats[str(to)] = {"id": to, "type": "supergroup"}
-
-    def control_drafts(self):
-        return self.drafts

@@ -6,7 +6,7 @@
 static void expect_event(cJSON *event)
 {
 	expect_json(event);
-	assert(text_in(json_text(event, "type"), "session text tool note limits done failed"));
+	assert(text_in(json_text(event, "type"), "session text tool todo note limits done failed"));
 	if (json_is(event, "type", "done"))
 		assert(text_ends(json_text(event, "text"), json_text(event, "last")));
 	cJSON_Delete(event);

@@ -1,0 +1,6 @@
+/* /retry: queues failed messages again. */
+#pragma once
+
+#include "outcome.h"
+
+item_handler retry_command;
