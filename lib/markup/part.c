@@ -123,6 +123,8 @@ size_t part_fill(struct part *part, size_t start, size_t end)
 cJSON *part_finish(struct part *part)
 {
 	close_down_to(part, 0);
+	if (part->dialect->finish)
+		part->dialect->finish(part);
 	autofree char *text = buf_take(&part->text);
 	autobuf struct buf plain = part->plain;
 	if (plain.length)

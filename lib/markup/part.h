@@ -28,6 +28,7 @@ struct part {
 	const char *verbatim_until; /* the end of a word that must be shown exactly as it is */
 	cJSON *entities;            /* styles, where they are sent beside the text */
 	size_t entity_count;
+	size_t entities_end;            /* how much of `text` they hold, where each has its own text */
 	struct buf plain;               /* the text with each link's URL written out */
 	size_t plain_copied, url_bytes; /* how much of `text` is in it, and what the URLs add */
 };
@@ -44,6 +45,7 @@ struct dialect {
 	void (*open)(struct part *part, struct span *span, const char *at);
 	void (*close)(struct part *part, const struct span *span);                    /* optional */
 	void (*before_character)(struct part *part, const char *at, unsigned styles); /* optional */
+	void (*finish)(struct part *part);                                            /* optional */
 };
 
 extern const struct dialect *const dialects[]; /* made by the Makefile; ends with NULL */

@@ -211,8 +211,24 @@ static void add_header(struct http_call *call, const char *header)
 	call->sent_headers = curl_slist_append(call->sent_headers, header);
 }
 
+static void set_fields(CURL *easy, const cJSON *fields)
+{
+	autobuf struct buf body = {0};
+	json_each (field, fields) {
+		autofree char *json = cJSON_IsString(field) ? NULL : json_print(field);
+		char *value = curl_easy_escape(easy, json ? json : field->valuestring, 0);
+		if (!value)
+			die(EX_TEMPFAIL, "out of memory");
+		buf_printf(&body, "%s=%s%s", field->string, value, field->next ? "&" : "");
+		curl_free(value);
+	}
+	curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, buf_text(&body));
+}
+
 static void set_body(struct http_call *call, const struct http_request *request)
 {
+	if (request->fields)
+		set_fields(call->easy, request->fields);
 	if (request->json) {
 		autofree char *json = json_print(request->json);
 		curl_easy_setopt(call->easy, CURLOPT_COPYPOSTFIELDS, json);

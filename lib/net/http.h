@@ -15,9 +15,10 @@ struct http_field {
 /* Nothing in it needs to outlive http_start. */
 struct http_request {
 	const char *url;
-	const char *method;            /* GET, or POST if there is a body, unless given */
-	const char *const *headers;    /* "Name: value", ending with NULL */
-	const cJSON *json;             /* a body */
+	const char *method;         /* GET, or POST if there is a body, unless given */
+	const char *const *headers; /* "Name: value", ending with NULL */
+	const cJSON *json;          /* a body */
+	const cJSON *fields; /* or this object, URL-encoded; a member that is no string goes as JSON */
 	const struct http_field *form; /* or this, ending with a NULL name */
 	const char *unix_socket;
 	long long timeout; /* for the whole call; 0 for the default of 30 seconds */

@@ -75,6 +75,8 @@ static void deliver(wslay_event_context_ptr frames, const struct wslay_event_on_
 	const struct websocket *socket = context;
 	if (whole->opcode == WSLAY_TEXT_FRAME && whole->msg_length)
 		socket->plan.message((const char *)whole->msg, whole->msg_length);
+	else if (whole->opcode == WSLAY_PING && socket->plan.pinged)
+		socket->plan.pinged();
 }
 
 static void on_ready(void *context, short events);

@@ -12,6 +12,7 @@ struct websocket_plan {
 	void (*message)(const char *text, size_t length); /* may drop the socket */
 	/* `code` is the server's close code, or 0. The socket is gone. */
 	void (*closed)(int code, const char *reason);
+	void (*pinged)(void); /* optional; the ping is answered in any case */
 	const char *user_agent;
 };
 
