@@ -1,13 +1,20 @@
+/*
+ * The cursor has a direct chat under its user, and these members of Discord's own:
+ *
+ *   people   recently admitted senders of direct messages, since a bot cannot list its direct chats
+ *   roles    by server: the bot's own role
+ *   session  the gateway's, as it was when nothing was pending
+ */
 #include "backlog.h"
 
 #include "access/identity.h"
 #include "base/log.h"
 #include "base/text/text.h"
 #include "channel/cooldown.h"
+#include "channel/cursor.h"
 #include "channel/health.h"
 #include "channel/intake.h"
 #include "channels/discord/direct.h"
-#include "cursor.h"
 #include "gateway.h"
 #include "message.h"
 
@@ -16,6 +23,7 @@
 
 #define EDITED "claw_edited" /* added to a live message that is an edit: its time */
 #define PAGE 100
+#define PEOPLE_KEPT 200
 #define LIVE_MAX 1000  /* past this, live messages are fetched like the missed ones */
 #define CALLS_APART 25 /* Discord allows 50 a second */
 #define OPENING "opening a direct chat" /* a cooldown, as Discord warns against many at once */
@@ -88,7 +96,8 @@ static bool offer(const struct chat *chat, const cJSON *message)
 	json_set(record, "edited", json_copy(json_get(message, EDITED)));
 	enum intake result = intake_offer(record);
 	if (result != INTAKE_FAILED && !chat->server)
-		cursor_note_person(chat->key, result == INTAKE_TAKEN);
+		cursor_note("people", chat->key, result == INTAKE_TAKEN ? cJSON_CreateTrue() : NULL,
+		            PEOPLE_KEPT);
 	if (result == INTAKE_TAKEN && !chat->server)
 		direct_note(chat->key, chat->channel);
 	return result != INTAKE_FAILED;
@@ -334,6 +343,9 @@ void backlog_checkpoint(void)
 {
 	if (!gateway_session() || !LIST_EMPTY(&chats) || json_first(awaited_servers))
 		return;
-	cursor_checkpoint(gateway_session(), newest);
+	bool new_session = !json_is(cursor_get("session"), "id", json_string(gateway_session(), "id"));
+	cursor_set("session", json_copy(gateway_session()), new_session);
+	if (newest)
+		cursor_advance_all(snowflake_at(newest - CURSOR_REORDER_WINDOW));
 	newest = 0;
 }

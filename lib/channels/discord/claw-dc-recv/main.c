@@ -4,16 +4,18 @@
  */
 #include "backlog.h"
 #include "base/text/text.h"
+#include "channel/cursor.h"
 #include "channel/intake.h"
 #include "channel/state.h"
 #include "channels/discord/api.h"
-#include "cursor.h"
 #include "download.h"
 #include "gateway.h"
 #include "interaction.h"
 #include "markup.h"
 #include "store/settings/settings.h"
 #include "store/stage/stage.h"
+
+#define SERVERS_MAX 2500 /* past which Discord demands shards */
 
 static const char usage[] = "usage: claw-dc-recv [-q | --no-keep]\n"
                             "Print each Discord message from an allowed sender as a record.\n\n"
@@ -46,7 +48,7 @@ static void on_server(const cJSON *server)
 	json_each (role, json_get(server, "roles")) {
 		discord_note_name(role);
 		if (json_is(role, "tags.bot_id", json_text(gateway_session(), "botId")))
-			cursor_note_role(id, json_text(role, "id"));
+			cursor_note("roles", id, cJSON_CreateString(json_text(role, "id")), SERVERS_MAX);
 	}
 	json_each (channel, json_get(server, "channels"))
 		discord_note_name(channel);
@@ -87,7 +89,7 @@ int main(int argc, char **argv)
 	stage_option(argc, argv, (struct option[]){PRODUCER_OPTIONS, {0}});
 	stage_start(DISCORD, stage_exit);
 	intake_open(DISCORD, discord_download, INTAKE_FILE_LIMIT);
-	cursor_open();
+	cursor_open(DISCORD, snowflake_at(clock_now()));
 	gateway_start(cursor_get("session"), on_event);
 	int status = loop_run();
 	cursor_save();
