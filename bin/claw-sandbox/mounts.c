@@ -271,10 +271,33 @@ char *mounts_resolve(const char *given)
 	return path;
 }
 
+/* The projects with a checkout whose desk or history lies in `path`, or NULL. Caller frees. */
+static char *projects_within(const char *path)
+{
+	struct buf found = {0};
+	autostrings struct strings names = {0};
+	workspace_list(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		autoproject struct project project = project_of(names.items[i]);
+		if (!project.desk || project.in_place)
+			continue;
+		autofree char *history = git_history_of(project.desk);
+		if (path_within(project.desk, path) || (history && path_within(history, path)))
+			buf_printf(&found, "%sthe project %s", found.length ? ", " : "", names.items[i]);
+	}
+	return found.data;
+}
+
 void mounts_add(const char *workspace, const char *given, bool writable, bool allow)
 {
 	lock_until_exit();
 	autofree char *path = mounts_resolve(given);
+	autofree char *projects = writable ? projects_within(path) : NULL;
+	if (projects)
+		die(EX_NOPERM,
+		    "the mount %s cannot be writable: it holds %s, and claw runs no Git where an agent "
+		    "can write",
+		    path, projects);
 	if (allow)
 		mounts_allow(workspace, path, writable);
 	autojson cJSON *mounts = load(workspace);

@@ -87,7 +87,8 @@ nothing_sprang() {
 @test "the host runs no Git at a desk or a remote that another workspace can write" {
 	add_project
 	turn 'echo x >x'
-	claw mount add --write --allow "$DESK"
+	mkdir -p "$STATE/../main"
+	jq -n --arg path "$DESK" '[{$path, writable: true}]' >"$STATE/../main/mounts.json"
 	run -77 app apply
 	contains "$output" 'the agent of main can write'
 
