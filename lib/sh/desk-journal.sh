@@ -7,10 +7,11 @@ JOURNAL=refs/worktree/claw-applying
 # A step that fails half-way, as on a full disk, is taken back.
 change_desk() {
 	result=$(commit "$files" "$desk_branch" "$new_head")
-	journal=$(commit "$now" applying "$now" "$result" "$(commit "$index_from" 'index before')" "$(commit "$index_to" 'index after')")
+	journal=$(commit "$now" "applying $workspace" "$now" "$result" "$(commit "$index_from" 'index before')" "$(commit "$index_to" 'index after')")
 	keep_at_desk "$journal" "^$desk_head"
 	[ -z "$concerned" ] || keep_backup "$now"
 	record_applied "$now" "$result"
+	echo "$sent_work" >"$review/applying"
 	as_owner git update-ref $JOURNAL "$journal"
 	trap '' HUP INT TERM
 	finish_applying &
@@ -21,6 +22,7 @@ change_desk() {
 	(use_desk_umask && move_files "$result" "$now")
 	[ "$index_from" = "$index_to" ] || as_owner git read-tree -i -m "$index_to" "$index_from" 2>/dev/null || true
 	as_owner git update-ref -d $JOURNAL
+	rm "$review/applying"
 	die 74 'that failed, so your checkout was put back as it was'
 }
 
@@ -46,8 +48,24 @@ finish_applying() {
 			as_owner git update-ref -m 'claw apply' HEAD "$new" "$old"
 			as_owner git update-index -q --refresh >/dev/null || true
 		fi
+		[ "$(branch_of "$journal")" != "applying $workspace" ] || finished=yes
 	fi
 	as_owner git update-ref -d $JOURNAL
+}
+
+mark_applied() {
+	snapshots mark base "$1" </dev/null
+	tell_agent 'The owner has applied your work to their own checkout.'
+	rm -f "$review/applying" "$review/agreed" "$review/unresolved"
+}
+
+# Sets $finished if it completes an /apply of this workspace's. `claw status` and `claw run` look
+# for $review/applying, which names the work.
+resume_applying() {
+	finished=
+	finish_applying
+	[ -e "$review/applying" ] || return 0
+	if [ -n "$finished" ]; then mark_applied "$(cat "$review/applying")"; else rm "$review/applying"; fi
 }
 
 keep_backup() {

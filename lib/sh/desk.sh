@@ -6,9 +6,16 @@
 . "$SHARED/trees.sh"
 # shellcheck source=lib/sh/desk-journal.sh
 . "$CLAW_PREFIX/lib/claw/desk-journal.sh"
+# shellcheck source=lib/sh/desk-programs.sh
+. "$CLAW_PREFIX/lib/claw/desk-programs.sh"
+# shellcheck source=lib/sh/desk-ignored.sh
+. "$CLAW_PREFIX/lib/claw/desk-ignored.sh"
 
 # A command may be run from one of the owner's hooks, where these name another repository.
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES
+
+# The settings after these are confine_programs', and only for the desk.
+SHARED_SETTINGS=$GIT_CONFIG_COUNT
 
 require_no_writer() {
 	writer=$("$LIBEXEC/project-info" --writers "$1")
@@ -39,7 +46,8 @@ open_desk() {
 		require_no_writer "$common"
 	fi
 	borrow_objects "$common"
-	finish_applying
+	confine_programs
+	resume_applying
 	read_desk_head
 }
 
@@ -58,6 +66,7 @@ as_owner() (
 # A command in a repository other than the desk's.
 elsewhere() (
 	unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY
+	GIT_CONFIG_COUNT=$SHARED_SETTINGS
 	"$@"
 )
 
@@ -81,7 +90,18 @@ snapshot_desk() {
 		borrow_objects "$common"
 		[ ! -f "$GIT_DIR/index" ] || cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
 	fi
+	previous=$last
 	snapshot "$desk_head" "$desk_branch"
+	withhold_ignored "$previous"
+}
+
+# entries_at FILE: passes the entries whose paths are in the file.
+entries_at() {
+	awk -F "$TAB" 'FILENAME == ARGV[1] { wanted[$0]; next } $2 in wanted' "$1" -
+}
+
+inspect() {
+	claw-sandbox -w "$workspace" --git -- /bin/sh "$SHARED/inspect" "$mode" "$@"
 }
 
 has_commit() {

@@ -10,6 +10,21 @@ record_applied() {
 		"$scratch/owners" - >>"$review/applied"
 }
 
+# record_uncommitted HEAD FILES: notes where /apply leaves work of the agent's uncommitted, with each
+# file's entry in that HEAD. The owner's edits there are mixed with it, until they commit the file.
+record_uncommitted() {
+	expected=$(merge "$(tree_of "$desk_head")" "$now" "$(tree_of "$1")") || true
+	changed_paths "$expected" "$2" >"$scratch/paths"
+	changed_entries "$2" "$(tree_of "$1")" | entries_at "$scratch/paths" | sed "s/^/$start /" >>"$review/uncommitted"
+}
+
+# The paths of $scratch/owners that hold both the owner's work and the agent's in $start. What was
+# applied since that snapshot is not in it.
+list_mixed() {
+	sed "/^$start /d; s/^[^ ]* //" "$review/uncommitted" >"$scratch/mixed" 2>/dev/null || true
+	changed_entries "$start" "$(tree_of "$start_head")" | lines_in "$scratch/mixed" | entries_at "$scratch/owners" | cut -f 2
+}
+
 # list_owners SNAPSHOT [FILE]: lists in $scratch/owners the paths of the owner's own uncommitted
 # work. A file that is just as /apply left it is the agent's, and so are the entries in FILE.
 list_owners() {
@@ -31,29 +46,31 @@ owners_share() {
 
 # replay SNAPSHOT TIP ONTO: prints the agent's commits since SNAPSHOT, up to TIP, as they are on top
 # of ONTO. What `git commit -a` swept in of the owner's uncommitted work is taken out again.
-# They keep their ids if they can. It fails if they cannot be moved or separated.
+# They keep their ids if they can. If one cannot be moved or separated, it fails, and prints those
+# before it.
 replay() (
 	old=$(head_of "$1") tip=$2 onto=$3
+	trap 'echo "$onto"' EXIT
 	is_ancestor "$old" "$tip" || exit
-	[ "$old" != "$tip" ] || { echo "$onto" && exit; }
+	[ "$old" != "$tip" ] || exit 0
 	owners=$(owners_share "$1") || exit
 	if is_ancestor "$old" "$onto" && is_ancestor "$onto" "$tip" && ! touches_owners "$tip" "$onto"; then
-		echo "$tip"
+		onto=$tip
 		exit
 	fi
 	committed=$(tree_of "$old") && target=$(tree_of "$onto") && steps=$(git rev-list --first-parent --reverse "$tip" ${old:+"^$old"} --) || exit
 	for step in $steps; do
 		tree=$(merge "$committed" "$owners" "$step") && tree=$(merge "$owners" "$target" "$tree") || exit
 		[ "$tree" != "$(tree_of "$onto")" ] || continue
-		onto=$(
+		step=$(
 			{
 				echo "tree $tree"
 				[ -z "$onto" ] || echo "parent $onto"
 				git cat-file commit "$step" | LC_ALL=C sed -E '1,/^$/{/^((author|committer|encoding) |$)/!d;}'
 			} | git hash-object -w -t commit --stdin
 		) || exit
+		onto=$step
 	done
-	echo "$onto"
 )
 
 # touches_owners TIP KNOWN: whether a commit between them changes a path in $scratch/owners.
@@ -62,11 +79,4 @@ touches_owners() {
 	git rev-list "$1" ${2:+"^$2"} -- >"$scratch/commits" &&
 		git diff-tree --stdin --root -r -c --no-commit-id --name-only <"$scratch/commits" >"$scratch/touched" || exit
 	[ -n "$(lines_in "$scratch/owners" <"$scratch/touched")" ]
-}
-
-# The markers that /apply resolve leaves have an object's id as their label.
-require_resolved() {
-	changed_paths "$1" "$work" -G'^<<<<<<< [0-9a-f]{40}' --diff-filter=d >"$scratch/marked"
-	[ ! -s "$scratch/marked" ] ||
-		refuse "Nothing was done, as there are still conflict markers in $(listed "$scratch/marked")."
 }

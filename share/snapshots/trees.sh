@@ -10,14 +10,18 @@
 TAB='	'
 OPERATIONS='MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD rebase-merge rebase-apply sequencer'
 
+override_setting() {
+	export "GIT_CONFIG_KEY_$GIT_CONFIG_COUNT=$1" "GIT_CONFIG_VALUE_$GIT_CONFIG_COUNT=$2"
+	GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1))
+}
+
 # These outrank any repository's settings. No hook runs, and all that Git writes is synced.
 export GIT_CONFIG_COUNT=0
 for pair in core.hooksPath=/dev/null core.fsmonitor=false core.fsync=committed,reference \
 	core.fsyncMethod=batch core.quotePath=false core.splitIndex=false core.safecrlf=false \
 	submodule.recurse=false merge.directoryRenames=false i18n.commitEncoding=UTF-8 \
 	log.showSignature=false maintenance.auto=false gc.autoDetach=false; do
-	export "GIT_CONFIG_KEY_$GIT_CONFIG_COUNT=${pair%=*}" "GIT_CONFIG_VALUE_$GIT_CONFIG_COUNT=${pair#*=}"
-	GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1))
+	override_setting "${pair%=*}" "${pair#*=}"
 done
 
 # commit TREE MESSAGE [PARENT...]: with a fixed author and date. An empty or repeated PARENT is skipped.

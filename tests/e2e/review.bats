@@ -126,7 +126,7 @@ mine'
 	turn 'sed -i 10s/.*/agent/ a; git add -A; git commit -qm swept; echo loose >loose'
 	echo c >"$DESK/c" && desk add c && desk commit -qm second
 	echo staged >>"$DESK/b" && desk add b
-	contains "$(app apply)" 'Applied 2 files (+2 −1), 1 commit'
+	contains "$(app apply)" 'Applied to `main`: 2 files (+2 −1), 1 commit'
 	same "$(
 		desk log --format=%s
 		desk status -s
