@@ -5,6 +5,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
+#include "driver/read_only.h"
 #include "installation.h"
 #include "login.h"
 #include "mcp_servers.h"
@@ -75,6 +76,14 @@ static void hide_if_below_another(struct view *view, const char *path)
 		view_add(view, VIEW_HIDDEN, path);
 }
 
+/* The agent keeps its sessions in its home, so that stays writable. */
+static void make_read_only(struct view *view, const char *home)
+{
+	for (size_t i = 0; i < view->count; i++)
+		if (view->entries[i].mode == VIEW_WRITE && !path_within(view->entries[i].path, home))
+			view->entries[i].mode = VIEW_READ;
+}
+
 /* Returns NULL, or why the command cannot run on this host; caller frees. */
 static char *build_view(struct sandbox *sandbox, struct view *view)
 {
@@ -107,6 +116,8 @@ static char *build_view(struct sandbox *sandbox, struct view *view)
 	char *error = installation_show(sandbox, view);
 	owner_setup_lend(sandbox, view);
 	hide_if_below_another(view, home_directory());
+	if (read_only())
+		make_read_only(view, sandbox->home);
 	view_normalize(view);
 	return error;
 }

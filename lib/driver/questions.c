@@ -14,6 +14,8 @@ struct request {
 	answer_fn *reply;
 };
 
+bool questions_ask_each_time;
+
 static struct request waiting[WAITING_MAX]; /* the user is being asked the first */
 static size_t count;
 static char *shown_id; /* of the question that the user has before them, or NULL */
@@ -46,9 +48,11 @@ static void show_next(void)
 		}
 	}
 	shown_id = format("q%lld", clock_unique_us());
-	driver_emit(json_make("{type: question, id: %s, text: %s, choices: %p, permission: %p}",
-	                      shown_id, buf_text(&text), choices,
-	                      waiting->permission ? cJSON_CreateTrue() : NULL));
+	driver_emit(json_make(
+	    "{type: question, id: %s, text: %s, choices: %p, permission: %p, multiple: %p, scope: %p}",
+	    shown_id, buf_text(&text), choices, waiting->permission ? cJSON_CreateTrue() : NULL,
+	    json_true(question, "multiSelect") ? cJSON_CreateTrue() : NULL,
+	    waiting->permission ? json_copy(json_get(question, "scope")) : NULL));
 }
 
 static void remove_request(size_t index)
@@ -78,14 +82,39 @@ void ask_questions(const cJSON *key, const cJSON *line, const cJSON *questions, 
 	ask(key, line, questions, false, reply);
 }
 
-void ask_approval(const cJSON *key, const cJSON *line, const char *text, answer_fn *reply)
+static void ask_with_scope(const cJSON *key, const cJSON *line, const char *text,
+                           const cJSON *scope, answer_fn *reply)
 {
 	if (strlen(text) > SHOWN_BYTES) {
 		reply(line, NULL, "This is too long to show to the user. Do it in smaller steps.");
 		return;
 	}
-	autojson cJSON *questions = json_make("[{question: %s, options: [Allow, Deny]}]", text);
+	autojson cJSON *questions =
+	    json_make("[{question: %s, options: [Allow, Deny], scope: %p}]", text, json_copy(scope));
 	ask(key, line, questions, true, reply);
+}
+
+void ask_approval(const cJSON *key, const cJSON *line, const char *text, answer_fn *reply)
+{
+	ask_with_scope(key, line, text, NULL, reply);
+}
+
+/* Which other requests the user may allow along with this one. Caller frees. */
+static cJSON *scope_of(const char *tool, const cJSON *input)
+{
+	autofree char *name = text_lower(xstrdup(tool));
+	const cJSON *subject = tool_subject(input);
+	if (subject && text_in(name, "edit write notebookedit")) {
+		autofree char *key = format("edit %s", subject->valuestring);
+		return json_make("{key: %s, text: %s}", key, "any edit of the same file");
+	}
+	if (!json_get(input, "command") && !text_equal(name, "shell"))
+		return json_make("{key: %s, text: %s}", tool, "any use of this tool");
+	autojson cJSON *essence = json_copy(input);
+	json_set(essence, "description", NULL);
+	json_set(essence, "timeout", NULL);
+	autofree char *printed = json_print(essence), *key = format("%s %s", tool, printed);
+	return json_make("{key: %s, text: %s}", key, "exactly this command");
 }
 
 void ask_permission(const cJSON *key, const cJSON *line, const char *tool, const cJSON *input,
@@ -97,7 +126,7 @@ void ask_permission(const cJSON *key, const cJSON *line, const char *tool, const
 	}
 	const cJSON *subject = tool_subject(input); /* what matters most goes first */
 	autobuf struct buf whole = {0};
-	buf_printf(&whole, "%s: %s", tool, subject ? subject->valuestring : "");
+	buf_printf(&whole, "%s%s%s", tool, subject ? ": " : "", subject ? subject->valuestring : "");
 	json_each (member, input) {
 		autofree char *printed = cJSON_IsString(member) ? NULL : json_print(member);
 		if (member != subject && member->string)
@@ -105,7 +134,8 @@ void ask_permission(const cJSON *key, const cJSON *line, const char *tool, const
 	}
 	autofree char *block = text_code_block(whole.data);
 	autofree char *text = format("Allow this?\n\n%s", block);
-	ask_approval(key, line, text, reply);
+	autojson cJSON *scope = questions_ask_each_time ? NULL : scope_of(tool, input);
+	ask_with_scope(key, line, text, scope, reply);
 }
 
 void questions_answer(const cJSON *answer)
@@ -120,7 +150,7 @@ void questions_answer(const cJSON *answer)
 	    cJSON_IsNumber(choice) ? label_of(cJSON_GetArrayItem(options, choice->valueint)) : NULL;
 	const char *given = chosen ? chosen : typed;
 	if (waiting->permission ? !text_equal(chosen, "Allow") : !given) {
-		autofree char *refusal = typed ? format("The user said no: %s", typed)
+		autofree char *refusal = typed ? format(REFUSED_WITH_REASON "%s", typed)
 		                               : xstrdup(chosen ? "The user said no." : NO_ANSWER);
 		waiting->reply(waiting->line, NULL, refusal);
 		remove_request(0);

@@ -6,6 +6,7 @@
 #include "driver/parts.h"
 #include "driver/provider.h"
 #include "driver/questions.h"
+#include "requests.h"
 #include "settings.h"
 #include "store/settings/settings.h"
 
@@ -19,7 +20,6 @@ extern const struct parser claude_parser;
 static cJSON *its_settings;
 static cJSON *unstarted; /* by uuid, the messages that it has not started on: true for a steer */
 static bool tracks_messages; /* this version says when it starts on a message */
-static bool planning;        /* it is in plan mode */
 
 static bool owner_passes_settings(void)
 {
@@ -169,19 +169,9 @@ static void check_login(const cJSON *reply)
 		                   json_string(account, "apiKeySource"));
 }
 
-/* It will call back before each command, and for each piece of memory after a compaction. */
 static void set_up_agent(void)
 {
-	cJSON *ids = cJSON_CreateArray();
-	for (int number = 0; number < MEMORY_PIECES; number++) {
-		autofree char *id = format("%d", number);
-		cJSON_AddItemToArray(ids, cJSON_CreateString(id));
-	}
-	control(json_make("{subtype: initialize, "
-	                  "hooks: {PreToolUse: [{matcher: Bash, hookCallbackIds: [command]}], "
-	                  "SessionStart: [{matcher: compact, hookCallbackIds: %p}]}}",
-	                  ids),
-	        NULL);
+	control(json_make("{subtype: initialize, hooks: %p}", requests_hooks()), NULL);
 	control(json_make("{subtype: apply_flag_settings, settings: %p}", claude_settings()), NULL);
 }
 
@@ -202,101 +192,6 @@ static void begin(bool fresh)
 		control(json_make("{subtype: initialize}"), check_login);
 	else
 		model_apply();
-}
-
-static void respond(const cJSON *line, cJSON *response)
-{
-	rpc_send(json_make(
-	    "{type: control_response, response: {subtype: success, request_id: %s, response: %p}}",
-	    json_text(line, "request_id"), response));
-}
-
-/* Sends no updatedInput: printing the arguments again could change them, as with large numbers. */
-static void send_decision(const cJSON *line, const cJSON *answers, const char *refusal)
-{
-	respond(line, refusal ? json_make("{behavior: deny, message: %s}", refusal)
-	                      : json_make("{behavior: allow}"));
-}
-
-static void send_answers(const cJSON *line, const cJSON *answers, const char *refusal)
-{
-	if (refusal) {
-		send_decision(line, NULL, refusal);
-		return;
-	}
-	const cJSON *questions = json_get(line, "request.input.questions");
-	cJSON *by_question = cJSON_CreateObject();
-	int index = 0;
-	json_each (question, questions)
-		json_set(by_question, json_text(question, "question"),
-		         json_copy(cJSON_GetArrayItem(answers, index++)));
-	respond(line, json_make("{behavior: allow, updatedInput: {questions: %p, answers: %p}}",
-	                        json_copy(questions), by_question));
-}
-
-/* With no plan file, the model has been told to give its plan in its reply. */
-static void show_plan(const cJSON *key, const cJSON *line)
-{
-	const char *plan = json_text(line, "request.input.plan");
-	if (text_blank(plan))
-		plan = buf_text(&agent_transcript.answer);
-	autofree char *text = format("Allow the agent to carry out this plan?\n\n%s",
-	                             text_blank(plan) ? "(It has written none.)" : plan);
-	ask_approval(key, line, text, send_decision);
-}
-
-/* Even with approvals off, it must not act before its plan is approved, or against a rule. */
-static bool needs_the_user(const cJSON *request)
-{
-	return !agent_auto_approves || json_true(request, "requires_user_interaction") ||
-	       text_in(json_text(request, "decision_reason_type"), "rule hook subcommandResults") ||
-	       json_get(request, "matched_ask_rule") ||
-	       (planning && !text_in(json_text(request, "tool_name"), "WebFetch WebSearch"));
-}
-
-/*
- * A request about a compound command does not say whether a rule caused it. So commands are allowed
- * here, in a hook, after which only those that a rule objects to still cause a request.
- */
-static void allow_command(const cJSON *line)
-{
-	bool allowed = agent_auto_approves && !json_is(line, "request.input.permission_mode", "plan");
-	respond(line, allowed ? json_make("{hookSpecificOutput: "
-	                                  "{hookEventName: PreToolUse, permissionDecision: allow}}")
-	                      : cJSON_CreateObject());
-}
-
-static void send_memory(const cJSON *line)
-{
-	int number = (int)strtol(json_text(line, "request.callback_id"), NULL, 10);
-	autofree char *piece = memory_piece(agent_memory, number);
-	respond(line,
-	        json_make("{hookSpecificOutput: {hookEventName: SessionStart, additionalContext: %s}}",
-	                  piece));
-}
-
-static void on_request(const cJSON *line)
-{
-	const cJSON *key = json_get(line, "request_id"), *request = json_get(line, "request");
-	const char *tool = json_text(request, "tool_name");
-	if (json_is(request, "callback_id", "command")) {
-		allow_command(line);
-	} else if (json_is(request, "subtype", "hook_callback")) {
-		send_memory(line);
-	} else if (!json_is(request, "subtype", "can_use_tool")) {
-		agent_report_unsupported(json_text(request, "subtype"), json_text(request, "message"));
-		rpc_send(json_make(
-		    "{type: control_response, response: {subtype: error, request_id: %p, error: %s}}",
-		    json_copy(key), "claw does not serve this request"));
-	} else if (text_equal(tool, "AskUserQuestion")) {
-		ask_questions(key, line, json_get(request, "input.questions"), send_answers);
-	} else if (text_equal(tool, "ExitPlanMode")) {
-		show_plan(key, line);
-	} else if (needs_the_user(request)) {
-		ask_permission(key, line, tool, json_get(request, "input"), send_decision);
-	} else {
-		send_decision(line, NULL, NULL);
-	}
 }
 
 static void track_message(const char *uuid, const char *state)
@@ -347,14 +242,14 @@ static void on_line(const cJSON *line)
 	const char *type = json_text(line, "type");
 	agent_responded();
 	if (text_equal(type, "system") && json_string(line, "permissionMode"))
-		planning = json_is(line, "permissionMode", "plan");
+		requests_set_planning(json_is(line, "permissionMode", "plan"));
 	if (text_equal(type, "command_lifecycle")) {
 		tracks_messages = true;
 		track_message(json_text(line, "command_uuid"), json_text(line, "state"));
 	} else if (text_equal(type, "control_response")) {
 		rpc_dispatch(json_text(line, "response.request_id"), json_get(line, "response"));
 	} else if (text_equal(type, "control_request")) {
-		on_request(line);
+		requests_serve(line);
 	} else if (text_equal(type, "control_cancel_request") && json_get(line, "request_id")) {
 		questions_withdraw(json_get(line, "request_id"));
 	} else if (text_equal(type, "result")) {

@@ -7,8 +7,10 @@
 #include "driver/background.h"
 #include "driver/parts.h"
 #include "driver/provider.h"
-#include "driver/questions.h"
+#include "driver/read_only.h"
 #include "parser.h"
+#include "requests.h"
+#include "steer.h"
 #include "workspace/project.h"
 #include "workspace/workspace.h"
 
@@ -20,8 +22,6 @@ static struct server {
 	struct timer open_again;
 	cJSON *models;   /* its list, once we have needed it */
 	bool starting;   /* the next turn to start is ours */
-	char *turn;      /* the id of the one that runs */
-	cJSON *changes;  /* edits, by item id, since the request to approve one names no file */
 	cJSON *commands; /* those that are running, by item id */
 } server;
 
@@ -68,7 +68,7 @@ static bool fail_on_error(const cJSON *reply)
 static cJSON *approval_policy(void)
 {
 	return json_make(
-	    agent_auto_approves
+	    agent_auto_approves && !read_only()
 	        ? "{granular: {rules: true, sandbox_approval: true, mcp_elicitations: true}}"
 	        : "untrusted");
 }
@@ -81,7 +81,7 @@ static cJSON *image_part(const char *type, const char *base64)
 
 static void turn_accepted(const cJSON *reply)
 {
-	if (!fail_on_error(reply) && json_is(reply, "result.turn.id", server.turn) && server.starting) {
+	if (!fail_on_error(reply) && json_is(reply, "result.turn.id", codex_turn) && server.starting) {
 		server.starting = false; /* it has joined a turn that Codex began by itself */
 		agent_run_started();
 	}
@@ -258,16 +258,15 @@ static void initialized(const cJSON *reply)
 
 static void begin(bool fresh)
 {
-	cJSON_Delete(server.changes);
+	requests_reset();
 	if (fresh) {
 		timer_stop(&server.open_again);
 		replace(&codex_thread, NULL);
 		cJSON_Delete(server.models);
 		cJSON_Delete(server.commands);
-		free(server.turn);
+		replace(&codex_turn, NULL);
 		server = (struct server){.commands = cJSON_CreateObject()};
 	}
-	server.changes = cJSON_CreateObject();
 	if (fresh)
 		call("initialize",
 		     json_make("{clientInfo: {name: claw, version: %s}, "
@@ -278,123 +277,15 @@ static void begin(bool fresh)
 		model_apply();
 }
 
-static void send_decision(const cJSON *line, const cJSON *answers, const char *refusal)
-{
-	const char *method = json_text(line, "method");
-	cJSON *result;
-	if (text_equal(method, "item/permissions/requestApproval")) {
-		result =
-		    json_make("{permissions: %p}", answers ? json_copy(json_get(line, "params.permissions"))
-		                                           : cJSON_CreateObject());
-	} else if (text_equal(method, "mcpServer/elicitation/request")) {
-		result = json_make("{action: %s, content: {}}", answers ? "accept" : "decline");
-	} else {
-		result = json_make("{decision: %s}", answers ? "accept" : "decline");
-	}
-	rpc_send(json_make("{id: %p, result: %p}", json_copy(json_get(line, "id")), result));
-}
-
-/* The request's parameters, without its ids and the wider grants that we never give. Caller frees.
- */
-static cJSON *details_of(const cJSON *params)
-{
-	static const char left_out[] =
-	    "threadId turnId itemId approvalId environmentId startedAtMs commandActions "
-	    "availableDecisions proposedExecpolicyAmendment proposedNetworkPolicyAmendments";
-	cJSON *details = cJSON_CreateObject();
-	json_each (member, params)
-		if (member->string && !text_in(member->string, left_out) && !cJSON_IsNull(member))
-			json_set(details, member->string, json_copy(member));
-	return details;
-}
-
-/* What it would not ask under "never": about a server's tool, or a command that no rule names. */
-static bool is_routine(const char *method, const cJSON *params)
-{
-	return json_is(params, "_meta.codex_approval_kind", "mcp_tool_call") ||
-	       (text_equal(method, "item/commandExecution/requestApproval") &&
-	        !json_string(params, "reason"));
-}
-
-static void on_request(const char *method, const cJSON *line)
-{
-	const cJSON *key = json_get(line, "id"), *params = json_get(line, "params");
-	autojson cJSON *details = details_of(params);
-	if (agent_auto_approves && is_routine(method, params)) {
-		autojson cJSON *answers = json_make("[Allow]");
-		send_decision(line, answers, NULL);
-	} else if (text_equal(method, "item/fileChange/requestApproval")) {
-		cJSON *changes = json_get(server.changes, json_text(params, "itemId"));
-		json_each (detail, changes ? details : NULL)
-			json_set(changes, detail->string, json_copy(detail));
-		ask_permission(key, line, "edit", changes, send_decision);
-	} else if (text_ends(method, "/requestApproval")) {
-		ask_permission(key, line, "shell", details, send_decision);
-	} else if (json_get(params, "_meta.codex_approval_kind")) {
-		autojson cJSON *input =
-		    json_make("{message: %s, arguments: %p}", json_text(params, "message"),
-		              json_copy(json_get(params, "_meta.tool_params")));
-		ask_permission(key, line, json_text(params, "serverName"), input, send_decision);
-	} else {
-		agent_report_unsupported(method, json_text(params, "message"));
-		rpc_send(json_make("{id: %p, error: {code: %d, message: %s}}", json_copy(key), -32601,
-		                   "claw does not serve this request"));
-	}
-}
-
-static void steer_with(const char *text, rpc_reply_fn *on_reply)
-{
-	agent_hold_turn();
-	call("turn/steer",
-	     json_make("{threadId: %s, expectedTurnId: %s, input: [{type: text, text: %s}]}",
-	               codex_thread, server.turn, text),
-	     on_reply);
-}
-
-static void answers_sent(const cJSON *reply)
-{
-	if (json_get(reply, "error"))
-		agent_notice("Codex had finished before your answer came. Send it again as a message.");
-	agent_release_turn();
-}
-
-/* Its newer models ask in a message and do not wait, so the answers go to them as a steer. */
-static void send_answers(const cJSON *questions, const cJSON *answers, const char *refusal)
-{
-	autobuf struct buf text = {0};
-	const cJSON *question = json_first(questions);
-	for (const cJSON *answer = json_first(answers); answer; answer = answer->next) {
-		buf_printf(&text, "%s\nAnswer: %s\n", json_text(question, "title"), answer->valuestring);
-		question = question->next;
-	}
-	if (answers)
-		steer_with(buf_text(&text), answers_sent);
-}
-
-/* Saves an edit in the form of a tool's input: a summary of its paths, and each one's diff. */
-static void keep_changes(const cJSON *item)
-{
-	cJSON *input = cJSON_CreateObject();
-	autobuf struct buf paths = {0};
-	json_each (change, json_get(item, "changes")) {
-		const char *moved = json_string(change, "kind.move_path");
-		buf_printf(&paths, "%s%s %s%s%s", paths.length ? ", " : "", json_text(change, "kind.type"),
-		           json_text(change, "path"), moved ? " and move it to " : "", moved ? moved : "");
-		json_set_string(input, json_text(change, "path"), json_text(change, "diff"));
-	}
-	json_set_string(input, "command", buf_text(&paths));
-	json_set(server.changes, json_text(item, "id"), input);
-}
-
 static void track_turn(const char *method, const cJSON *params)
 {
 	if (text_equal(method, "turn/started")) {
-		replace(&server.turn, xstrdup(json_string(params, "turn.id")));
+		replace(&codex_turn, xstrdup(json_string(params, "turn.id")));
 		if (server.starting)
 			agent_run_started();
 		server.starting = false;
 	} else if (text_equal(method, "turn/completed")) {
-		replace(&server.turn, NULL);
+		replace(&codex_turn, NULL);
 	}
 }
 
@@ -421,20 +312,13 @@ static void track_tasks(const char *method, const cJSON *params, bool of_subagen
 static void on_line(const cJSON *line)
 {
 	const char *method = json_string(line, "method");
-	const cJSON *params = json_get(line, "params"), *questions = json_get(params, "item.questions");
+	const cJSON *params = json_get(line, "params");
 	if (method && json_get(line, "id")) {
-		on_request(method, line);
+		requests_serve(method, line);
 		return;
 	}
-	if (text_equal(method, "serverRequest/resolved") && json_get(params, "requestId"))
-		questions_withdraw(json_get(params, "requestId"));
-	else if (text_equal(method, "item/started") && json_is(params, "item.type", "fileChange"))
-		keep_changes(json_get(params, "item"));
-	else if (text_equal(method, "item/completed") && json_first(questions))
-		ask_questions(json_get(params, "item.id"), questions, questions, send_answers);
-	else if (text_equal(method, "item/completed"))
-		json_set(server.changes, json_text(params, "item.id"), NULL);
-	else if (!codex_is_subagent(line))
+	requests_track(method, params);
+	if (!codex_is_subagent(line))
 		track_turn(method, params);
 	if (method)
 		track_tasks(method, params, codex_is_subagent(line));
@@ -451,7 +335,7 @@ static void steered(const cJSON *reply)
 
 static void steer(const char *text)
 {
-	steer_with(text, steered);
+	codex_steer(text, steered);
 }
 
 /* An interrupt alone leaves the turn's commands running. */
@@ -462,7 +346,7 @@ static void end_commands(const cJSON *reply)
 
 static void interrupt(void)
 {
-	call("turn/interrupt", json_make("{threadId: %s, turnId: %s}", codex_thread, server.turn),
+	call("turn/interrupt", json_make("{threadId: %s, turnId: %s}", codex_thread, codex_turn),
 	     end_commands);
 }
 

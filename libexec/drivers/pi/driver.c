@@ -6,6 +6,7 @@
 #include "driver/agent.h"
 #include "driver/parts.h"
 #include "driver/questions.h"
+#include "driver/read_only.h"
 #include "workspace/project.h"
 #include "workspace/workspace.h"
 
@@ -285,18 +286,26 @@ static void send_answer(const cJSON *line, const cJSON *answers, const char *ref
 	rpc_send(response);
 }
 
+static void decide_permission(const cJSON *line, const char *tool)
+{
+	const char *printed = json_text(line, "placeholder");
+	autojson cJSON *input = json_parse(printed, strlen(printed), NULL);
+	autojson cJSON *allowed = json_make("[Allow]");
+	bool reads = text_equal(tool, "bash") && command_only_reads(json_string(input, "command"));
+	if (read_only() && !reads)
+		send_answer(line, NULL, READ_ONLY_REFUSAL);
+	else if (agent_auto_approves)
+		send_answer(line, allowed, NULL);
+	else
+		ask_permission(json_get(line, "id"), line, tool, input, send_answer);
+}
+
 static void on_extension(const cJSON *line)
 {
 	const char *method = json_text(line, "method"), *title = json_text(line, "title");
 	const char *message = json_text(line, "message");
-	if (text_starts(title, PERMISSION_TITLE) && agent_auto_approves) {
-		autojson cJSON *answers = json_make("[Allow]");
-		send_answer(line, answers, NULL);
-	} else if (text_starts(title, PERMISSION_TITLE)) {
-		const char *printed = json_text(line, "placeholder");
-		autojson cJSON *input = json_parse(printed, strlen(printed), NULL);
-		ask_permission(json_get(line, "id"), line, title + strlen(PERMISSION_TITLE), input,
-		               send_answer);
+	if (text_starts(title, PERMISSION_TITLE)) {
+		decide_permission(line, title + strlen(PERMISSION_TITLE));
 	} else if (text_in(method, "select confirm input editor")) {
 		autofree char *text = format("%s%s%s", title, *message ? "\n\n" : "", message);
 		autojson cJSON *questions =
