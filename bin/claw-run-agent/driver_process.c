@@ -23,6 +23,7 @@ struct driver_process {
 	struct child *child;    /* NULL only while a turn is attached */
 	char *config;           /* all else that it was started with; a change calls for a restart */
 	char *id;               /* new at each start */
+	bool read_only, started_read_only;
 	char *generation;
 	int generation_fd;
 	struct turn *turn; /* or NULL */
@@ -160,8 +161,14 @@ struct driver_process *driver_process_attach(const struct session *session, bool
 		LIST_INSERT_HEAD(&drivers, driver, link);
 	}
 	driver->turn = turn;
+	driver->read_only = false;
 	timer_stop(&driver->idle);
 	return driver;
+}
+
+void driver_process_make_read_only(struct driver_process *driver)
+{
+	driver->read_only = true;
 }
 
 void driver_process_detach(struct driver_process *driver)
@@ -247,9 +254,11 @@ static bool start(struct driver_process *driver, const struct session *session, 
 	replace(&driver->id, record_new_id());
 	autofree char *id = format(DRIVER_ID_VARIABLE "=%s", driver->id);
 	driver_process_set_session(driver, session);
+	driver->started_read_only = driver->read_only;
+	char *variables[] = {workspace, id, driver->read_only ? "CLAW_READ_ONLY=1" : NULL, NULL};
 	/* It inherits the lock, so if we die in a turn, no other starts until its agent has ended. */
 	driver->child = child_start(&(struct child_plan){.argv = (char *[]){path, NULL},
-	                                                 .variables = (char *[]){workspace, id, NULL},
+	                                                 .variables = variables,
 	                                                 .keep_fd = lock,
 	                                                 .grace = DRIVER_GRACE,
 	                                                 .line = on_line,
@@ -281,7 +290,7 @@ enum readiness driver_process_prepare(struct driver_process *driver, const struc
 	if (!driver->child)
 		return start(driver, session, lock) ? DRIVER_READY : DRIVER_CANNOT_START;
 	if (!driver->child->ending && text_equal(session->ref, driver->session.ref) &&
-	    !is_outdated(driver))
+	    driver->read_only == driver->started_read_only && !is_outdated(driver))
 		return DRIVER_READY;
 	driver_process_end(driver);
 	return DRIVER_OUTDATED;

@@ -14,6 +14,9 @@ struct driver_process *driver_process_attach(const struct session *session, bool
                                              struct turn *turn);
 void driver_process_detach(struct driver_process *driver);
 
+/* The attached turn may change nothing. Call it before driver_process_prepare. */
+void driver_process_make_read_only(struct driver_process *driver);
+
 enum readiness {
 	DRIVER_READY,
 	DRIVER_OUTDATED,     /* it is being ended: prepare it again once it has exited */
