@@ -155,6 +155,7 @@ bool outcome_queue_for(struct item *item, cJSON *record)
 	autojson cJSON *substitute = record;
 	json_set(substitute, "id", NULL);
 	json_set(substitute, "doubtful", NULL);
+	json_set(substitute, "first", NULL);
 	record_give_id(substitute);
 	if (!inbox_add(substitute)) {
 		outcome_reply(item, "The message cannot be queued: %s.", strerror(errno));

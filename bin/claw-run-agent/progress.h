@@ -16,7 +16,8 @@ struct progress {
 	struct timer timer;
 };
 
-void progress_start(struct progress *progress, const cJSON *record, const char *workspace); /* keeps `record` */
+/* It keeps the pointer to the record. */
+void progress_start(struct progress *progress, const cJSON *record, const char *workspace);
 void progress_on_event(struct progress *progress, const cJSON *event);
 void progress_stop(struct progress *progress);
 

@@ -20,7 +20,8 @@
 void steps_start(struct steps *steps, const cJSON *record, const char *workspace)
 {
 	*steps = (struct steps){.started = clock_steady(), .recent = cJSON_CreateArray()};
-	if (wiring.no_keep || json_is(record, "source", "heartbeat")) /* nobody means that by "last turn" */
+	/* A heartbeat must not replace the steps of the turn that the owner last saw. */
+	if (wiring.no_keep || json_is(record, "source", "heartbeat"))
 		return;
 	autofree char *topic = session_topic(record);
 	autofree char *file = format("steps/%s", topic ? topic : "main");
@@ -68,7 +69,9 @@ void steps_set_todo(struct steps *steps, const cJSON *items)
 	for (const cJSON *item = json_first(items); item && count++ < TODO_MAX; item = item->next) {
 		autofree char *text = safe_line(json_text(item, "text"));
 		const char *status = json_text(item, "status");
-		cJSON_AddItemToArray(steps->todo, json_make("{text: %s, status: %s}", text, text_in(status, "in_progress completed") ? status : "pending"));
+		cJSON_AddItemToArray(
+		    steps->todo, json_make("{text: %s, status: %s}", text,
+		                           text_in(status, "in_progress completed") ? status : "pending"));
 	}
 	save(steps, json_make("{todo: %p}", json_copy(steps->todo)));
 }

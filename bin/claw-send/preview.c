@@ -10,9 +10,11 @@
 #include "progress_text.h"
 #include "status_call.h"
 
-#define FAST_TURN (1200LL)         /* a turn that is done by then shows no preview */
-#define SILENT_TURN (5 * SECOND)   /* nor until then does one that has only its time to show */
-#define CLOCK_GAP (10 * SECOND)    /* between edits that change nothing but the time */
+#define FAST_TURN (1200LL)       /* a turn that is done by then shows no preview */
+#define SILENT_TURN (5 * SECOND) /* nor until then does one that has only its time to show */
+#define LONG_TURN_GAP                                                                              \
+	(3 * SECOND)                /* between edits after a minute, to stay clear of flood control */
+#define CLOCK_GAP (10 * SECOND) /* between edits that change nothing but the time */
 #define IDLE_TIMEOUT (10 * SECOND) /* with no progress for so long, a preview ends */
 
 struct preview {
@@ -135,7 +137,8 @@ static void handle_result(struct preview *preview, const struct call_result *res
 			preview->given_up = true;
 		if (posting && !preview->ended) /* a post clears the typing indicator */
 			timer_start(&preview->typing, 0, send_typing, preview);
-		preview->show_after = clock_steady() + result->wait;
+		preview->show_after =
+		    clock_steady() + result->wait + (preview->elapsed > MINUTE ? LONG_TURN_GAP : 0);
 		preview->failures = 0;
 		return;
 	case RESULT_REFUSED:
@@ -202,7 +205,8 @@ static void show(void *context)
 	    .kind = preview->posted ? ACTION_EDIT : ACTION_POST,
 	    .route = preview->route,
 	    .target = preview->posted ? cleanup_message_id(preview->posted) : NULL,
-	    .part = markup_preview(&(struct markup){.channel = preview->channel->name, .markdown = preview->text, .footer = footer}),
+	    .part = markup_preview(&(struct markup){
+	        .channel = preview->channel->name, .markdown = preview->text, .footer = footer}),
 	    .buttons = delivery_buttons(preview->channel, preview->route),
 	    .done = on_shown,
 	    .context = preview,

@@ -28,6 +28,15 @@ static bool is_reaction(const struct cleanup *cleanup)
 	return json_true(cleanup->route, "waiting");
 }
 
+/* A preview's is synced, or after a power loss it would say for ever that the agent is working. */
+static bool save(const struct cleanup *cleanup)
+{
+	autofree char *json = json_print(cleanup->route);
+	return fd_write(cleanup->lock, json, strlen(json)) &&
+	       (is_reaction(cleanup) ||
+	        (!fsync(cleanup->lock) && directory_sync_parent(cleanup->path)));
+}
+
 struct cleanup *cleanup_register(const cJSON *route, const char *message_id)
 {
 	struct cleanup *cleanup = xcalloc(sizeof *cleanup);
@@ -36,13 +45,10 @@ struct cleanup *cleanup_register(const cJSON *route, const char *message_id)
 	if (wiring.no_keep || open_files >= FILES_MAX)
 		return cleanup;
 	autofree char *name = record_new_id();
-	autofree char *json = json_print(cleanup->route);
 	cleanup->path = home_path("state/previews/%s", name);
 	cleanup->lock = lock_open(cleanup->path);
 	open_files += cleanup->lock >= 0;
-	/* Synced, or after a power loss a preview would say for ever that the agent is working. */
-	if (cleanup->lock < 0 || !lock_try(cleanup->lock) ||
-	    !fd_write(cleanup->lock, json, strlen(json)) || (!is_reaction(cleanup) && (fsync(cleanup->lock) || !directory_sync_parent(cleanup->path))))
+	if (cleanup->lock < 0 || !lock_try(cleanup->lock) || !save(cleanup))
 		log_warn("cannot write %s: %s", cleanup->path, strerror(errno));
 	return cleanup;
 }
@@ -67,7 +73,8 @@ static void cleanup_free(struct cleanup *cleanup)
 /* For a preview that cannot be deleted, as on Telegram after two days. */
 static void mark_ended(const struct cleanup *cleanup)
 {
-	struct markup ended = {.channel = record_channel(cleanup->route), .markdown = "This turn has ended."};
+	struct markup ended = {.channel = record_channel(cleanup->route),
+	                       .markdown = "This turn has ended."};
 	status_call_start((struct status_call){ACTION_EDIT, cleanup->route, cleanup_message_id(cleanup),
 	                                       .part = markup_preview(&ended)});
 }

@@ -33,7 +33,8 @@ static void add_line(struct buf *lines, const char *mark, const char *text)
 static void add_todo(struct buf *lines, const cJSON *todo)
 {
 	int count = cJSON_GetArraySize(todo), finished = 0;
-	for (const cJSON *item = json_first(todo); json_is(item, "status", "completed"); item = item->next)
+	for (const cJSON *item = json_first(todo); json_is(item, "status", "completed");
+	     item = item->next)
 		finished++;
 	int first = finished - 1 < count - TODO_SHOWN ? finished - 1 : count - TODO_SHOWN;
 	if (first > 0)

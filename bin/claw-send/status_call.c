@@ -47,8 +47,8 @@ void status_call_start(struct status_call request)
 	autofree char *seed = record_new_id();
 	autofree char *nonce = text_digest("%s", seed);
 	cJSON *copies = json_make("{route: %p, part: %p, buttons: %p, target: %s, user: %s, nonce: %s}",
-	                          json_copy(request.route), request.part, request.buttons, request.target,
-	                          access_owner(channel->name), nonce);
+	                          json_copy(request.route), request.part, request.buttons,
+	                          request.target, access_owner(channel->name), nonce);
 	struct call *call = xcalloc(sizeof *call);
 	*call = (struct call){.request = request, .copies = copies};
 	call->action = (struct action){

@@ -10,7 +10,7 @@ struct status_call {
 	enum action_kind kind;
 	const cJSON *route; /* copied, like `target` */
 	const char *target;
-	cJSON *part, *buttons;                                                   /* freed by the call */
+	cJSON *part, *buttons;                                         /* freed by the call */
 	void (*done)(void *context, const struct call_result *result); /* optional; may run at once */
 	void *context;
 };

@@ -1,4 +1,4 @@
-# /help and `claw help`, and the aliases that both leave out.
+# The lists of /help and `claw help`, and the aliases that both leave out.
 load lib/common
 
 help_for() {

@@ -1,4 +1,4 @@
-# /queue, and the forms of /retry that choose among several failures.
+# The /queue command, and the forms of /retry that choose among several failures.
 load lib/common
 load lib/channels
 

@@ -103,8 +103,10 @@ static void parse_plan(struct transcript *transcript, const cJSON *plan)
 {
 	cJSON *items = cJSON_CreateArray();
 	json_each (step, plan) {
-		const char *status = json_is(step, "status", "inProgress") ? "in_progress" : json_text(step, "status");
-		cJSON_AddItemToArray(items, json_make("{text: %s, status: %s}", json_text(step, "step"), status));
+		const char *status =
+		    json_is(step, "status", "inProgress") ? "in_progress" : json_text(step, "status");
+		cJSON_AddItemToArray(items,
+		                     json_make("{text: %s, status: %s}", json_text(step, "step"), status));
 	}
 	transcript->emit(json_make("{type: todo, items: %p}", items));
 }
