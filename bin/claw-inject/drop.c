@@ -111,7 +111,7 @@ enum drop_state drop_read(struct drop *drop, const char *path, enum drop_event e
 	if (!refusal) {
 		buf_shift(&bytes, length_taken(path_base(path), &status, &bytes));
 		if (utf8_is_valid(buf_text(&bytes), bytes.length))
-			drop->record = prompt_record(&bytes, &refusal);
+			drop->record = prompt_record(&bytes, NULL, &refusal);
 		else
 			refusal = "it is not UTF-8 text";
 	}

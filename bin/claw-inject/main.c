@@ -12,6 +12,7 @@
 #include "store/settings/settings.h"
 #include "store/stage/outbox.h"
 #include "store/stage/stage.h"
+#include "workspace/workspace.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -24,12 +25,13 @@
 #define NOTHING_TO_INJECT 1
 
 static const char usage[] =
-    "usage: claw-inject [-q | --no-keep] [--once | --stdin]\n"
+    "usage: claw-inject [-q | --no-keep] [--once | --stdin [-w WORKSPACE]]\n"
     "Print each file that is dropped in the inject directory as a record.\n\n"
     "  -q, --queue  write to queue/incoming, not to stdout\n"
     "  --no-keep    keep no copy on disk\n"
     "  --once       take what is there, and exit\n"
-    "  --stdin      take stdin instead; exit 1 if it is blank\n";
+    "  --stdin      take stdin instead; exit 1 if it is blank\n"
+    "  -w NAME      with --stdin, prompt that workspace and not main\n";
 
 enum {
 	ONCE = 0x200,
@@ -179,14 +181,16 @@ static int inject_directory(bool once)
 	return loop_run();
 }
 
-static int inject_stdin(void)
+static int inject_stdin(const char *workspace)
 {
 	autobuf struct buf bytes = {0};
 	const char *refusal = NULL;
 	if (!fd_read(STDIN_FILENO, &bytes, RECORD_MESSAGE_MAX))
 		refusal = errno == EFBIG ? PROMPT_TOO_LARGE : strerror(errno);
 	stage_start("queue", stage_exit);
-	autojson cJSON *record = refusal ? NULL : prompt_record(&bytes, &refusal);
+	if (workspace)
+		workspace_require(workspace);
+	autojson cJSON *record = refusal ? NULL : prompt_record(&bytes, workspace, &refusal);
 	if (refusal)
 		die(EX_DATAERR, "cannot take the input: %s", refusal);
 	if (!record)
@@ -205,10 +209,20 @@ int main(int argc, char **argv)
 	static const struct option options[] = {PRODUCER_OPTIONS,
 	                                        {"once", no_argument, NULL, ONCE},
 	                                        {"stdin", no_argument, NULL, STDIN},
+	                                        {"workspace", required_argument, NULL, 'w'},
 	                                        {0}};
 	program_start(argv, usage);
-	int option = stage_option(argc, argv, options);
-	if (option != -1 && stage_option(argc, argv, options) != -1)
-		program_misuse("give only one of --once and --stdin");
-	return option == STDIN ? inject_stdin() : inject_directory(option == ONCE);
+	const char *workspace = NULL;
+	int mode = 0;
+	for (int option; (option = stage_option(argc, argv, options)) != -1;) {
+		if (option == 'w')
+			workspace = optarg;
+		else if (mode)
+			program_misuse("give only one of --once and --stdin");
+		else
+			mode = option;
+	}
+	if (workspace && mode != STDIN)
+		program_misuse("-w needs --stdin");
+	return mode == STDIN ? inject_stdin(workspace) : inject_directory(mode == ONCE);
 }

@@ -4,7 +4,10 @@
 #include "base/text/buf.h"
 #include "store/record/record.h"
 
-/* NULL if they are blank, or if *refusal (borrowed) says why they cannot be used. Caller frees. */
-cJSON *prompt_record(const struct buf *bytes, const char **refusal);
+/*
+ * For `workspace`, or for main if that is NULL. Returns NULL if the bytes are blank, or if *refusal
+ * (borrowed) says why they cannot be used. Caller frees.
+ */
+cJSON *prompt_record(const struct buf *bytes, const char *workspace, const char **refusal);
 
 #define PROMPT_TOO_LARGE "it is larger than the limit of 8 MiB"

@@ -139,7 +139,7 @@ static bool admit_unattended(struct item *item, const char *workspace, struct tu
 	bool readable = unattended_read_task(&task, record);
 	if (!task.fields && !json_is(record, "source", "inject"))
 		return drop_stale_run(item, !readable);
-	options->grant = authorize_unattended(record, task.fields ? task.workspace : WORKSPACE_MAIN);
+	options->grant = authorize(record);
 	return check_grant(item, &options->grant, workspace) &&
 	       (!task.fields || check_task(item, &task)) && check_daily_cap(item, &task, workspace);
 }

@@ -36,11 +36,11 @@ no_arguments() {
 	[ $# -eq 0 ] || misuse "unexpected argument '$1'"
 }
 
-# For a command that takes free text: a first word such as --file is a mistake, not a message.
+# For a command that takes free text: a first word such as --file or -x is a mistake, not a message.
 no_option() {
 	case ${1:-} in
 	*' '*) ;;
-	--[a-z]*) misuse "unknown option $1" ;;
+	--[a-z]* | -[a-zA-Z]*) misuse "unknown option $1" ;;
 	esac
 }
 
@@ -98,22 +98,26 @@ command_header() {
 
 # Sends a chat command that only the runner can carry out, and prints the reply.
 tell_runner() {
-	printf '%s' "$1" | "$LIBEXEC/send" --command ${CLAW_WORKSPACE:+"$CLAW_WORKSPACE"}
+	printf '%s' "$1" | "$LIBEXEC/send" --command ${CLAW_WORKSPACE:+-w "$CLAW_WORKSPACE"}
 }
 
 # Prints the words, with stdin in place of "-" or of none. printf is built in, so ps shows nothing.
 text_from() {
 	[ $# -gt 0 ] || set -- -
-	gap=
+	gap='' unread=true
 	for word; do
 		if [ "$word" = - ]; then
 			[ -z "$gap" ] || printf '\n\n'
 			cat
+			unread=false
 		else
 			printf '%s%s' "$gap" "$word"
 		fi
 		gap=' '
 	done
+	if $unread && [ -t 2 ] && { [ -p /dev/stdin ] || [ -f /dev/stdin ]; }; then
+		warn "stdin was not read; a '-' among the words sends it"
+	fi
 }
 
 # Runs tmux on claw's own socket. Its path is relative, as a socket's is limited to about 100 bytes.

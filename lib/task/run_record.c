@@ -130,6 +130,10 @@ char *unattended_workspace(const cJSON *record)
 {
 	autotask struct task task = {0};
 	unattended_read_task(&task, record);
+	const char *named =
+	    json_is(record, "source", "inject") ? json_string(record, "workspace") : NULL;
+	if (named && text_is_name(named))
+		return xstrdup(named);
 	return xstrdup(task.fields ? task.workspace : WORKSPACE_MAIN);
 }
 

@@ -24,7 +24,7 @@ cJSON *run_record(const struct task *task, struct run_time when, const char *pro
 
 /* Unattended work is what no person waits for: a run, or an injected prompt. */
 bool is_unattended(const cJSON *record);
-char *unattended_workspace(const cJSON *record); /* its task's, or else main */
+char *unattended_workspace(const cJSON *record); /* its task's or its own, or else main */
 
 /*
  * Reads the task that the record is a run of. The task is left with no `fields` if there is none,

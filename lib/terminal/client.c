@@ -143,12 +143,14 @@ static void run_stages(void *context)
 	stages->err.bytes = pass_on_errors;
 }
 
-void client_send(const char *text, const char *field, cJSON *value)
+void client_send(const char *text, cJSON *fields)
 {
 	autojson cJSON *record = record_new(CHANNEL_CLI, text);
 	json_set_string(record, "chatId", chat);
 	json_set_string(record, "workspace", client.workspace);
-	json_set(record, field, value);
+	json_each (field, fields)
+		json_set(record, field->string, json_copy(field));
+	cJSON_Delete(fields);
 	autofree char *incoming = queue_path("incoming");
 	autofree char *path = queue_add(incoming, record);
 	if (!path || !queue_sync(incoming))
@@ -172,7 +174,7 @@ static void interrupt(void)
 	}
 	interrupted = unanswered->child;
 	if (interrupted) /* ownTurn spares the next turn, if ours ends before this is read */
-		client_send("/abort", "ownTurn", cJSON_CreateTrue());
+		client_send("/abort", json_make("{ownTurn: true}"));
 	else if (!client.prompt)
 		status = INTERRUPTED;
 	client_prompt_if_idle();

@@ -17,7 +17,7 @@ struct client {
 
 void client_open(struct client client);
 
-/* Queues a message, with one more field unless `value` is NULL. The record owns `value`. */
-void client_send(const char *text, const char *field, cJSON *value);
+/* Queues a message, with any `fields` added to its record. It owns `fields`. */
+void client_send(const char *text, cJSON *fields);
 void client_prompt_if_idle(void);
 void client_end_input(void *context); /* the loop ends once every message is answered */

@@ -28,7 +28,7 @@ static void read_line(void *context, const char *line, size_t length)
 	if (!text)
 		log_warn("that line is too long");
 	else if (!text_blank(text))
-		client_send(text, "progress", isatty(STDOUT_FILENO) ? cJSON_CreateTrue() : NULL);
+		client_send(text, isatty(STDOUT_FILENO) ? json_make("{progress: true}") : NULL);
 	client_prompt_if_idle();
 }
 

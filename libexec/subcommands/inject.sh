@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: claw inject [--] [TEXT...]
+# usage: claw inject [-w WORKSPACE] [--] [TEXT...]
 # Prompt the agent from a script, and answer in the chat
 # Group: Automation
 #
@@ -8,6 +8,8 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
+workspace=
+case ${1:-} in -w | --workspace) workspace_option "$@" && shift 2 ;; esac
 no_option "$@"
 [ "${1:-}" != -- ] || shift
 [ $# -gt 0 ] || [ ! -t 0 ] || misuse 'give a prompt, as arguments or on stdin'
@@ -20,9 +22,9 @@ done
 
 status=0
 if [ -n "$input" ]; then
-	printf '%s\n' "$input" 2>/dev/null | text_from "$@" | claw-inject -q --stdin || status=$?
+	printf '%s\n' "$input" 2>/dev/null | text_from "$@" | claw-inject -q --stdin ${workspace:+-w "$workspace"} || status=$?
 else
-	text_from "$@" | claw-inject -q --stdin || status=$?
+	text_from "$@" | claw-inject -q --stdin ${workspace:+-w "$workspace"} || status=$?
 fi
 case $status in
 0) exec "$LIBEXEC/drain" </dev/null ;;

@@ -1,17 +1,16 @@
 #!/bin/sh
-# usage: claw send [-w WORKSPACE] [--] [TEXT...]
+# usage: claw send [-w WORKSPACE] [OPTION...] [--] [TEXT...]
 # Ask the agent, and print its answer
 # Group: Turns
 #
-# With no TEXT, or in the place of a "-", the message is read from stdin. It is never a command.
+#   --provider NAME, --model NAME  use these for this message alone
+#   --new                          use a session of its own
+#   --file PATH                    attach a file; it may be given several times
+#   --json                         print the answer, usage, session and changed files as JSON
+#   --wait                         at a usage limit, wait for the reset and do not exit 75
+#   -n                             leave stdin alone, as in a `while read` loop
+#
+# What comes on stdin follows TEXT, if it begins within 3 seconds. With no TEXT, or in the place of
+# a "-", stdin is read however long that takes. The message is never a command.
 # claw need not be running. If the turn fails, the reason goes to stderr and the status is 1.
-# shellcheck source=lib/sh/common.sh
-. "$CLAW_PREFIX/lib/claw/common.sh"
-
-workspace=
-case ${1:-} in -w | --workspace) workspace_option "$@" && shift 2 ;; esac
-no_option "$@"
-[ "${1:-}" != -- ] || shift
-[ $# -gt 0 ] || [ ! -t 0 ] || misuse 'give a message, as arguments or on stdin'
-trap : INT # the C part aborts the turn, and then says so
-text_from "$@" | "$LIBEXEC/send" ${workspace:+"$workspace"}
+exec "$CLAW_PREFIX/libexec/claw/send" "$@"
