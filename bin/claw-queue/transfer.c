@@ -46,10 +46,14 @@ static void put_record(void *context, const char *line, size_t length)
 		put->status = EX_DATAERR;
 		return;
 	}
-	record_give_id(record);
 	autofree char *name =
 	    text_equal(put->queue, "outgoing") ? queue_outgoing(record) : xstrdup(put->queue);
 	autofree char *queue = queue_path(name);
+	if (record_is_progress(record)) {
+		queue_put_progress(queue, record);
+		return;
+	}
+	record_give_id(record);
 	autofree char *path = spool_take_offer(queue, record);
 	if (!path)
 		die(EX_TEMPFAIL, "cannot commit line %zu: %s", put->line_number, strerror(errno));

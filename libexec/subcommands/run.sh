@@ -5,6 +5,8 @@
 #
 # Starts a receiver for each enabled channel, claw-inject, claw-tick, the runner and the sender,
 # wired through the queues.
+# The programs filters/incoming and filters/outgoing in claw's home, if there are any, get each
+# record on its way to the agent or to a chat: see claw(7).
 # A stage that dies is started again, unless its settings are at fault.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"

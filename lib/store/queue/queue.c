@@ -143,3 +143,20 @@ char *queue_move(const char *path, const char *directory)
 	}
 	return rename_making_parent(path, target) ? xstrdup(target) : NULL;
 }
+
+static char *progress_path(const char *queue, const char *about)
+{
+	return format("%s/new/progress-%016llx.json", queue, (unsigned long long)text_hash(about));
+}
+
+void queue_put_progress(const char *queue, const cJSON *progress)
+{
+	autofree char *path = progress_path(queue, json_text(progress, "inReplyTo"));
+	queue_write(queue, path, progress);
+}
+
+void queue_drop_progress(const char *queue, const char *about)
+{
+	autofree char *path = progress_path(queue, about);
+	unlink(path);
+}

@@ -27,3 +27,7 @@ cJSON *queue_read(const char *path, char **error);
 
 /* Renames a file into `directory`, under its own name if that is free. */
 char *queue_move(const char *path, const char *directory);
+
+/* A progress record is never synced, and replaces the last one about the same message. */
+void queue_put_progress(const char *queue, const cJSON *progress);
+void queue_drop_progress(const char *queue, const char *about); /* that message's id */

@@ -165,7 +165,7 @@ static bool reoffer(const char *dead, const char *path, cJSON *record, const cha
 		if (!write_offer(dead, path, record, strtoll(order, NULL, 10)) || !queue_sync(dead))
 			return false;
 	}
-	return wiring.queued ? pass_to_queue(path, record, order) : print_again(path, record);
+	return outbox_prints(record) ? print_again(path, record) : pass_to_queue(path, record, order);
 }
 
 static void reoffer_spool(const char *dead)

@@ -5,6 +5,7 @@
 #include "store/queue/direct.h"
 #include "store/queue/queue.h"
 #include "store/settings/manifest.h"
+#include "store/stage/filter.h"
 #include "store/stage/offer.h"
 #include "store/stage/stage.h"
 
@@ -24,6 +25,7 @@ static struct timer retry;
 static int failures;
 
 static enum bound direction;
+static bool filtered; /* with -q, records are printed all the same, to the owner's filter */
 static struct strings unsynced; /* queues */
 static struct writer output;
 static int closing_status = -1;
@@ -52,11 +54,18 @@ char *outbox_queue(const cJSON *record)
 	return queue_path(name);
 }
 
+/* What passes between a terminal and the agent is not filtered, in either direction. */
+bool outbox_prints(const cJSON *record)
+{
+	bool for_terminal = direction == BOUND_FOR_CHAT && json_is(record, "channel", CHANNEL_CLI);
+	return !wiring.queued || (filtered && !for_terminal);
+}
+
 /* A reply on a script's own channel is delivered once that script can read it. */
 bool outbox_needs_offer(const cJSON *record)
 {
 	const char *channel = record_channel(record);
-	if (direction == BOUND_FOR_AGENT || manifest_find(CHANNEL_MANIFESTS, channel))
+	if (filtered || direction == BOUND_FOR_AGENT || manifest_find(CHANNEL_MANIFESTS, channel))
 		return true;
 	return !text_equal(channel, CHANNEL_CLI) && (direct_output() || !output.open);
 }
@@ -64,8 +73,10 @@ bool outbox_needs_offer(const cJSON *record)
 void outbox_open(const char *stage, enum bound bound)
 {
 	direction = bound;
+	filtered = wiring.queued && stage_supervised() &&
+	           filter_open(bound == BOUND_FOR_AGENT ? "incoming" : "outgoing");
 	offers_open(stage);
-	if (wiring.queued)
+	if (wiring.queued && !filtered)
 		return;
 	output = (struct writer){.broken = reader_gone, .flushed = exit_if_closed};
 	writer_start(&output, STDOUT_FILENO);
@@ -79,7 +90,7 @@ static void needs_sync(const char *queue)
 
 bool outbox_add(const cJSON *record)
 {
-	if (wiring.queued) {
+	if (!outbox_prints(record)) {
 		autofree char *queue = outbox_queue(record);
 		autofree char *path = queue_add(queue, record);
 		if (path)
@@ -179,17 +190,11 @@ void outbox_commit(cJSON *record, callback *done, void *context)
 	commit_waiting(NULL);
 }
 
-static char *progress_path(const char *queue, const char *about)
-{
-	return format("%s/new/progress-%016llx.json", queue, (unsigned long long)text_hash(about));
-}
-
 void outbox_put_progress(const cJSON *progress)
 {
-	if (wiring.queued) {
+	if (!outbox_prints(progress)) {
 		autofree char *queue = outbox_queue(progress);
-		autofree char *path = progress_path(queue, json_text(progress, "inReplyTo"));
-		queue_write(queue, path, progress);
+		queue_put_progress(queue, progress);
 	} else if (!output.pending.length) { /* drop progress while the reader is behind */
 		autofree char *line = record_line(progress);
 		outbox_print(line ? line : "");
@@ -201,8 +206,7 @@ void outbox_drop_progress(const cJSON *about)
 	if (!wiring.queued)
 		return;
 	autofree char *queue = outbox_queue(about);
-	autofree char *path = progress_path(queue, record_id(about));
-	unlink(path);
+	queue_drop_progress(queue, record_id(about));
 }
 
 void outbox_close(int status)
