@@ -25,6 +25,10 @@ static void on_exited(void *context, struct child *child)
 {
 	struct turn_step *step = context;
 	autojson cJSON *printed = json_parse(buf_text(&child->output), child->output.length, NULL);
+	if (step->details && !child->status) {
+		const cJSON *changed = json_get(printed, "changed");
+		json_set(step->details, "changed", changed ? json_copy(changed) : cJSON_CreateArray());
+	}
 	if (json_string(printed, "message") && step->address) {
 		cJSON *reply = record_reply(step->address, json_string(printed, "message"));
 		json_set_string(reply, "inReplyTo", json_string(step->address, "inReplyTo"));
