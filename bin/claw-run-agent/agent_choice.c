@@ -5,6 +5,7 @@
 #include "store/settings/schema.h"
 #include "store/settings/settings.h"
 #include "task/run_record.h"
+#include "turn_command.h"
 #include "workspace/conversation.h"
 #include "workspace/session.h"
 #include "workspace/workspace.h"
@@ -89,6 +90,11 @@ struct agent_choice agent_choose(const cJSON *record, const struct grant *grant)
 	const cJSON *source = json_get(own, "provider") || json_get(own, "model") ? own : task.fields;
 	autofree char *provider = given(source, "provider"), *model = given(source, "model");
 	autofree char *topic = session_topic(record);
+	struct turn_command command = turn_command_read(record, grant->role);
+	if (*command.consulted) {
+		replace(&provider, xstrdup(command.consulted));
+		replace(&model, NULL);
+	}
 	if (provider)
 		text_lower(provider);
 	else if (model && source == task.fields)
@@ -101,7 +107,8 @@ struct agent_choice agent_choose(const cJSON *record, const struct grant *grant)
 	    text_equal(approvals, "auto") ? !sandbox_enabled() : !text_equal(approvals, "never");
 	struct agent_choice choice = {
 	    .approvals = asks ? "ask" : "never",
-	    .isolated = json_true(own, "isolated") || json_true(task.fields, "isolated"),
+	    .isolated =
+	        *command.consulted || json_true(own, "isolated") || json_true(task.fields, "isolated"),
 	};
 	agent_choose_other(&choice, record, grant, provider, model);
 	return choice;

@@ -1,6 +1,7 @@
 #include "command_job.h"
 
 #include "access/policy.h"
+#include "agent_choice.h"
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
@@ -105,6 +106,8 @@ static bool is_shell(const struct job *job)
 static long long longest_block(const struct job *job)
 {
 	autofree char *shipped = program_path("libexec/claw/commands/");
+	if (text_equal(job->command.name, "btw")) /* it affects nothing, and waits for a model */
+		return 0;
 	if (text_starts(job->path, shipped))
 		return text_equal(job->command.name, "workspace") ? HOUR : MINUTE; /* it may clone */
 	return is_shell(job) ? 300 : 3 * SECOND;
@@ -115,6 +118,7 @@ static void add_variables(const struct job *job, struct strings *variables)
 	const cJSON *record = job->item->record;
 	autofree char *prefix = program_path(".");
 	autofree char *topic = session_topic(record);
+	autochoice struct agent_choice agent = agent_choose(record, &job->grant);
 	const char *pairs[][2] = {
 	    {"PREFIX", prefix},
 	    {"WORKSPACE", job->grant.workspace},
@@ -123,10 +127,26 @@ static void add_variables(const struct job *job, struct strings *variables)
 	    {"THREAD", json_text(record, "threadId")},
 	    {"TOPIC", topic ? topic : ""},
 	    {"ROLE", job->grant.role == ROLE_OWNER ? "owner" : "guest"},
+	    {"PROVIDER", agent.provider},
+	    {"MODEL", agent.model ? agent.model : ""},
+	    {"EFFORT", agent.effort ? agent.effort : ""},
+	    {"APPROVALS", agent.approvals},
 	    {"UNSURE", job->command.ambiguous ? "yes" : ""},
 	};
 	for (size_t i = 0; i < COUNT(pairs); i++)
 		strings_take(variables, format("CLAW_%s=%s", pairs[i][0], pairs[i][1]));
+}
+
+/* A phone's keyboard turns the two hyphens of --model into a dash. */
+static void restore_hyphens(struct strings *words)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		const char *word = words->items[i];
+		const char *name =
+		    text_starts(word, "—") || text_starts(word, "–") ? word + strlen("—") : "";
+		if (*name >= 'a' && *name <= 'z')
+			replace(&words->items[i], format("--%s", name));
+	}
 }
 
 static void launch(struct job *job)
@@ -137,10 +157,12 @@ static void launch(struct job *job)
 	autostrings struct strings argv = {0};
 	autostrings struct strings variables = {0};
 	strings_add(&argv, job->path);
-	if (is_shell(job))
+	if (is_shell(job)) {
 		strings_add(&argv, job->command.name, job->command.text);
-	else
+	} else {
 		strings_split(&argv, job->command.text, TEXT_SPACE);
+		restore_hyphens(&argv);
+	}
 	add_variables(job, &variables);
 	job->child = child_start(&(struct child_plan){.argv = argv.items,
 	                                              .variables = variables.items,

@@ -11,6 +11,7 @@
 #include "store/stage/stage.h"
 #include "store/stage/supervisor.h"
 #include "turn.h"
+#include "turn_command.h"
 
 #define DIGEST_LENGTH 16
 
@@ -100,7 +101,7 @@ item_handler *control_handler(const cJSON *record, enum role role)
 	struct chat_command command;
 	if (!chat_command_read(record, &command))
 		return role == ROLE_OWNER && question_accepts(record) ? answer_by_text : NULL;
-	if (command.for_agent)
+	if (command.for_agent || turn_command_read(record, role).text)
 		return NULL;
 	autojson cJSON *file = command_find(command.name);
 	bool allowed = role == ROLE_OWNER || json_true(file, "guests");

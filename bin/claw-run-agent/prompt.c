@@ -3,9 +3,11 @@
 #include "base/file/file.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
+#include "consult.h"
 #include "store/record/attribution.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
+#include "turn_command.h"
 #include "upload.h"
 #include "workspace/beneath.h"
 #include "workspace/workspace.h"
@@ -16,13 +18,21 @@
 
 #define STALE_AFTER (2 * MINUTE) /* then the agent is told when a message was written */
 
-/* Files in the workspace's state, in which scripts leave word for the agent's next turn. */
+/* Files in the workspace's state, in which word is left for the agent's next turn. */
 static const struct {
-	const char *file, *heading;
+	const char *file, *heading; /* with no file, it is the conversation's consult_file */
 } notes[] = {
     {"shell-output", "Since your last turn the owner has run this in your workspace:"},
     {"notes", "[claw] Since your last turn:"},
+    {NULL,
+     "[claw] Since your last turn the owner has consulted another agent, and read its answer."},
 };
+
+static char *note_path(size_t i, const cJSON *record, const char *workspace)
+{
+	autofree char *file = notes[i].file ? xstrdup(notes[i].file) : consult_file(record);
+	return workspace_state(workspace, file);
+}
 
 static void add_file_line(struct buf *text, const cJSON *file, const char *saved)
 {
@@ -56,15 +66,16 @@ static void add_files(struct buf *text, cJSON *prompt, const cJSON *record, cons
 	json_set(prompt, "images", images);
 }
 
-static void add_text(cJSON *prompt, const cJSON *record, const char *workspace)
+static void add_text(cJSON *prompt, const cJSON *record, const struct grant *grant)
 {
 	autobuf struct buf text = {0};
 	attribution_add_quote(&text, record);
 	buf_puts(&text, text.length ? "\n" : "");
 	if (json_first(json_get(record, "files")))
-		add_files(&text, prompt, record, workspace);
+		add_files(&text, prompt, record, grant->workspace);
 	autobuf struct buf words = {0};
-	attribution_add_words(&words, record, record_message(record));
+	const char *after_command = turn_command_read(record, grant->role).text;
+	attribution_add_words(&words, record, after_command ? after_command : record_message(record));
 	buf_puts(&text, buf_text(&words));
 	json_set_string(prompt, "text", text.data);
 }
@@ -81,7 +92,7 @@ cJSON *prompt_new(const cJSON *record, const struct grant *grant, const struct a
 	if (compacts)
 		json_set_string(prompt, "text", command.text);
 	else
-		add_text(prompt, record, grant->workspace);
+		add_text(prompt, record, grant);
 	/* A reply that quotes someone is no command: Claude Code would act on the quote's @paths. */
 	if (compacts || (is_command && json_is(prompt, "text", record_message(record))))
 		json_set(prompt, "command", cJSON_CreateTrue());
@@ -143,10 +154,10 @@ void prompt_resend_memory(cJSON *info)
 	json_set(info, "persona", NULL);
 }
 
-static void add_notes(struct buf *context, const char *workspace)
+static void add_notes(struct buf *context, const cJSON *record, const char *workspace)
 {
 	for (size_t i = 0; i < COUNT(notes); i++) {
-		autofree char *path = workspace_state(workspace, notes[i].file), *text = file_text(path);
+		autofree char *path = note_path(i, record, workspace), *text = file_text(path);
 		if (!text)
 			continue;
 		buf_paragraph(context, notes[i].heading);
@@ -169,15 +180,18 @@ void prompt_add_context(cJSON *prompt, const cJSON *record, const struct grant *
 	autobuf struct buf context = {0};
 	add_situation(&context, record, grant);
 	add_memory(&context, json_text(prompt, "memory"), info);
-	if (!json_get(record, "source")) /* unattended work may be in a session of its own */
-		add_notes(&context, workspace);
+	/* The notes are for the conversation, and unattended work may be in a session of its own. */
+	if (*turn_command_read(record, grant->role).consulted)
+		consult_add_context(&context, record, workspace);
+	else if (!json_get(record, "source") && !json_true(record, "isolated"))
+		add_notes(&context, record, workspace);
 	json_set_string(prompt, "context", secret_mask(context.data));
 }
 
-void prompt_delivered(const cJSON *prompt, const char *workspace)
+void prompt_delivered(const cJSON *prompt, const cJSON *record, const char *workspace)
 {
 	for (size_t i = 0; i < COUNT(notes); i++) {
-		autofree char *path = workspace_state(workspace, notes[i].file), *text = file_text(path);
+		autofree char *path = note_path(i, record, workspace), *text = file_text(path);
 		/* If more has come since, the file is kept for the next turn. */
 		if (text && strstr(json_text(prompt, "context"), secret_mask(text)))
 			unlink(path);

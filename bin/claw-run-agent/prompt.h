@@ -20,4 +20,4 @@ void prompt_add_context(cJSON *prompt, const cJSON *record, const struct grant *
 void prompt_resend_memory(cJSON *info); /* in the next turn, as the agent may not have it */
 
 /* Call when the turn has been answered, so that the same shell output is not sent again. */
-void prompt_delivered(const cJSON *prompt, const char *workspace);
+void prompt_delivered(const cJSON *prompt, const cJSON *record, const char *workspace);

@@ -5,6 +5,7 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "consult.h"
 #include "driver_process.h"
 #include "lane.h"
 #include "outcome.h"
@@ -14,6 +15,7 @@
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "task/run_record.h"
+#include "turn_command.h"
 #include "turn_step.h"
 #include "unattended.h"
 #include "workspace/workspace.h"
@@ -93,6 +95,9 @@ struct turn *turn_new(struct item *item, const struct turn_options *options, int
 	    .session = session_current(grant->workspace, options->agent.provider, topic),
 	    .isolated = options->agent.isolated,
 	};
+	if (turn_command_read(item->record, grant->role).starts_afresh &&
+	    !session_switch(&turn->session, NULL))
+		log_warn("cannot save the session of %s: %s", grant->workspace, strerror(errno));
 	turn->driver = driver_process_attach(&turn->session, turn->isolated, turn);
 	turn->step = turn_step_new(turn->grant.workspace, item->record, turn);
 	STAILQ_INIT(&turn->aborts);
@@ -383,7 +388,8 @@ static void finish_answered(struct turn *turn, const cJSON *event)
 	json_set(turn->info, "failures", NULL);
 	if (answer && !json_is(turn->prompt, "type", "compact"))
 		save_answer(turn, answer);
-	prompt_delivered(turn->prompt, turn->grant.workspace);
+	prompt_delivered(turn->prompt, record, turn->grant.workspace);
+	consult_keep(record, &turn->grant, said);
 
 	autobuf struct buf text = {0};
 	buf_puts(&text, turn->session_lost ? SESSION_LOST : "");

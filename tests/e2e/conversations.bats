@@ -155,3 +155,39 @@ pid_in() {
 	say '/provider blue' && say /retry
 	hear 'red with rose' 2
 }
+
+@test "a phone's dash is read as two hyphens" {
+	claw start
+	say '/provider blue —model navy' && say '/provider red –model=rose' && say '/name a — b'
+	hear 'blue: navy' && hear 'red: rose' && hear 'called a — b'
+}
+
+@test "/new TEXT starts afresh with that text, in its place among the messages" {
+	configure '.channels.telegram.allow = ["2002"]'
+	say before && say $'/New two\nlines' && say after && say '/new guest' '{sender: 2002}'
+	claw start
+	contains "$(hear '^two')" $'two\nlines: red ruby - never new'
+	hear "^after: .* s$(pid_in $'two\nlines' | tail -n 1) "
+	not same "$(pid_in before)" "$(pid_in after)"
+	hear '^guest: .* new'
+	contains "$(claw new from the shell)" 'from the shell: red ruby - never new'
+	say '/clear the cache'
+	hear "unexpected argument 'the'"
+}
+
+@test "/consult and /btw are the owner's, and explain wrong arguments" {
+	configure '.channels.telegram.allow = ["2002"]'
+	claw start
+	say '/consult blue hello' '{sender: 2002}' && say '/btw hello' '{sender: 2002}'
+	hear 'Only the owner' 2
+	say '/consult review this' && say '/consult blue' && say /btw
+	hear 'give a provider and a question' 2
+	hear 'give a question'
+	contains "$(claw consult Blue, is it right)" 'is it right: blue - low never new'
+	contains "$(claw btw what now)" 'what now: red ruby'
+}
+
+@test "a side question's failure is told" {
+	run -1 claw btw fail
+	contains "$output" 'the agent failed: red with ruby'
+}

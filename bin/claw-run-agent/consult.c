@@ -1,0 +1,54 @@
+#include "consult.h"
+
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/text/secret.h"
+#include "base/text/text.h"
+#include "turn_command.h"
+#include "workspace/conversation.h"
+#include "workspace/session.h"
+#include "workspace/workspace.h"
+
+#define QUOTED_UNITS 30000
+
+/* In a code block, an agent's words cannot pass for claw's or the owner's. */
+static void add_quoted(struct buf *out, const char *heading, const char *text)
+{
+	autofree char *start = text_clip(text, QUOTED_UNITS), *block = text_code_block(start);
+	buf_paragraph(out, heading);
+	buf_paragraph(out, block);
+}
+
+void consult_add_context(struct buf *context, const cJSON *record, const char *workspace)
+{
+	autofree char *topic = session_topic(record);
+	autofree char *provider = conversation_setting(workspace, topic, "models.provider");
+	struct session own = session_current(workspace, provider, topic);
+	autojson cJSON *info = session_info(&own);
+	session_free(&own);
+	buf_paragraph(context, "[claw] Another agent works on these files, and you are asked for one "
+	                       "answer, which it will hear too. Change nothing.");
+	if (json_string(info, "last"))
+		add_quoted(context, "Its last answer was:", json_string(info, "last"));
+}
+
+char *consult_file(const cJSON *record)
+{
+	autofree char *topic = session_topic(record);
+	return format("consulted/%s", topic ? topic : "workspace");
+}
+
+void consult_keep(const cJSON *record, const struct grant *grant, const char *answer)
+{
+	struct turn_command command = turn_command_read(record, grant->role);
+	if (!*command.consulted)
+		return;
+	autofree char *file = consult_file(record), *path = workspace_state(grant->workspace, file);
+	autofree char *earlier = file_text(path), *heading = format("%s was asked:", command.consulted);
+	autobuf struct buf text = {0};
+	buf_puts(&text, earlier ? earlier : "");
+	add_quoted(&text, heading, command.text);
+	add_quoted(&text, "It answered:", answer);
+	if (!file_replace(path, secret_mask(text.data), FILE_SYNCED))
+		log_warn("cannot write %s: %s", path, strerror(errno));
+}
