@@ -267,7 +267,7 @@ button() {
 @test "a session command refuses words that it would ignore" {
 	claw send hello
 	before=$(claw session)
-	for line in 'delete --dry-run' 'new topic' 'name --json' 'quit later' 'last 3' 'session --all'; do
+	for line in 'delete --dry-run' 'new --topic' 'name --json' 'quit later' 'last 3' 'session --all'; do
 		# shellcheck disable=SC2086
 		run -64 claw $line
 	done
