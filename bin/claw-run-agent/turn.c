@@ -41,7 +41,8 @@ struct turn {
 	int lock;
 	cJSON *prompt;
 	struct session session;
-	cJSON *info; /* the session's, saved when the turn ends */
+	cJSON *info;   /* the session's, saved when the turn ends */
+	cJSON *answer; /* the outcome, while it waits for the list of changed files */
 	bool isolated;
 	bool prompt_sent;
 	bool session_lost; /* the agent could not resume it, so this is a second try in a new one */
@@ -169,8 +170,12 @@ static void send_prompt(struct turn *turn)
 
 static void on_session(struct turn *turn, const char *id)
 {
-	if (turn->isolated || !text_is_name(id) || text_equal(id, turn->session.ref))
+	if (!text_is_name(id) || text_equal(id, turn->session.ref))
 		return;
+	if (turn->isolated) { /* it is not saved, but a script may ask for it */
+		replace(&turn->session.ref, xstrdup(id));
+		return;
+	}
 	if (!session_started(&turn->session, id))
 		log_warn("cannot save the session of %s: %s", turn->grant.workspace, strerror(errno));
 	driver_process_set_session(turn->driver, &turn->session);
@@ -370,10 +375,31 @@ static void save_answer(struct turn *turn, const char *answer)
 	workspace_add_history(turn->grant.workspace, "agent", answer);
 }
 
+static void commit_with_changes(void *context)
+{
+	struct turn *turn = context;
+	outcome_commit(turn->item, turn->answer, free_turn, turn);
+}
+
+/* An answer waits for the step after the turn only if a script has asked for its details. */
 static void commit_answer(void *context, cJSON *outcome)
 {
 	struct turn *turn = context;
-	outcome_commit(turn->item, outcome, end_turn, turn);
+	turn->answer = outcome;
+	turn->step.details = json_get(outcome, "details");
+	if (turn->step.details)
+		turn_step_run(&turn->step, "after", commit_with_changes);
+	else
+		outcome_commit(turn->item, outcome, end_turn, turn);
+}
+
+static cJSON *details_of(const struct turn *turn, const cJSON *usage)
+{
+	if (!json_true(turn->item->record, "details"))
+		return NULL;
+	return json_make("{provider: %s, model: %s, session: %s, usage: %p}", turn->session.provider,
+	                 json_string(turn->prompt, "model"), session_id(&turn->session),
+	                 json_copy(usage));
 }
 
 static void finish_answered(struct turn *turn, const cJSON *event)
@@ -398,8 +424,9 @@ static void finish_answered(struct turn *turn, const cJSON *event)
 	clean_up(turn);
 	/* An outcome with no text sends nothing, but it does remove a preview from the chat. */
 	if (text.length || turn->progress.shown) {
-		pictures_attach(record_outcome(record, text.data), turn->grant.workspace, commit_answer,
-		                turn);
+		cJSON *outcome = record_outcome(record, text.data);
+		json_set(outcome, "details", details_of(turn, usage));
+		pictures_attach(outcome, turn->grant.workspace, commit_answer, turn);
 	} else {
 		log_info("%s: answered with silence", record_id(record));
 		outcome_none(turn->item);
