@@ -14,6 +14,12 @@
 . "$CLAW_PREFIX/lib/claw/channel.sh"
 no_arguments "$@"
 
+# An /apply that was killed has left the owner's checkout half changed.
+for mark in "$CLAW_HOME"/state/workspaces/*/review/applying; do
+	name=${mark%/review/applying}
+	[ ! -e "$mark" ] || ("$LIBEXEC/project-finish" "${name##*/}" &)
+done
+
 channels=$(setting channels.enabled)
 for name in $channels; do
 	use_channel "$name"

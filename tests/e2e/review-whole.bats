@@ -153,7 +153,7 @@ history() {
 	PATH=$PWD/bin:$PATH setsid -w claw apply -w app || true
 	contains "$(claw status)" 'problem: /apply in app was cut short'
 	cp -a "$HOME" saved
-	for next in 'app apply' 'turn true'; do
+	for next in 'app apply' 'turn true' 'claw start'; do
 		rm -rf "$HOME" && cp -a saved "$HOME"
 		$next >"said.${next#* }"
 		eventually sh -c "! claw status | grep cut.short"
