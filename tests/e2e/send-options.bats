@@ -19,7 +19,7 @@ at_terminal() {
 		contains "$output" "no workspace 'nowhere'"
 	done
 	same "$(claw send -- -w api)" '-w api'
-	same "$(claw send what does ls -l do)" 'what does ls -l do'
+	same "$(claw send explain ls -l)" 'explain ls -l'
 	same "$(claw send '- first item')" '- first item'
 }
 
