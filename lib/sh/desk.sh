@@ -91,7 +91,7 @@ snapshot_desk() {
 		[ ! -f "$GIT_DIR/index" ] || cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
 	fi
 	previous=$last
-	snapshot "$desk_head" "$desk_branch"
+	snapshot "$desk_head" "$desk_branch" 'as_owner git'
 	withhold_ignored "$previous"
 }
 

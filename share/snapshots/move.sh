@@ -14,13 +14,14 @@ keep_branch() {
 	agent_git update-ref "refs/heads/claw/kept-$(printf %.8s "$1")" "$1"
 }
 
-# move_head FROM TO: gives the agent's repository the branch and HEAD of a snapshot.
+# Gives the agent's repository the branch and HEAD of $to.
 move_head() {
-	old=$(head_of "$1") new=$(head_of "$2") branch=$(branch_of "$2")
 	if [ "$mode" = checkout ]; then
 		if [ -L .git ] || [ ! -d .git ]; then rm -f .git; fi
 		agent_git rev-parse 2>/dev/null || (unset GIT_DIR GIT_WORK_TREE && git init -q --template=)
-		for name in $OPERATIONS index.lock HEAD.lock "$branch.lock"; do rm -rf ".git/$name"; done
+		for name in $OPERATIONS index.lock HEAD.lock "$branch.lock"; do
+			[ ! -e ".git/$name" ] || rm -rf ".git/$name"
+		done
 	fi
 	[ -z "$new" ] || give_to_agent "$new"
 	# No snapshot holds the commits of a branch that was not checked out.
@@ -38,9 +39,11 @@ move_head() {
 
 # In place, only those entries are reset that hold what is being taken away. The owner's stay.
 move_index() {
-	old=$(tree_of "$(head_of "$1")") new=$(tree_of "$(head_of "$2")")
+	old=${old:-$(tree_of)} new=${new:-$(tree_of)}
 	if [ "$mode" = checkout ]; then
 		with_index_here diff-index --cached --quiet "$new" -- || with_index_here read-tree --reset "$new"
+		changed_paths "$new" "$2" --diff-filter=A >"$scratch/added"
+		[ ! -s "$scratch/added" ] || stage_ignored with_index_here <"$scratch/added"
 		follow_gitlinks "$1" "$2"
 		return
 	fi
@@ -58,14 +61,16 @@ may_move_head() {
 	[ "$mode" = in-place ] || return 0
 	agent_git rev-parse 2>/dev/null || return
 	current=$(agent_git rev-parse -q --verify HEAD) || current=
-	[ "$current" = "$(head_of "$from")" ] || [ "$current" = "$(head_of "$to")" ]
+	[ "$current" = "$old" ] || [ "$current" = "$new" ]
 }
 
 finish_moving() {
-	from=$(git rev-parse "$moving^1^") to=$(git rev-parse "$moving^2^")
+	{ read -r from _ old && read -r to branch new; } <<-END
+		$(for side in 1 2; do git log -1 --format='%H %s %P' "$moving^$side^" --; done)
+	END
 	move_files "$from" "$to"
 	if may_move_head; then
-		move_head "$from" "$to"
+		move_head
 		move_index "$from" "$to"
 	fi
 	git log -1 --format=%b "$moving" -- | sed '/^$/d' | git update-ref --stdin

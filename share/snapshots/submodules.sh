@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2030,SC2031 # variables are shared with `snapshots`
 
 list_nested() {
+	[ -s "$scratch/status" ] || return 0
 	sed -n 's/^?? \(.*\/"\{0,1\}\)$/\1/p' "$scratch/status"
 }
 

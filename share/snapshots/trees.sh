@@ -130,10 +130,16 @@ index_changes() {
 	lines_not_in "$scratch/gone" <"$scratch/changed" | git update-index --add --remove --replace --stdin
 }
 
+# Passes the paths that Git ignores.
+ignored_only() {
+	git check-ignore --no-index --stdin 2>/dev/null || true
+}
+
 # Starts the private index afresh, or it would keep files that are neither in HEAD nor wanted now.
 reset_index() {
-	rm -f "$GIT_INDEX_FILE.last"
+	rm -f "$GIT_INDEX_FILE.last" "$GIT_INDEX_FILE.forced"
 	git read-tree --reset "$(tree_of "$1")"
+	[ -z "$forced" ] || printf '%s\n' "$forced" | tee "$GIT_INDEX_FILE.forced" | git update-index --add --remove --replace --stdin
 }
 
 # Sets $last_head, $last_branch and $last, which is empty if the index may have moved on.
@@ -142,10 +148,14 @@ read_last_snapshot() {
 	[ ! -f "$GIT_INDEX_FILE.last" ] || read -r last last_branch last_head <"$GIT_INDEX_FILE.last" || last=
 }
 
-# snapshot HEAD BRANCH: sets $now. It holds the files of HEAD, and all that Git does not ignore.
+# snapshot HEAD BRANCH GIT: sets $now. It holds the files of HEAD, all that Git does not ignore, and
+# what `git add --force` has staged. GIT runs Git on the repository's own index.
 snapshot() {
-	rm -f "$GIT_INDEX_FILE.lock"
+	[ ! -e "$GIT_INDEX_FILE.lock" ] || rm "$GIT_INDEX_FILE.lock"
 	read_last_snapshot
+	forced=$($3 diff-index --cached --name-only --diff-filter=A "${1:-$(tree_of)}" -- 2>/dev/null) || forced=
+	[ -z "$forced" ] || forced=$(printf '%s\n' "$forced" | ignored_only)
+	[ "$forced" = "$([ ! -f "$GIT_INDEX_FILE.forced" ] || cat "$GIT_INDEX_FILE.forced")" ] || last=
 	[ "$last_head" = "$1" ] || last=
 	[ -n "$last" ] || reset_index "$1"
 	index_changes
@@ -160,6 +170,12 @@ snapshot() {
 	now=$(git write-tree)
 	now=$(commit "$now" "$2" "$1")
 	echo "$now $2 $1" >"$GIT_INDEX_FILE.last"
+}
+
+# stage_ignored GIT <PATHS: an ignored file stays in the next snapshot only if it is staged.
+stage_ignored() {
+	ignored=$(ignored_only)
+	[ -z "$ignored" ] || printf '%s\n' "$ignored" | "$1" update-index --add --remove --stdin
 }
 
 # For each path, names the files that writing it would replace. It follows no link.

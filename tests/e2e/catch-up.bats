@@ -117,3 +117,21 @@ x'
 	contains "$(claw network -w second list)" 127.0.0.1:9
 	contains "$(claw -w second undo || true)" 'nothing to undo'
 }
+
+@test "a project in place has no fork" {
+	add_project --in-place
+	run -65 app fork second
+	contains "$output" 'works in place'
+}
+
+@test "an ignored file is part of the work for as long as it is staged by force" {
+	echo one >"$DESK/first.env" && desk add -f first.env
+	add_project
+	echo two >"$DESK/second.env" && desk add -f second.env
+	turn true
+	same "$(agent 'cat *.env') $(app diff)" $'one\ntwo '
+	desk rm -q --cached first.env
+	turn 'echo three >third.env; git add -f third.env'
+	contains "$(app apply)" '1 file (+1 −0): `third.env`'
+	same "$(agent 'ls *.env') $(cat "$DESK"/*.env)" $'second.env\nthird.env one\ntwo\nthree'
+}
