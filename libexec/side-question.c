@@ -18,6 +18,7 @@
 
 #include <stdio.h>
 
+#define QUOTED_UNITS 4000
 #define DRIVER_GRACE (6 * SECOND) /* more than its sandbox gets, and less than we do */
 
 static const char instruction[] =
@@ -26,6 +27,7 @@ static const char instruction[] =
 
 static cJSON *record, *result; /* the driver's done or failed */
 static struct session session;
+static const char *original; /* the id of the session to copy, or NULL */
 static char *copy_id;
 static struct child *driver;
 
@@ -42,19 +44,31 @@ static const char *from_runner(const char *variable)
 	return value && *value ? value : NULL;
 }
 
+/* A driver that cannot copy a session begins a new one, which knows only this. */
+static void add_running_turn(struct buf *context)
+{
+	autojson cJSON *turn = workspace_turn(session.workspace);
+	autofree char *topic = session_topic(turn);
+	if (!turn || !text_equal(topic, session.topic))
+		return;
+	autofree char *start = text_clip(record_message(turn), QUOTED_UNITS);
+	autofree char *block = text_code_block(start);
+	buf_printf(context, " The work is on this message:\n\n%s", block);
+}
+
 static cJSON *make_prompt(void)
 {
 	autofree char *memory = workspace_memory(session.workspace);
 	autobuf struct buf context = {0}, text = {0};
 	buf_puts(&context, instruction);
-	if (!session_id(&session))
-		buf_paragraph(&context, secret_mask(memory));
+	add_running_turn(&context);
+	buf_paragraph(&context, secret_mask(memory));
 	attribution_add_quote(&text, record);
 	buf_paragraph(&text, chat_command_text(record));
 	return json_make(
 	    "{type: prompt, text: %s, context: %s, copyOf: %s, model: %s, effort: %s, approvals: %s}",
-	    text.data, context.data, session_id(&session), from_runner("CLAW_MODEL"),
-	    from_runner("CLAW_EFFORT"), from_runner("CLAW_APPROVALS"));
+	    text.data, context.data, original, from_runner("CLAW_MODEL"), from_runner("CLAW_EFFORT"),
+	    from_runner("CLAW_APPROVALS"));
 }
 
 static void on_line(void *context, const char *line, size_t length)
@@ -97,17 +111,34 @@ static void report(void *context, struct child *child)
 	loop_exit(fflush(stdout) ? EX_IOERR : EX_OK);
 }
 
-static void delete_copy(void *context, struct child *child)
+static void ask(void);
+
+static void on_answered(void *context, struct child *child)
 {
 	autofree char *reason = child_failure(child);
 	if (!result)
 		result = json_make("{type: failed, text: %s}", reason);
-	if (copy_id && text_is_name(copy_id) && !text_equal(copy_id, session.ref)) {
+	/* Early in its first turn, an agent may not have saved the session yet. */
+	bool cannot_copy =
+	    json_is(result, "cause", "session") || (!copy_id && json_is(result, "cause", "other"));
+	if (original && cannot_copy) {
+		original = NULL;
+		ask();
+	} else if (copy_id && text_is_name(copy_id) && !text_equal(copy_id, session.ref)) {
 		start_driver("--delete", copy_id, report);
 		writer_close(&driver->input);
 	} else {
 		report(context, child);
 	}
+}
+
+static void ask(void)
+{
+	cJSON_Delete(result);
+	result = NULL;
+	replace(&copy_id, NULL);
+	start_driver(NULL, NULL, on_answered);
+	send_request(make_prompt());
 }
 
 int main(int argc, char **argv)
@@ -124,7 +155,7 @@ int main(int argc, char **argv)
 	session = session_current(conversation_workspace(), provider, conversation_topic());
 	autofree char *lock = workspace_state(session.workspace, "side-question");
 	lock_wait(lock); /* one at a time, so that agents do not pile up */
-	start_driver(NULL, NULL, delete_copy);
-	send_request(make_prompt());
+	original = session_id(&session);
+	ask();
 	return loop_run();
 }

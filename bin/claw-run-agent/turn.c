@@ -96,10 +96,12 @@ struct turn *turn_new(struct item *item, const struct turn_options *options, int
 	    .session = session_current(grant->workspace, options->agent.provider, topic),
 	    .isolated = options->agent.isolated,
 	};
-	if (turn_command_read(item->record, grant->role).starts_afresh &&
-	    !session_switch(&turn->session, NULL))
+	struct turn_command command = turn_command_read(item->record, grant->role);
+	if (command.starts_afresh && !session_switch(&turn->session, NULL))
 		log_warn("cannot save the session of %s: %s", grant->workspace, strerror(errno));
 	turn->driver = driver_process_attach(&turn->session, turn->isolated, turn);
+	if (*command.consulted)
+		driver_process_make_read_only(turn->driver);
 	turn->step = turn_step_new(turn->grant.workspace, item->record, turn);
 	STAILQ_INIT(&turn->aborts);
 	STAILQ_INIT(&turn->steers);

@@ -7,7 +7,8 @@ static cJSON *current, *defaults; /* by key; a default that has no name is "" */
 
 void model_reset(const struct model_calls *calls)
 {
-	const char *inherited = json_get(agent_request, "session") ? MODEL_UNKNOWN : NULL;
+	bool has_past = json_get(agent_request, "session") || json_get(agent_request, "copyOf");
+	const char *inherited = has_past ? MODEL_UNKNOWN : NULL;
 	const char *model = json_string(agent_request, "model");
 	driver = calls;
 	cJSON_Delete(current);

@@ -1,6 +1,7 @@
 # Which agent, model and approvals a message runs with, shown by drivers that say what they got.
 load lib/common
 load lib/telegram
+load lib/project
 
 setup() {
 	common_setup
@@ -8,6 +9,7 @@ setup() {
 	mkdir "$CLAW_HOME/drivers"
 	cat >"$CLAW_HOME/drivers/red" <<-'EOF'
 		#!/bin/sh
+		[ "${1:-}" != --terminal ] || exec echo "${0##*/} opens $2"
 		[ $# -eq 0 ] || exit 69
 		exec jq -c --unbuffered --arg name "${0##*/}" --arg pid $$ '
 			select(.type == "prompt") |
@@ -190,4 +192,14 @@ pid_in() {
 @test "a side question's failure is told" {
 	run -1 claw btw fail
 	contains "$output" 'the agent failed: red with ruby'
+}
+
+@test "claw resume --terminal opens a project's topic with that topic's provider" {
+	make_repository app
+	add_project app
+	claw start
+	in_topic 7 '/workspace app' && in_topic 7 '/provider blue' && in_topic 7 seven
+	session=s$(pid_in seven)
+	same "$(claw resume -w app --terminal)" "blue opens $session"
+	same "$(cd "$DESK" && claw resume --terminal)" "blue opens $session"
 }

@@ -35,6 +35,8 @@ static void arguments(struct strings *argv)
 	const char *wanted = json_string(agent_request, "model");
 	if (session)
 		strings_add(argv, "--resume", session);
+	else if (json_string(agent_request, "copyOf"))
+		strings_add(argv, "--resume", json_string(agent_request, "copyOf"), "--fork-session");
 	if (wanted)
 		strings_add(argv, "--model", wanted);
 	autofree char *own = driver_own_directory();

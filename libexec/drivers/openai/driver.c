@@ -214,9 +214,13 @@ static void open_thread(void *context)
 	cJSON *params = json_make("{model: %s, cwd: %s, approvalPolicy: %p, approvalsReviewer: user, "
 	                          "sandbox: danger-full-access}",
 	                          json_string(agent_request, "model"), directory, approval_policy());
-	json_set_string(params, "threadId", session);
-	json_set(params, "excludeTurns", session ? cJSON_CreateTrue() : NULL);
-	call(session ? "thread/resume" : "thread/start", params, thread_opened);
+	const char *thread = session ? session : json_string(agent_request, "copyOf");
+	json_set_string(params, "threadId", thread);
+	json_set(params, "excludeTurns", thread ? cJSON_CreateTrue() : NULL);
+	call(session  ? "thread/resume"
+	     : thread ? "thread/fork"
+	              : "thread/start",
+	     params, thread_opened);
 }
 
 static void list_models(const cJSON *reply)

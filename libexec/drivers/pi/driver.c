@@ -25,6 +25,8 @@ static void arguments(struct strings *argv)
 	const char *wanted = json_string(agent_request, "session");
 	if (wanted)
 		strings_add(argv, "--session-id", wanted);
+	else if (json_string(agent_request, "copyOf"))
+		strings_add(argv, "--fork", json_string(agent_request, "copyOf"));
 	/* Pi loads skills only from a workspace that it trusts, but then runs its extensions too. */
 	autofree char *own = driver_own_directory();
 	autofree char *skills = format("%s%s.agents/skills", own ? own : "", own ? "/" : "");
@@ -223,7 +225,7 @@ static void got_state(const cJSON *reply)
 	}
 	agent_responded();
 	if (just_started)
-		learn_defaults(state, resumed);
+		learn_defaults(state, resumed || json_get(agent_request, "copyOf"));
 	just_started = false;
 	replace(&session, xstrdup(json_string(state, "sessionId")));
 	agent_transcript.usage.window = json_number(state, "model.contextWindow");
