@@ -9,6 +9,15 @@
 
 #define KEY_BYTES "abcdefghijklmnopqrstuvwxyz_" TEXT_DIGITS
 
+/* What claw-driver(7) lists. From `arguments` on, they are for the Agent Client Protocol. */
+static const char driver_keys[] =
+    "title driver program package order login_arguments login_hint setting override key keys "
+    "token_prefix variables host_variables connectors_variable directory directory_variable "
+    "login_file backups secrets etc skills setup rules_file mcp_file local_instructions "
+    "project_settings extra_keys "
+    "arguments resume_arguments directory_arguments delete_arguments export_arguments "
+    "import_arguments compact_command asks_by_rule";
+
 static const char *const folders[] = {"channels", "drivers"};
 static cJSON *by_kind[COUNT(folders)];
 
@@ -37,6 +46,25 @@ static cJSON *parse(const char *path, char *text)
 	return manifest;
 }
 
+/* A misspelt key would do nothing, even one that was to keep a secret out of the sandbox. */
+static void refuse_unknown_keys(const char *path, const cJSON *manifest)
+{
+	autostrings struct strings known = {0};
+	strings_split(&known, driver_keys, " ");
+	manifest_words(manifest, "extra_keys", &known);
+	json_each (values, manifest) {
+		const char *key = values->string, *nearest = known.items[0];
+		if (strings_have(&known, key))
+			continue;
+		for (size_t i = 1; i < known.count; i++)
+			if (text_distance(key, known.items[i]) < text_distance(key, nearest))
+				nearest = known.items[i];
+		if (text_distance(key, nearest) <= 2)
+			die(EX_CONFIG, "%s: there is no key '%s'; did you mean %s?", path, key, nearest);
+		die(EX_CONFIG, "%s: there is no key '%s'; claw-driver(7) lists them", path, key);
+	}
+}
+
 static unsigned long order_of(const cJSON *manifest)
 {
 	const char *order = manifest_value(manifest, "order");
@@ -55,7 +83,7 @@ static void insert_in_order(cJSON *all, const char *name, cJSON *manifest)
 }
 
 /* A failure is fatal: a channel whose manifest was skipped would not be checked for access. */
-static void read_directory(cJSON *all, const char *directory)
+static void read_directory(cJSON *all, const char *directory, bool is_users)
 {
 	autostrings struct strings names = {0};
 	if (!directory_list(directory, &names))
@@ -69,6 +97,8 @@ static void read_directory(cJSON *all, const char *directory)
 			insert_in_order(all, names.items[i], parse(path, text));
 		else if (errno != ENOENT && errno != ENOTDIR)
 			die(EX_TEMPFAIL, "cannot read %s: %s", path, strerror(errno));
+		if (text && is_users)
+			refuse_unknown_keys(path, cJSON_GetObjectItemCaseSensitive(all, names.items[i]));
 	}
 }
 
@@ -79,8 +109,8 @@ void manifests_read_new(enum manifest_kind kind)
 	if (!by_kind[kind])
 		by_kind[kind] = cJSON_CreateObject();
 	if (own && path_is_directory(own))
-		read_directory(by_kind[kind], own);
-	read_directory(by_kind[kind], shipped);
+		read_directory(by_kind[kind], own, true);
+	read_directory(by_kind[kind], shipped, false);
 }
 
 const cJSON *manifests(enum manifest_kind kind)
