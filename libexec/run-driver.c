@@ -12,6 +12,7 @@ int main(int argc, char **argv)
 	settings_open(NULL);
 	autofree char *provider = conversation_provider(conversation_workspace());
 	setenv("CLAW_WORKSPACE", conversation_workspace(), 1);
+	setenv("CLAW_PROVIDER", provider, 1);
 	argv[0] = provider_driver(provider);
 	execv(argv[0], argv);
 	die(127, "cannot run %s: %s", argv[0], strerror(errno));

@@ -203,6 +203,7 @@ static int run_driver(const char *option)
 	autofree char *driver = provider_driver(session.provider);
 	const char *id = require_id();
 	setenv("CLAW_WORKSPACE", session.workspace, 1);
+	setenv("CLAW_PROVIDER", session.provider, 1);
 	pid_t pid = driver_pid = fork();
 	if (pid == 0) {
 		execl(driver, driver, option, id, (char *)NULL);

@@ -249,13 +249,15 @@ static bool start(struct driver_process *driver, const struct session *session, 
 	timer_start(&watch_timer, WATCH_DELAY, watch_generations, NULL);
 	autofree char *path = provider_driver(session->provider);
 	autofree char *workspace = format("CLAW_WORKSPACE=%s", driver->session.workspace);
+	autofree char *provider = format("CLAW_PROVIDER=%s", session->provider);
 	join_generation(driver);
 	replace(&driver->config, current_config(session));
 	replace(&driver->id, record_new_id());
 	autofree char *id = format(DRIVER_ID_VARIABLE "=%s", driver->id);
 	driver_process_set_session(driver, session);
 	driver->started_read_only = driver->read_only;
-	char *variables[] = {workspace, id, driver->read_only ? "CLAW_READ_ONLY=1" : NULL, NULL};
+	char *variables[] = {workspace, provider, id, driver->read_only ? "CLAW_READ_ONLY=1" : NULL,
+	                     NULL};
 	/* It inherits the lock, so if we die in a turn, no other starts until its agent has ended. */
 	driver->child = child_start(&(struct child_plan){.argv = (char *[]){path, NULL},
 	                                                 .variables = variables,

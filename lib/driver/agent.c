@@ -15,11 +15,13 @@
 static void on_event(cJSON *event);
 
 struct transcript agent_transcript = {.emit = on_event};
+const cJSON *agent_manifest;
 cJSON *agent_request;
 bool agent_auto_approves;
 char *agent_memory;
 
 static const struct agent *agent;
+static const char *provider;
 static char *session; /* the one that the agent has open */
 static struct timer deadline;
 
@@ -45,17 +47,24 @@ bool agent_request_is(const char *type)
 
 static const char *from_manifest(const char *key)
 {
-	const char *value = manifest_value(manifest_find(DRIVER_MANIFESTS, agent->provider), key);
-	return value ? value : agent->provider;
+	const char *value = manifest_value(agent_manifest, key);
+	return value ? value : provider;
+}
+
+const char *agent_title(void)
+{
+	return from_manifest("title");
 }
 
 static char *advice_for(const char *cause)
 {
-	if (text_equal(cause, "login"))
+	if (text_equal(cause, "login") && json_get(agent_manifest, "login_hint"))
 		return format("Where claw runs, %s.", from_manifest("login_hint"));
+	if (text_equal(cause, "missing") && !json_get(agent_manifest, "package"))
+		return format("Install it, or set models.%s.path.", provider);
 	if (text_equal(cause, "missing"))
 		return format("Install it with `npm install -g %s`, or set models.%s.path.",
-		              from_manifest("package"), agent->provider);
+		              from_manifest("package"), provider);
 	return NULL;
 }
 
@@ -64,7 +73,7 @@ static char *compaction_message(void)
 	if (agent->compaction_takes_text || text_blank(json_text(agent_request, "text")))
 		return xstrdup("The session has been compacted.");
 	return format("The session has been compacted, but %s takes no instructions for that.",
-	              from_manifest("title"));
+	              agent_title());
 }
 
 /* A failed turn still reports what its earlier runs answered. */
@@ -153,7 +162,7 @@ void agent_report_unsupported(const char *kind, const char *message)
 	autofree char *request = format("%s%s%s", kind, *message ? ": " : "", message);
 	autofree char *block = text_code_block(request);
 	agent_notice("%s asked for something that claw cannot relay, and was told no:\n\n%s",
-	             from_manifest("title"), block);
+	             agent_title(), block);
 }
 
 static void end_turn_if_complete(void)
@@ -269,8 +278,7 @@ static void on_event(cJSON *event)
 	} else if (!turn.running || turn.failed) {
 		if (text_equal(type, "failed") && !turn.failed)
 			agent_notice("%s\n\n%s failed in work that it began by itself: %s",
-			             json_text(event, "said"), from_manifest("title"),
-			             json_text(event, "text"));
+			             json_text(event, "said"), agent_title(), json_text(event, "text"));
 		cJSON_Delete(event);
 	} else if (text_equal(type, "done")) {
 		turn.running = false;
@@ -294,7 +302,7 @@ static void on_line(void *context, const char *line, size_t length)
 {
 	autojson cJSON *parsed = line ? json_parse(line, length, NULL) : NULL;
 	if (!line)
-		log_warn("skipped a line from %s over the limit of %zu MiB", from_manifest("title"),
+		log_warn("skipped a line from %s over the limit of %zu MiB", agent_title(),
 		         STREAM_LINE_MAX >> 20);
 	if (!cJSON_IsObject(parsed) || driver_agent()->ending)
 		return;
@@ -305,9 +313,9 @@ static void on_line(void *context, const char *line, size_t length)
 	renewal_keep(agent_request || background_busy());
 }
 
-static const char *program(void)
+const char *agent_program(void)
 {
-	const char *path = setting_text("models.%s.path", agent->provider);
+	const char *path = setting_text("models.%s.path", provider);
 	return path ? path : from_manifest("program");
 }
 
@@ -324,10 +332,10 @@ static void agent_exited(void *context, struct child *child)
 	if (turn.failed)
 		end_turn(turn.failed);
 	else if (!child->ending && child->status == 127)
-		agent_fail("missing", "cannot find the program %s, or what runs it (%s)", program(),
+		agent_fail("missing", "cannot find the program %s, or what runs it (%s)", agent_program(),
 		           reason);
 	else if (!child->ending)
-		agent_fail("other", "%s ended with %s", from_manifest("title"), reason);
+		agent_fail("other", "%s ended with %s", agent_title(), reason);
 	transcript_clear(&agent_transcript);
 	if (agent_request) /* it was ended so that this request could have a new one */
 		begin_turn();
@@ -336,8 +344,8 @@ static void agent_exited(void *context, struct child *child)
 static struct strings command_line(void)
 {
 	struct strings argv = {0};
-	strings_add(&argv, program());
-	json_each (argument, setting("models.%s.args", agent->provider))
+	strings_add(&argv, agent_program());
+	json_each (argument, setting("models.%s.args", provider))
 		strings_add(&argv, argument->valuestring);
 	agent->arguments(&argv);
 	return argv;
@@ -346,8 +354,8 @@ static struct strings command_line(void)
 static void unresponsive(void *context)
 {
 	autofree char *limit = clock_span(setting_count("models.start_timeout") * SECOND);
-	agent_fail("other", "%s did not respond within %s (models.start_timeout)",
-	           from_manifest("title"), limit);
+	agent_fail("other", "%s did not respond within %s (models.start_timeout)", agent_title(),
+	           limit);
 }
 
 static void start_agents_turn(bool fresh)
@@ -423,6 +431,8 @@ static void steer_turn(const char *text)
 static void serve(const cJSON *request)
 {
 	const char *type = json_text(request, "type");
+	if (agent->serve && !agent_request && agent->serve(request))
+		return;
 	if (text_equal(type, "steer")) {
 		steer_turn(json_text(request, "text"));
 	} else if (text_equal(type, "answer")) {
@@ -438,11 +448,11 @@ static void serve(const cJSON *request)
 	           !json_first(json_get(request, "images"))) {
 		driver_fail("other", "the message is empty");
 	} else if (text_equal(type, "import")) {
-		session_files_import(agent->provider, &agent->files, json_text(request, "session"));
+		session_files_import(provider, &agent->files, json_text(request, "session"));
 	} else if (text_equal(type, "sessions")) {
-		session_files_list(agent->provider, &agent->files);
+		session_files_list(provider, &agent->files);
 	} else if (text_equal(type, "delete") && agent->files.remove) {
-		session_files_remove(agent->provider, &agent->files, json_text(request, "session"));
+		session_files_remove(provider, &agent->files, json_text(request, "session"));
 	} else if (text_in(type, "prompt compact models check delete")) {
 		agent_request = json_copy(request);
 		begin_turn();
@@ -457,22 +467,26 @@ void agent_report_model(const char *id, const char *label, cJSON *efforts)
 
 void agent_report_login(bool logged_in)
 {
-	autofree char *text = format("%s starts, and is logged in.", from_manifest("title"));
+	autofree char *text = format("%s starts, and is logged in.", agent_title());
 	if (logged_in)
 		agent_done(text);
 	else
-		agent_fail("login", "%s is not logged in", from_manifest("title"));
+		agent_fail("login", "%s is not logged in", agent_title());
 }
 
 int agent_main(int argc, char **argv, const struct agent *kind)
 {
 	agent = kind;
 	rpc_reset(agent->id_key);
-	cJSON *command = driver_open(argc, argv, agent->provider);
+	provider = kind->provider ? kind->provider : getenv("CLAW_PROVIDER");
+	cJSON *command = driver_open(argc, argv, provider);
+	agent_manifest = provider ? manifest_find(DRIVER_MANIFESTS, provider) : NULL;
+	if (!agent_manifest)
+		die(EX_USAGE, "CLAW_PROVIDER must name an agent that has a manifest");
 	if (json_is(command, "type", "terminal")) {
 		agent_request = command;
 		driver_exec(command_line().items);
 	}
-	renewal_open(driver_workspace(), agent->provider);
+	renewal_open(driver_workspace(), provider);
 	return driver_run(serve);
 }

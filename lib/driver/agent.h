@@ -16,7 +16,7 @@
 #define NOTHING_TO_COMPACT "There is nothing to compact yet."
 
 struct agent {
-	const char *provider;       /* the name of its folder */
+	const char *provider;       /* the name of its folder, or NULL in a shared driver */
 	const char *id_key;         /* the field in which a call carries its id */
 	bool compaction_takes_text; /* as instructions for the summary */
 	struct session_files files;
@@ -28,9 +28,16 @@ struct agent {
 	void (*on_line)(const cJSON *line);
 	void (*steer)(const char *text); /* only during a run of the turn */
 	void (*abort)(void);             /* likewise */
+
+	/* Optional. It sees each request between turns first, and returns true if it served it. */
+	bool (*serve)(const cJSON *request);
 };
 
 int agent_main(int argc, char **argv, const struct agent *kind);
+
+extern const cJSON *agent_manifest;
+const char *agent_title(void);
+const char *agent_program(void);
 
 extern struct transcript agent_transcript;
 extern cJSON *agent_request; /* NULL between turns */

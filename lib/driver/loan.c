@@ -36,6 +36,13 @@ cJSON *loan_object(cJSON *parent, const char *name)
 	return cJSON_GetObjectItemCaseSensitive(parent, name);
 }
 
+void loan_add_names(struct strings *names, const cJSON *object)
+{
+	json_each (entry, object)
+		if (entry->string && !strings_have(names, entry->string))
+			strings_add(names, entry->string);
+}
+
 const char *loan_variable(const cJSON *loan, const char *name)
 {
 	const char *value = json_text(json_get(loan, "variables"), name);
@@ -139,6 +146,20 @@ char *loan_route(cJSON *loan, const char *url, const char *paths, const cJSON *h
 	       json_make("{prefix: %s, url: %s, paths: %s, headers: %p}", prefix, base, paths,
 	                 json_copy(headers)));
 	return format(LOAN_GATEWAY "%s", prefix);
+}
+
+void loan_route_paths(cJSON *loan, const char *words)
+{
+	cJSON *routes = json_get(loan, "routes");
+	autostrings struct strings list = {0};
+	strings_split(&list, words, " ");
+	for (size_t i = 0; i < list.count; i++) {
+		cJSON *route = json_copy(cJSON_GetArrayItem(routes, cJSON_GetArraySize(routes) - 1));
+		char *url = list.items[i];
+		json_set_string(route, "paths", strsep(&url, "="));
+		json_set_string(route, "url", url);
+		cJSON_AddItemToArray(routes, route);
+	}
 }
 
 void loan_add_subscription(cJSON *loan, const char *name, long long expires)

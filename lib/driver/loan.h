@@ -8,17 +8,25 @@
  */
 #pragma once
 
+#include "base/text/buf.h"
 #include "base/text/json.h"
 
 #define LOAN_PLACEHOLDER "claw-gateway-adds-the-key"
 #define LOAN_GATEWAY "http://claw-gateway" /* claw-sandbox puts the real address in its place */
 #define SECRET_VARIABLES "*KEY* *TOKEN* *SECRET* *PASSWORD*"
 
+/* For an agent that speaks several APIs: the model decides which header and path it uses. */
+#define MODEL_KEY_HEADERS "authorization,x-api-key,api-key,x-goog-api-key"
+#define MODEL_PATHS                                                                                \
+	"/v1/messages /v1/messages/count_tokens /messages /chat/completions /v1/chat/completions "     \
+	"/responses /models /models/* /v1/models /v1beta/models/* /images/generations"
+
 /* The whole of a `login` program: reads the loan, calls `edit`, and prints it. */
 int loan_main(int argc, char **argv, void (*edit)(cJSON *loan));
 
 cJSON *loan_file(const cJSON *loan, const char *name); /* its content, or NULL */
 cJSON *loan_object(cJSON *parent, const char *name);   /* that member, which is made if need be */
+void loan_add_names(struct strings *names, const cJSON *object); /* its keys that `names` lacks */
 
 const char *loan_variable(const cJSON *loan, const char *name); /* NULL if it is unset or blank */
 void loan_set_variable(cJSON *loan, const char *name, const char *value);
@@ -45,6 +53,9 @@ bool header_may_be_secret(const char *name);
 char *loan_route(cJSON *loan, const char *url, const char *paths, const cJSON *headers);
 
 void loan_allow(cJSON *loan, const char *url); /* the second case alone */
+
+/* Gives some paths of the last route other URLs. Each of the words is PATH=URL. */
+void loan_route_paths(cJSON *loan, const char *words);
 
 /* Says that an access token has been lent, which `renew PROGRAM NAME` renews. */
 void loan_add_subscription(cJSON *loan, const char *name, long long expires);

@@ -99,8 +99,7 @@ static char *renumber(struct buf *content, const char *id)
 void session_files_import(const char *provider, const struct session_files *files, const char *id)
 {
 	if (workspace_is_shared(driver_workspace())) {
-		driver_fail("other",
-		            "your sessions are not copied to a workspace that others can write to");
+		driver_fail("other", NO_IMPORT_WHEN_SHARED);
 		return;
 	}
 	autofree char *directory = host_sessions(provider, files);

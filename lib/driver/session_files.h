@@ -6,6 +6,8 @@
 
 #include "base/text/buf.h"
 
+#define NO_IMPORT_WHEN_SHARED "your sessions are not copied to a workspace that others can write to"
+
 /* Where the lines of a session's file keep these. The id is on the first line with a directory. */
 struct session_keys {
 	const char *id, *directory, *message;

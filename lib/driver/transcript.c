@@ -86,6 +86,15 @@ void transcript_tool(struct transcript *transcript, const char *name, const cJSO
 	transcript->emit(json_make("{type: tool, name: %s, detail: %s}", short_name, detail));
 }
 
+void transcript_todo(struct transcript *transcript, const cJSON *list, const char *text_key)
+{
+	cJSON *items = cJSON_CreateArray();
+	json_each (item, list)
+		cJSON_AddItemToArray(items, json_make("{text: %s, status: %s}", json_text(item, text_key),
+		                                      json_text(item, "status")));
+	transcript->emit(json_make("{type: todo, items: %p}", items));
+}
+
 void transcript_retry(struct transcript *transcript, const char *cause, const char *reason,
                       long long delay)
 {

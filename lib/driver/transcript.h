@@ -45,6 +45,7 @@ void transcript_session(struct transcript *transcript, const char *id);
 void transcript_delta(struct transcript *transcript, const char *text);
 void transcript_message(struct transcript *transcript, const char *text);
 void transcript_tool(struct transcript *transcript, const char *name, const cJSON *input);
+void transcript_todo(struct transcript *transcript, const cJSON *list, const char *text_key);
 void transcript_retry(struct transcript *transcript, const char *cause, const char *reason,
                       long long delay);
 void transcript_limits(struct transcript *transcript, cJSON *windows); /* takes `windows` */

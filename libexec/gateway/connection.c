@@ -209,9 +209,18 @@ static void add_answer(struct connection *connection, const char *bytes, size_t 
 		timer_start(&connection->hold, HOLD_TIMEOUT, release_held, connection);
 }
 
+static void check_status(const struct connection *connection)
+{
+	if (text_starts(connection->to_client.data, "HTTP/1.1 401"))
+		json_each (key, json_get(connection->route, "headers"))
+			key_forget(key);
+	/* A driver reads this on standard error, if its agent says nothing while it waits. */
+	if (text_starts(connection->to_client.data, "HTTP/1.1 429"))
+		log_warn("the model's server answered 429 Too Many Requests");
+}
+
 static bool read_server(struct connection *connection)
 {
-	static const char unauthorized[] = "HTTP/1.1 401";
 	char bytes[CHUNK_BYTES];
 	if (connection->server_fd < 0 || ready_for_client(connection))
 		return false;
@@ -222,10 +231,8 @@ static bool read_server(struct connection *connection)
 		add_answer(connection, bytes, (size_t)length);
 	else
 		start_closing(connection);
-	if (length > 0 && connection->awaits_answer &&
-	    text_starts(connection->to_client.data, unauthorized))
-		json_each (key, json_get(connection->route, "headers"))
-			key_forget(key);
+	if (length > 0 && connection->awaits_answer)
+		check_status(connection);
 	connection->awaits_answer = false;
 	return true;
 }

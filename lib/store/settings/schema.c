@@ -18,6 +18,7 @@ static const struct setting general[] = {
     {"models.idle_agents", SETTING_COUNT, .default_value = "4"},
     {"models.start_timeout", SETTING_COUNT, .default_value = "60"},
     {"models.retry_timeout", SETTING_COUNT, .default_value = "45"},
+    {"models.silence_timeout", SETTING_COUNT, .default_value = "600"},
     {"models.parallel", SETTING_COUNT, .default_value = "4"},
     {"sandbox.runtime", SETTING_CHOICE, "auto",
      .choices = "auto bwrap srt podman docker container none"},

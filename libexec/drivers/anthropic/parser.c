@@ -15,15 +15,6 @@ static void forget_tasks(void)
 	tasks = NULL;
 }
 
-static void emit_todo(struct transcript *transcript, const cJSON *list, const char *text_key)
-{
-	cJSON *items = cJSON_CreateArray();
-	json_each (item, list)
-		cJSON_AddItemToArray(items, json_make("{text: %s, status: %s}", json_text(item, text_key),
-		                                      json_text(item, "status")));
-	transcript->emit(json_make("{type: todo, items: %p}", items));
-}
-
 /* `change` may have a subject and a status. A task from before a restart has only its id. */
 static void update_task(const char *id, const cJSON *change)
 {
@@ -54,10 +45,10 @@ static bool all_tasks_completed(void)
 static void parse_tool_use(struct transcript *transcript, const char *name, const cJSON *input)
 {
 	if (text_equal(name, "TodoWrite")) {
-		emit_todo(transcript, json_get(input, "todos"), "content");
+		transcript_todo(transcript, json_get(input, "todos"), "content");
 	} else if (text_equal(name, "TaskUpdate")) {
 		update_task(json_text(input, "taskId"), input);
-		emit_todo(transcript, tasks, "subject");
+		transcript_todo(transcript, tasks, "subject");
 	} else if (!text_equal(name, "TaskCreate")) { /* only its result has the id */
 		transcript_tool(transcript, name, input);
 	}
@@ -75,7 +66,7 @@ static void parse_tool_result(struct transcript *transcript, const cJSON *result
 		update_task(json_text(one, "id"), one);
 	json_each (task, all)
 		update_task(json_text(task, "id"), task);
-	emit_todo(transcript, tasks, "subject");
+	transcript_todo(transcript, tasks, "subject");
 }
 
 static void parse_system(struct transcript *transcript, const cJSON *line)

@@ -48,6 +48,16 @@ use_pi() {
 		>"$HOME/.pi/agent/settings.json"
 }
 
+use_opencode() {
+	# shellcheck disable=SC2016 # for jq
+	use_agent opencode opencode '{ANTHROPIC_BASE_URL: "\($url)/v1", ANTHROPIC_API_KEY: "dummy",
+		OPENCODE_DISABLE_MODELS_FETCH: "1"}'
+	mkdir -p "$HOME/.config/opencode"
+	# Its request for a title would otherwise come at any time.
+	echo '{"model": "anthropic/claude-sonnet-4-5", "agent": {"title": {"disable": true}}}' \
+		>"$HOME/.config/opencode/opencode.json"
+}
+
 # agent NAME ARGUMENT...: outside claw, with the variables that point it at the stub.
 agent() {
 	local variables

@@ -3,7 +3,7 @@
 DRIVERS=$BUILD/libexec/claw/drivers
 
 driver() {
-	"$DRIVERS/$(jq -r .models.provider "$CLAW_HOME/settings.json")/driver" "$@"
+	"$BUILD/libexec/claw/run-driver" "$@"
 }
 
 # Ends the last driver, if there is one, and starts another.
@@ -16,7 +16,7 @@ start_driver() {
 	mkfifo requests
 	: >events
 	SEEN=0
-	spawn driver requests events "$DRIVERS/$(jq -r .models.provider "$CLAW_HOME/settings.json")/driver"
+	spawn driver requests events "$BUILD/libexec/claw/run-driver"
 	exec 7>requests
 }
 

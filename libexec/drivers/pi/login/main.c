@@ -11,11 +11,7 @@
 #include "store/settings/manifest.h"
 #include "value.h"
 
-/* Which of these Pi sends depends on the model's API. */
-#define KEY_HEADERS "authorization,x-api-key,api-key,x-goog-api-key"
-#define PATHS                                                                                      \
-	"/v1/messages /v1/messages/count_tokens /messages /chat/completions /v1/chat/completions "     \
-	"/responses /codex/responses /models /models/* /v1/models /props /images/generations"
+#define PATHS MODEL_PATHS " /codex/responses /props"
 
 /* Pi cannot renew what it is lent, so it must never think that a token is about to expire. */
 #define NEVER 4e12
@@ -165,19 +161,6 @@ static char *url_of(const struct provider *provider)
 	return provider->line.count ? value_expand(&provider->scope, provider->line.items[URL]) : NULL;
 }
 
-/* Each shares the prefix of the route that was added last. */
-static void route_other_urls(const struct provider *provider)
-{
-	cJSON *routes = json_get(provider->scope.loan, "routes");
-	for (size_t i = OTHER_URLS; i < provider->line.count; i++) {
-		cJSON *route = json_copy(cJSON_GetArrayItem(routes, cJSON_GetArraySize(routes) - 1));
-		char *url = provider->line.items[i];
-		json_set_string(route, "paths", strsep(&url, "="));
-		json_set_string(route, "url", url);
-		cJSON_AddItemToArray(routes, route);
-	}
-}
-
 /* False if some key has no address to go to. */
 static bool route_models(const struct provider *provider, const char *url, const cJSON *shared)
 {
@@ -220,7 +203,7 @@ static bool route(struct provider *provider)
 	autojson cJSON *headers = cJSON_CreateObject(), *key = take_key(provider);
 	autofree char *url = url_of(provider);
 	lend_subscription(provider);
-	headers_set_key(headers, KEY_HEADERS, key);
+	headers_set_key(headers, MODEL_KEY_HEADERS, key);
 	take_headers(provider, provider->config, headers);
 	take_overrides(provider, headers);
 	keep_harmless_variables(json_get(provider->login, "env"));
@@ -232,8 +215,8 @@ static bool route(struct provider *provider)
 	if (!url || (!json_first(headers) && !provider->login && !provider->config && !by_variable))
 		return true;
 	autofree char *address = loan_route(loan, url, PATHS, headers);
-	if (json_first(headers) && usual)
-		route_other_urls(provider);
+	for (size_t i = OTHER_URLS; json_first(headers) && usual && i < provider->line.count; i++)
+		loan_route_paths(loan, provider->line.items[i]);
 	if (by_variable)
 		loan_set_variable(loan, provider->line.items[URL] + 1, address);
 	else if (json_first(headers))
@@ -252,20 +235,13 @@ static void drop(const struct provider *provider)
 	json_set(json_get(loan_file(loan, "models.json"), "providers"), provider->name, NULL);
 }
 
-static void add_names(struct strings *names, const cJSON *object)
-{
-	json_each (entry, object)
-		if (entry->string && !strings_have(names, entry->string))
-			strings_add(names, entry->string);
-}
-
 static struct strings provider_names(const cJSON *loan)
 {
 	struct strings names = {0};
 	json_each (line, json_get(loan, "manifest.provider"))
 		strings_take(&names, xstrndup(line->valuestring, strcspn(line->valuestring, " ")));
-	add_names(&names, loan_file(loan, "auth.json"));
-	add_names(&names, json_get(loan_file(loan, "models.json"), "providers"));
+	loan_add_names(&names, loan_file(loan, "auth.json"));
+	loan_add_names(&names, json_get(loan_file(loan, "models.json"), "providers"));
 	return names;
 }
 
