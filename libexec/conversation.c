@@ -5,7 +5,6 @@
 #include "base/text/text.h"
 #include "store/settings/schema.h"
 #include "store/settings/settings.h"
-#include "task/task.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -42,24 +41,6 @@ static void set_value(const char *key, const char *typed)
 		die(EX_TEMPFAIL, "cannot save the choice: %s", strerror(errno));
 }
 
-/* A task that was written with a model alone means one of the default provider, which may change.
- */
-static void pin_tasks(void)
-{
-	autoclose int lock = tasks_lock();
-	autostrings struct strings names = {0};
-	task_names(&names);
-	for (size_t i = 0; i < names.count; i++) {
-		autotask struct task task = {0};
-		autofree char *error = task_read(&task, names.items[i]);
-		if (error || !json_get(task.fields, "model") || json_get(task.fields, "provider"))
-			continue;
-		json_set_string(task.fields, "provider", setting_text("models.provider"));
-		if (!task_save(&task))
-			die(EX_TEMPFAIL, "cannot save the task %s: %s", task.name, strerror(errno));
-	}
-}
-
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, usage);
@@ -70,8 +51,6 @@ int main(int argc, char **argv)
 		for (int i = 2; i < argc; i++)
 			print_value(argv[i]);
 	} else if (argc == 4 && text_equal(argv[1], "set") && is_main()) {
-		if (text_equal(argv[2], "models.provider"))
-			pin_tasks();
 		argv[0] = program_path("libexec/claw/settings");
 		execv(argv[0], argv);
 		die(127, "cannot run %s: %s", argv[0], strerror(errno));

@@ -7,6 +7,7 @@
 #include "store/settings/manifest.h"
 #include "store/settings/schema.h"
 #include "store/settings/settings.h"
+#include "task_models.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -118,6 +119,8 @@ int main(int argc, char **argv)
 	autofree char *key = known_key(argv[optind + 1], EX_CONFIG);
 	autojson cJSON *value = text_equal(verb, "unset") ? NULL : value_from(key, argv[optind + 2]);
 	enum settings_edit edit = text_equal(verb, "add") ? SETTINGS_ADD : SETTINGS_SET;
+	if (text_equal(key, "models.provider"))
+		task_models_pin();
 	autofree char *error = check_typed(key, value);
 	if (error || (error = settings_edit(edit, key, value)))
 		die(EX_CONFIG, "%s", error);

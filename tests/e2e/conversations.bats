@@ -136,7 +136,7 @@ pid_in() {
 	claw start
 	claw task run other
 	hear 'other: blue - low'
-	claw provider blue
+	claw config set models.provider blue
 	for name in pinned follows written; do
 		claw task run $name
 	done
@@ -202,4 +202,22 @@ pid_in() {
 	session=s$(pid_in seven)
 	same "$(claw resume -w app --terminal)" "blue opens $session"
 	same "$(cd "$DESK" && claw resume --terminal)" "blue opens $session"
+}
+
+@test "agents that are slow to end do not pile up behind main's topics" {
+	configure '.models += {idle_agents: 1, parallel: 1}'
+	cat >"$CLAW_HOME/drivers/red" <<-EOF
+		#!/bin/sh
+		trap 'sleep 0.3; rm "$PWD/alive/\$\$"; exit' TERM
+		touch "$PWD/alive/\$\$"
+		read -r request
+		echo "{\"type\": \"done\", \"text\": \"\$(ls "$PWD/alive" | wc -l) alive\"}"
+		while sleep 0.05; [ -d "$PWD/alive" ]; do :; done
+	EOF
+	mkdir alive
+	for topic in 1 2 3 4 5 6; do
+		in_topic $topic hello
+	done
+	claw start
+	[ "$(hear alive 6 | sort -n | awk 'END { print $1 }')" -le 2 ]
 }
