@@ -13,10 +13,6 @@ setup() {
 	claw start
 }
 
-in_topic() {
-	say "$2" "{message_thread_id: $1, is_topic_message: true}"
-}
-
 model_heard() {
 	model_request | grep -qF -- "$1"
 }

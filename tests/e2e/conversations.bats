@@ -47,11 +47,6 @@ answer_to() {
 	contains "$(jq -r .message out)" 'hello: red ruby'
 }
 
-# in_topic ID TEXT
-in_topic() {
-	say "$2" "{message_thread_id: $1, is_topic_message: true}"
-}
-
 pid_in() {
 	hear "^$1: " | sed 's/.* pid //'
 }

@@ -17,6 +17,11 @@ say() {
 	telegram say "$(jq -cn --arg text "$1" "{\$text} + ${2:-{\}}")" >/dev/null
 }
 
+# in_topic ID TEXT
+in_topic() {
+	say "$2" "{message_thread_id: $1, is_topic_message: true}"
+}
+
 # hear PATTERN [COUNT]: waits for the bot to post that, and prints each text that matches.
 hear() {
 	local heard
