@@ -26,6 +26,11 @@ static const char harmless[] =
     "merge.autostash merge.renamelimit fetch.prune fetch.prunetags push.default "
     "push.autosetupremote push.followtags";
 
+/* So that the agent commits pointers where .gitattributes asks for them. It downloads nothing. */
+static const char lfs_filter[] =
+    "[filter \"lfs\"]\n"
+    "\tclean = \"command -v git-lfs >/dev/null && exec git-lfs clean -- %f; cat\"\n";
+
 struct copy {
 	cJSON *files;
 	char *ignore_file;
@@ -121,6 +126,8 @@ void owner_git_lend(const struct sandbox *sandbox, cJSON *files)
 	copy_settings(&copy, global, &text, true);
 	if (sandbox->project.desk && !sandbox->project.in_place)
 		copy_desk_settings(&copy, sandbox->project.desk, &text);
+	if (sandbox->project.desk)
+		buf_puts(&text, lfs_filter);
 	if (text.length)
 		home_files_add_text(files, ".config/git/config", text.data);
 	/* Without this file, `git config --global` would write to the one that claw replaces. */

@@ -11,7 +11,7 @@ make_large_files() {
 	echo owner >"$DESK/owner.bin"
 	desk add . && desk commit -qm owner
 	add_project "$@"
-	turn 'git lfs install --skip-repo >/dev/null; for n in one two; do echo $n >agent.bin; git add .; git commit -qm $n; done'
+	turn 'for n in one two; do echo $n >agent.bin; git add .; git commit -qm $n; done'
 }
 
 cloned() {
