@@ -283,7 +283,7 @@ static char *projects_within(const char *path)
 			continue;
 		autofree char *history = git_history_of(project.desk);
 		if (path_within(project.desk, path) || (history && path_within(history, path)))
-			buf_printf(&found, "%sthe project %s", found.length ? ", " : "", names.items[i]);
+			buf_printf(&found, "%s%s", found.length ? ", " : "", names.items[i]);
 	}
 	return found.data;
 }
@@ -295,8 +295,8 @@ void mounts_add(const char *workspace, const char *given, bool writable, bool al
 	autofree char *projects = writable ? projects_within(path) : NULL;
 	if (projects)
 		die(EX_NOPERM,
-		    "the mount %s cannot be writable: it holds %s, and claw runs no Git where an agent "
-		    "can write",
+		    "the mount %s cannot be writable, as claw runs no Git where an agent can write, and "
+		    "it holds these projects: %s",
 		    path, projects);
 	if (allow)
 		mounts_allow(workspace, path, writable);

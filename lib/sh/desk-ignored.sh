@@ -20,21 +20,26 @@ remember_ignored() {
 	! cmp -s "$scratch/rules" "$memory/rules" || return 0
 	mkdir -p "$memory/tree"
 	list_untracked >"$scratch/untracked"
-	(
-		cd "$memory/tree" || exit
-		GIT_WORK_TREE=$PWD git check-ignore --no-index --stdin <"$scratch/untracked" >>"$memory/ignored" || [ $? -eq 1 ]
-	)
+	# With ./ before it, a name that starts with a colon is no pattern.
+	LC_ALL=C sed 's|^"\{0,1\}|&./|' "$scratch/untracked" |
+		GIT_WORK_TREE=$memory/tree git -C "$memory/tree" check-ignore --no-index --stdin >"$scratch/ignored" || [ $? -eq 1 ]
+	LC_ALL=C sed 's|^\("\{0,1\}\)\./|\1|' "$scratch/ignored" >>"$memory/ignored"
 	rm -rf "$memory/rules" "$memory/tree"
 	git ls-files -z -- .gitignore '*/.gitignore' |
 		git checkout-index --ignore-skip-worktree-bits --prefix="$memory/tree/" -z --stdin
 	mv "$scratch/rules" "$memory/rules"
 }
 
-# Takes those files out of $now. Its argument is the snapshot before, if there is one.
+# Takes those files out of $now.
 withhold_ignored() {
 	memory=$(printf %s "$desk" | cksum)
 	memory=$CLAW_HOME/state/desks/${memory%% *}
-	[ "$1" = "$now" ] || remember_ignored
+	checked=
+	[ ! -f "$review/checked" ] || read -r checked <"$review/checked" || true
+	if [ "$checked" != "$now" ]; then
+		remember_ignored
+		echo "$now" >"$review/checked"
+	fi
 	[ -s "$memory/ignored" ] || return 0
 	list_untracked >"$scratch/untracked"
 	lines_in "$memory/ignored" <"$scratch/untracked" | sed "s/^/0 $(echo "$now" | tr 1-9a-f 0)$TAB/" >"$scratch/withheld"

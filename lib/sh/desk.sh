@@ -90,9 +90,8 @@ snapshot_desk() {
 		borrow_objects "$common"
 		[ ! -f "$GIT_DIR/index" ] || cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
 	fi
-	previous=$last
 	snapshot "$desk_head" "$desk_branch" 'as_owner git'
-	withhold_ignored "$previous"
+	withhold_ignored
 }
 
 # entries_at FILE: passes the entries whose paths are in the file.

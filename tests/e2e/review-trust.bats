@@ -85,7 +85,7 @@ commit_desk() {
 @test "nor does it come with a branch that lacks the rule" {
 	desk switch -qc pages && desk rm -q .gitignore && desk commit -qm pages && desk switch -q main
 	add_project
-	echo key >"$DESK/é.env"
+	echo key | tee "$DESK/:(x).env" "$DESK/\"q\".env" >"$DESK/é.env"
 	desk switch -q pages
 	echo new >"$DESK/new"
 	turn 'git status -sb >~/seen'
@@ -99,7 +99,7 @@ commit_desk() {
 	add_project
 	for path in "$HOME/trees" "$DESK" "$HOME/src"; do
 		run -77 claw mount add --write "$path"
-		contains "$output" 'the project app'
+		contains "$output" 'these projects: app'
 	done
 	same "$(claw mount list)" ''
 	claw mount add "$HOME/trees"

@@ -156,7 +156,8 @@ history() {
 	for next in 'app apply' 'turn true' 'claw start'; do
 		rm -rf "$HOME" && cp -a saved "$HOME"
 		$next >"said.${next#* }"
-		eventually sh -c "! claw status | grep cut.short"
+		eventually test ! -e "$STATE/review/applying"
+		not grep 'cut short' <(claw status)
 		same "$(history && app diff)" 'agent first'
 	done
 	contains "$(cat said.apply)" 'is now finished'
