@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text/text.h"
+#include "hold.h"
 #include "outcome.h"
 #include "store/settings/settings.h"
 #include "task/run_history.h"
@@ -118,7 +119,7 @@ static bool check_task(struct item *item, const struct task *task)
 static bool check_daily_cap(struct item *item, const struct task *task, const char *workspace)
 {
 	const cJSON *record = item->record;
-	if (usage_take_turn(record, workspace))
+	if (json_get(record, "cut") || usage_take_turn(record, workspace)) /* a cut turn has counted */
 		return true;
 	if (!usage_defer(record)) { /* to pass the cap is better than to lose the work */
 		log_warn("%s: cannot hold it back: %s", record_id(record), strerror(errno));
@@ -167,5 +168,5 @@ bool admit_turn(struct item *item, const char *workspace, struct turn_options *o
 {
 	bool admitted = is_unattended(item->record) ? admit_unattended(item, workspace, options)
 	                                            : admit_person(item, workspace, options);
-	return admitted && choose_agent(item, options);
+	return admitted && choose_agent(item, options) && hold_admit(item, options);
 }

@@ -46,6 +46,8 @@ bool amend_merge(struct item *target, struct item *amendment)
 		json_set(record, "files", json_copy(files));
 	if (control_handler(record, ROLE_OWNER)) /* an edit is never a command */
 		json_set_string(record, "kind", "prompt");
+	if (json_get(record, "cut")) /* a turn that is merely continued would not hear this */
+		json_set(json_get(record, "cut"), "session", NULL);
 	outcome_also_settles(record, record_id(amendment->record));
 	if (!item_save(target)) {
 		log_warn("%s: cannot amend it: %s", record_id(record), strerror(errno));

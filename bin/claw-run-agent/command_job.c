@@ -5,6 +5,7 @@
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "hold.h"
 #include "lane.h"
 #include "outcome.h"
 #include "store/record/chat_command.h"
@@ -80,6 +81,7 @@ static cJSON *outcome_of(const struct job *job, const struct child *child)
 static void on_exited(void *context, struct child *child)
 {
 	struct job *job = context;
+	holds_review(); /* it may have given a conversation another agent */
 	if (job->command.ambiguous && (child->status == NOT_A_COMMAND || (closing && child->status))) {
 		item_unclaim(job->item);
 		lane_add(job->grant.workspace, job->item);

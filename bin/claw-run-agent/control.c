@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "command_job.h"
 #include "lane.h"
+#include "limit_command.h"
 #include "queue_command.h"
 #include "retry.h"
 #include "store/question.h"
@@ -88,6 +89,7 @@ static const struct {
     {"abort_bash", abort_shell},
     {"answer", answer_by_button},
     {"compact", NULL},
+    {"limit", limit_command},
     {"queue", queue_command},
     {"quit", quit},
     {"retry", retry_command},

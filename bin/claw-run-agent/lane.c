@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "command_job.h"
 #include "driver_process.h"
+#include "hold.h"
 #include "pictures.h"
 #include "progress.h"
 #include "store/settings/settings.h"
@@ -102,11 +103,12 @@ void lane_add(const char *workspace, struct item *item)
 	wait_notices_add(&lane->notices, item->record);
 	if (!lane->turn && STAILQ_EMPTY(&lane->people))
 		explain_terminal_wait(workspace, item->record);
+	hold_check(item, workspace);
 	if (json_true(item->record, "first"))
 		STAILQ_INSERT_HEAD(&lane->people, item, link);
 	else
 		insert_in_order(lane, queue, item);
-	if (lane->turn || lane->waiting || !below_parallel_limit())
+	if (item->held || lane->turn || lane->waiting || !below_parallel_limit())
 		item_unload(item);
 	lane->waiting++;
 	lanes_schedule();
@@ -142,14 +144,30 @@ struct item **lane_items(const char *workspace)
 	return items;
 }
 
-void lane_remove(const char *workspace, struct item *item)
+void lanes_each_waiting(waiting_fn *each, void *context)
 {
-	struct lane *lane = find_lane(workspace);
+	const struct lane *lane;
+	TAILQ_FOREACH (lane, &lanes, link) {
+		autofree struct item **items = lane_items(lane->workspace);
+		for (size_t i = 0; items[i]; i++)
+			each(items[i], lane->workspace, context);
+	}
+}
+
+static struct items *queue_with(struct lane *lane, const struct item *item)
+{
 	struct item *person = STAILQ_FIRST(&lane->people);
 	while (person && person != item)
 		person = STAILQ_NEXT(person, link);
-	struct items *queue = person ? &lane->people : &lane->unattended;
+	return person ? &lane->people : &lane->unattended;
+}
+
+void lane_remove(const char *workspace, struct item *item)
+{
+	struct lane *lane = find_lane(workspace);
+	struct items *queue = queue_with(lane, item);
 	STAILQ_REMOVE(queue, item, item, link);
+	item_set_held(item, NOT_HELD);
 	lane->waiting--;
 	wait_notices_remove(&lane->notices, item->record);
 	lanes_schedule();
@@ -203,18 +221,27 @@ static void close_unused_lock(struct lane *lane)
 		close_indirect(&lane->lock);
 }
 
-static struct items *next_queue(struct lane *lane)
+static struct item *first_not_held(const struct items *queue)
 {
-	return STAILQ_EMPTY(&lane->people) ? &lane->unattended : &lane->people;
+	struct item *item = STAILQ_FIRST(queue);
+	while (item && item->held)
+		item = STAILQ_NEXT(item, link);
+	return item;
+}
+
+static struct item *next_item(const struct lane *lane)
+{
+	struct item *person = first_not_held(&lane->people);
+	return person ? person : first_not_held(&lane->unattended);
 }
 
 static void start_next_turn(struct lane *lane)
 {
 	if (!take_lock(lane))
 		return;
-	struct items *queue = next_queue(lane);
-	struct item *item = STAILQ_FIRST(queue);
-	STAILQ_REMOVE_HEAD(queue, link);
+	struct item *item = next_item(lane);
+	struct items *queue = queue_with(lane, item);
+	STAILQ_REMOVE(queue, item, item, link);
 	enum claim claim = item_claim(item, true);
 	if (claim == CLAIM_LATER) {
 		STAILQ_INSERT_HEAD(queue, item, link);
@@ -233,6 +260,7 @@ static void start_next_turn(struct lane *lane)
 		turn_start(lane->turn);
 	}
 	agent_choice_free(&options.agent);
+	free(options.fallback_for);
 }
 
 void lane_turn_ended(const char *workspace)
@@ -265,8 +293,9 @@ static bool is_exempt(const struct lane *lane)
 
 static bool may_start(struct lane *lane, bool below_limit)
 {
-	return lane->waiting && exit_status < 0 && (below_limit || is_exempt(lane)) &&
-	       !command_jobs_block(lane->workspace, STAILQ_FIRST(next_queue(lane)));
+	const struct item *next = next_item(lane);
+	return next && exit_status < 0 && (below_limit || is_exempt(lane)) &&
+	       !command_jobs_block(lane->workspace, next);
 }
 
 struct turn *lane_turn(const char *workspace)

@@ -14,6 +14,10 @@ struct turn *lanes_find_turn(const char *digest); /* by record_digest, in any la
 struct item **lane_items(const char *workspace);
 void lane_remove(const char *workspace, struct item *item); /* its record must be loaded */
 
+/* In every lane. `each` may remove the item that it is given. */
+typedef void waiting_fn(struct item *item, const char *workspace, void *context);
+void lanes_each_waiting(waiting_fn *each, void *context);
+
 /* The running turn, or NULL. If one is about to start, it starts now, so /abort can reach it. */
 struct turn *lane_turn(const char *workspace);
 

@@ -10,6 +10,7 @@
 #include "base/text/text.h"
 #include "command_job.h"
 #include "control.h"
+#include "hold.h"
 #include "lane.h"
 #include "outcome.h"
 #include "store/question.h"
@@ -60,6 +61,7 @@ static void await_turn(struct item *item, const struct grant *grant)
 	    question_waits_in(record) && lane_turn(grant->workspace))
 		send_message(record_reply(record, "The question is still open, as this did not answer it. "
 		                                  "The agent will get this message after its turn."));
+	hold_on_arrival(record, grant);
 	lane_add(grant->workspace, item);
 }
 
@@ -108,6 +110,7 @@ int main(int argc, char **argv)
 	    .arrived = on_message,
 	    .set_aside = on_broken_record,
 	    .beginning = outbox_reoffer,
+	    .settings_changed = holds_review,
 	    .drained = lanes_close,
 	};
 	program_start(argv, usage);

@@ -6,7 +6,11 @@
 #include "base/log.h"
 #include "base/text/text.h"
 #include "consult.h"
+#include "driver/plan_usage.h"
 #include "driver_process.h"
+#include "handover.h"
+#include "hold.h"
+#include "hold_notice.h"
 #include "lane.h"
 #include "outcome.h"
 #include "pictures.h"
@@ -43,7 +47,8 @@ struct turn {
 	struct session session;
 	cJSON *info;   /* the session's, saved when the turn ends */
 	cJSON *answer; /* the outcome, while it waits for the list of changed files */
-	bool isolated;
+	bool isolated, is_fallback;
+	bool worked; /* the agent has used a tool */
 	bool prompt_sent;
 	bool session_lost; /* the agent could not resume it, so this is a second try in a new one */
 	bool finished;     /* and waits only for its outcome to be committed */
@@ -58,6 +63,7 @@ static void send_prompt(struct turn *turn);
 static void finish_answered(struct turn *turn, const cJSON *event);
 static void finish_failed(struct turn *turn, const char *cause, const char *why);
 static void finish_aborted(struct turn *turn);
+static bool finish_refused(struct turn *turn, const char *said);
 
 static void end_driver(void *context)
 {
@@ -86,19 +92,17 @@ static void on_timeout(void *context)
 struct turn *turn_new(struct item *item, const struct turn_options *options, int lock)
 {
 	const struct grant *grant = &options->grant;
-	autofree char *topic = options->agent.isolated ? record_new_id() : session_topic(item->record);
 	struct turn *turn = xcalloc(sizeof *turn);
 	*turn = (struct turn){
 	    .item = item,
 	    .grant = *grant,
 	    .lock = lock,
 	    .prompt = prompt_new(item->record, grant, &options->agent),
-	    .session = session_current(grant->workspace, options->agent.provider, topic),
+	    .session = handover_session(item->record, options),
 	    .isolated = options->agent.isolated,
+	    .is_fallback = options->fallback_for,
 	};
 	struct turn_command command = turn_command_read(item->record, grant->role);
-	if (command.starts_afresh && !session_switch(&turn->session, NULL))
-		log_warn("cannot save the session of %s: %s", grant->workspace, strerror(errno));
 	turn->driver = driver_process_attach(&turn->session, turn->isolated, turn);
 	if (*command.consulted)
 		driver_process_make_read_only(turn->driver);
@@ -160,13 +164,15 @@ static void send_prompt(struct turn *turn)
 	}
 	const cJSON *record = turn->item->record;
 	prompt_add_context(turn->prompt, record, &turn->grant, &turn->session, turn->info);
-	driver_process_send(turn->driver, json_copy(turn->prompt));
+	cJSON *request = json_copy(turn->prompt);
+	handover_add_context(request, record, &turn->session, turn->isolated);
+	driver_process_send(turn->driver, request);
 	driver_process_set_chat(turn->driver, record, turn->grant.role);
 	turn->prompt_sent = true;
 
 	const char *workspace = turn->grant.workspace, *sender = json_string(record, "sender");
 	log_info("%s: running in %s", record_id(record), workspace);
-	if (!turn->session_lost && !json_is(record, "source", "heartbeat"))
+	if (!turn->session_lost && !json_get(record, "cut") && !json_is(record, "source", "heartbeat"))
 		workspace_add_history(workspace, sender ? sender : "owner", record_message(record));
 }
 
@@ -206,6 +212,12 @@ static void answer_oldest_steer(struct turn *turn, bool joined)
 		outcome_none(command);
 }
 
+static struct tried_agent agent_of(const struct turn *turn)
+{
+	return (struct tried_agent){&turn->grant, turn->session.provider,
+	                            json_string(turn->prompt, "model"), turn->is_fallback};
+}
+
 static void on_failure(struct turn *turn, const cJSON *event)
 {
 	const char *cause = json_string(event, "cause");
@@ -221,14 +233,15 @@ static void on_failure(struct turn *turn, const cJSON *event)
 	bool unattended = json_get(turn->item->record, "source"); /* it shows only answers */
 	if (*said && !unattended && !json_is(event, "text", said))
 		buf_printf(&why, "%s\n\n", said);
-	buf_printf(&why, "%s: %s",
-	           text_equal(cause, "login")   ? "The agent is not logged in"
-	           : text_equal(cause, "quota") ? "The agent has reached a quota or rate limit"
-	                                        : "The agent failed",
-	           json_text(event, "text"));
-	buf_paragraph(&why, json_text(event, "advice"));
 	if (text_equal(cause, "login")) /* only a new process reads a new login */
 		end_driver(turn);
+	autojson cJSON *hold = hold_on_failure(agent_of(turn), event);
+	if (hold && finish_refused(turn, said))
+		return;
+	autofree char *reason = hold ? hold_reason(hold, &turn->grant)
+	                             : format("The agent failed: %s", json_text(event, "text"));
+	buf_puts(&why, reason);
+	buf_paragraph(&why, hold ? "" : json_text(event, "advice"));
 	finish_failed(turn, cause ? cause : "other", why.data);
 }
 
@@ -237,8 +250,11 @@ void turn_on_event(struct turn *turn, const cJSON *event)
 	const char *type = json_text(event, "type");
 	if (turn->finished || !turn->prompt_sent)
 		return;
+	turn->worked |= text_equal(type, "tool");
 	if (text_in(type, "text tool todo note"))
 		progress_on_event(&turn->progress, event);
+	else if (text_equal(type, "limits") && !workspace_is_shared(turn->grant.workspace))
+		plan_usage_save(turn->session.provider, json_get(event, "windows"));
 	else if (text_equal(type, "session"))
 		on_session(turn, json_text(event, "id"));
 	else if (text_equal(type, "steered") && !STAILQ_EMPTY(&turn->steers))
@@ -375,6 +391,8 @@ static void save_answer(struct turn *turn, const char *answer)
 		json_set_string(turn->info, "opening", opening);
 	json_set_string(turn->info, "last", answer);
 	workspace_add_history(turn->grant.workspace, "agent", answer);
+	if (!turn->isolated)
+		handover_note_answer(turn->prompt, turn->item->record, &turn->session, answer);
 }
 
 static void commit_with_changes(void *context)
@@ -414,6 +432,7 @@ static void finish_answered(struct turn *turn, const cJSON *event)
 	cJSON *notice = count_turn(record, NULL, said, usage);
 	add_usage(turn->info, usage);
 	json_set(turn->info, "failures", NULL);
+	hold_on_answer(agent_of(turn));
 	if (answer && !json_is(turn->prompt, "type", "compact"))
 		save_answer(turn, answer);
 	prompt_delivered(turn->prompt, record, turn->grant.workspace);
@@ -450,6 +469,23 @@ static void finish_failed(struct turn *turn, const char *cause, const char *why)
 	cJSON *buttons = offer ? json_make("[{label: %s, data: /new}]", "New session") : NULL;
 	clean_up(turn);
 	outcome_fail(turn->item, cause, text, buttons, end_turn, turn);
+}
+
+/* Puts the message back to wait, or for a fallback. False if it cannot be, and must fail. */
+static bool finish_refused(struct turn *turn, const char *said)
+{
+	struct item *item = turn->item;
+	if (!hold_can_retry(item, &turn->grant))
+		return false;
+	handover_note_cut(item->record, &turn->session, turn->worked || *said, said);
+	if (!item_put_back(item))
+		return false;
+	log_info("%s: refused by %s", record_id(item->record), turn->session.provider);
+	prompt_resend_memory(turn->info);
+	clean_up(turn);
+	lane_add(turn->grant.workspace, item);
+	end_turn(turn);
+	return true;
 }
 
 static void finish_aborted(struct turn *turn)

@@ -7,6 +7,7 @@
 struct turn_options {
 	struct grant grant;
 	struct agent_choice agent;
+	char *fallback_for; /* the provider whose hold has made it go to `agent`, or NULL */
 };
 
 /* The item is claimed, and `lock` is the workspace's, held until the turn calls lane_turn_ended. */

@@ -3,7 +3,7 @@
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/file/watch.h"
-#include "base/platform/platform.h"
+#include "base/process/alarm.h"
 #include "base/text/text.h"
 #include "firing.h"
 #include "gate.h"
@@ -44,7 +44,6 @@ static size_t entry_count;
 static bool watching, stopping;
 static bool must_list, must_release; /* in the next pass: all tasks, and the deferred records */
 static bool any_deferred;
-static int alarm_fd = -1;
 
 static void pass(void *context);
 
@@ -101,27 +100,14 @@ static void wake_up(void *context)
 	pass_soon();
 }
 
-static void on_alarm(void *context, short events)
-{
-	platform_alarm_set(alarm_fd, 0);
-	wake_up(NULL);
-}
-
 static void sleep_until(time_t due)
 {
-	static struct timer fallback;
 	if (any_deferred) {
 		time_t today = calendar_midnight(calendar_wall(NULL, calendar_now()));
 		time_t tomorrow = calendar_instant(NULL, today + DAY_S);
 		due = tomorrow < due ? tomorrow : due;
 	}
-	long long wait = due * SECOND - clock_now();
-	if (alarm_fd >= 0)
-		platform_alarm_set(alarm_fd, due < NEVER ? due : 0);
-	else if (due < NEVER) /* a timer misses suspends and clock changes, so wake each minute */
-		timer_start(&fallback, wait < MINUTE ? wait : MINUTE, wake_up, NULL);
-	else
-		timer_stop(&fallback);
+	alarm_set(due < NEVER ? due * SECOND : 0, wake_up);
 }
 
 /* Returns when the next is due. A task that never will be is dropped, until its file changes. */
@@ -213,8 +199,6 @@ static void watch(void)
 	autofree char *deferred = queue_path("deferred");
 	autofree char *workspace = workspace_directory(WORKSPACE_MAIN);
 	flock(lock_open(lock), LOCK_SH);
-	if ((alarm_fd = platform_alarm_open()) >= 0)
-		loop_watch(alarm_fd, POLLIN, on_alarm, NULL);
 	workspace_make(WORKSPACE_MAIN);
 	watch_directory(tasks, on_task_changed, NULL);
 	watch_directory(deferred, on_deferred_changed, NULL);

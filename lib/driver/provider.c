@@ -35,6 +35,12 @@ char *provider_program(const cJSON *manifest)
 	return usual ? program_find(chosen ? chosen : usual, owner_search_path()) : NULL;
 }
 
+const char *provider_title(const char *name)
+{
+	const char *title = manifest_value(manifest_find(DRIVER_MANIFESTS, name), "title");
+	return title ? title : name;
+}
+
 bool provider_connectors_on(void)
 {
 	return text_equal(setting_text("models.connectors"), "on");

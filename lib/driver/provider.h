@@ -9,6 +9,8 @@ char *provider_file(const char *name, const char *file); /* another in its folde
 char *provider_directory(const cJSON *manifest); /* the agent's own, with its login; or NULL */
 char *provider_program(const cJSON *manifest);   /* or NULL */
 
+const char *provider_title(const char *name); /* its name in messages; borrowed */
+
 /* Whether an agent may use the mail, calendar and other services that its account is linked to. */
 bool provider_connectors_on(void);
 

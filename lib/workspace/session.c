@@ -5,6 +5,7 @@
 #include "base/platform/platform.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
+#include "workspace/exchanges.h"
 #include "workspace/workspace.h"
 
 #include <errno.h>
@@ -68,13 +69,19 @@ const char *session_id(const struct session *session)
 	return text_is_name(session->ref) ? session->ref : NULL;
 }
 
-bool session_switch(struct session *session, const char *id)
+static bool save_ref(struct session *session, const char *id)
 {
 	autofree char *path = ref_path(session);
 	autofree char *unique = record_new_id();
 	replace(&session->ref, id ? xstrdup(id) : format("new %s", unique));
 	autofree char *line = format("%s\n", session->ref);
 	return file_replace(path, line, FILE_SYNCED);
+}
+
+bool session_switch(struct session *session, const char *id)
+{
+	exchanges_forget(session->workspace, session->topic); /* it is another conversation now */
+	return save_ref(session, id);
 }
 
 static char *provider_file(const struct session *session, const char *name)
@@ -91,7 +98,7 @@ bool session_started(struct session *session, const char *id)
 	autofree char *name = session_id(session) ? NULL : session_get_name(session);
 	autofree char *known = provider_file(session, "");
 	directory_prune(known, (struct quota){.count = SESSIONS_LISTED});
-	return session_switch(session, id) && (!name || session_set_name(session, name));
+	return save_ref(session, id) && (!name || session_set_name(session, name));
 }
 
 /* NULL for a session that has no id yet. */

@@ -74,6 +74,16 @@ static char *check_effort(const char *text)
 	return format("\"%s\" is not an effort; did you mean %s?", text, nearest);
 }
 
+static char *check_fallback(const char *text)
+{
+	autofree char *provider = text_lower(xstrndup(text, strcspn(text, ":")));
+	autofree char *known = schema_providers();
+	if (text_in(provider, known))
+		return NULL;
+	return format("\"%.*s\" is not PROVIDER or PROVIDER:MODEL; the providers are %s", EXCERPT(text),
+	              known);
+}
+
 static char *check_text(const struct setting *row, const char *text)
 {
 	if (strstr(text, UTF8_REPLACEMENT))
@@ -83,6 +93,8 @@ static char *check_text(const struct setting *row, const char *text)
 	if (row->type == SETTING_WORDS && matches(text, "^(\"[^\"]*|'[^']*)$"))
 		return xstrdup(
 		    "quotes do not join words here; give a JSON list, such as [\"-a\", \"b c\"]");
+	if (text_equal(row->key, "models.fallback"))
+		return check_fallback(text);
 	if (text_equal(row->key, "monitoring.active_hours"))
 		return when_hours(text, &(time_t){0}, &(time_t){0});
 	if (text_starts(row->key, "models.") && text_ends(row->key, ".effort"))

@@ -48,11 +48,14 @@ static bool print_json(const cJSON *reply)
 static int show(const cJSON *reply)
 {
 	bool failed = json_get(reply, "error"), json = json_get(fields, "details");
-	bool shown = json && record_is_outcome(reply)
-	                 ? print_json(reply)
-	                 : screen_reply(reply, failed || json ? stderr : stdout);
+	bool shown =
+	    json && record_is_outcome(reply)
+	        ? print_json(reply)
+	        : screen_reply(reply, failed || json || json_true(reply, "held") ? stderr : stdout);
 	if (!shown)
 		return EX_IOERR;
+	if (failed && text_in(json_text(reply, "error"), "quota credit login"))
+		return EX_TEMPFAIL;
 	return failed ? TURN_FAILED : EX_OK;
 }
 

@@ -58,9 +58,10 @@ converse() {
 
 @test "a missing login and a spent quota are explained, and keep the session" {
 	claw send hello
-	run -1 claw send 'stub:error 429'
-	contains "$output" 'quota or rate limit'
-	run -1 claw send 'stub:error 401'
+	run -75 claw send 'stub:error 429'
+	contains "$output" 'has reached a limit'
+	claw limit now
+	run -75 claw send 'stub:error 401'
 	contains "$output" 'not logged in'
 	contains "$output" 'claude auth login'
 	contains "$(claw send stub:count)" 'turns: 1'

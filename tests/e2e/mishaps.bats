@@ -45,11 +45,9 @@ use_parrot() {
 	hear 'echo: fake:login monday'
 	due_task second '{prompt: "fake:login tuesday"}'
 	contains "$(hear 'not logged in')" 'claude auth login'
-	holds 1 "$QUEUE/failed"
-	logged_as_failed() { same "$(outcomes second)" failed; }
-	eventually logged_as_failed
+	holds 1 "$QUEUE/incoming/new"
 	log_in tuesday
-	say /retry
+	say '/limit now'
 	hear 'echo: fake:login tuesday'
 	same "$(posted | grep -c 'not logged in')" 1
 }

@@ -83,9 +83,9 @@ answer() {
 	same "$(cat "$CLAW_HOME/state/workspaces/main/sessions/anthropic")" "$(jq -r .session "$LEDGER")"
 }
 
-@test "a usage limit is a failure that shows the reset time and keeps the message" {
-	run -1 claw send "fake:error You've hit your limit · resets 5pm"
-	contains "$output" 'quota or rate limit'
+@test "a script's usage limit is a failure that shows the reset time and keeps the message" {
+	run -75 claw send "fake:error You've hit your limit · resets 5pm"
+	contains "$output" 'has reached a limit'
 	contains "$output" 'resets 5pm'
 	holds 1 "$QUEUE/failed"
 }

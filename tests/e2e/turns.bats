@@ -61,7 +61,7 @@ volunteering() {
 	claw task run aside
 	aside=$(hear 'not a live message')
 	not contains "$aside" shown-42
-	run -1 claw send '[{"type": "failed", "cause": "quota"}]'
+	run -1 claw send '[{"type": "failed", "cause": "other"}]'
 	lose_session
 	contains "$(claw send next)" shown-42
 	not contains "$(claw send again)" shown-42
@@ -81,7 +81,7 @@ volunteering() {
 
 @test "a lost session is reported even if the new one fails" {
 	lose_session
-	run -1 claw send '[{"type": "failed", "cause": "quota"}]'
+	run -1 claw send '[{"type": "failed", "cause": "other"}]'
 	contains "$output" 'could not be resumed'
 }
 

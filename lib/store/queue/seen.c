@@ -41,6 +41,12 @@ bool seen_has(const char *stage, const char *id)
 	return file_exists(marker);
 }
 
+bool seen_forget(const char *stage, const char *id)
+{
+	autofree char *marker = marker_path(stage, id);
+	return (unlink(marker) == 0 || errno == ENOENT) && seen_sync();
+}
+
 void seen_require_links(void)
 {
 	autofree char *unique = record_new_id();

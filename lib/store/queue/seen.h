@@ -16,5 +16,6 @@ enum seen {
 enum seen seen_mark(const char *stage, const char *id, const char *path);
 void seen_note(const char *stage, const char *id); /* an empty, unsynced marker */
 bool seen_has(const char *stage, const char *id);
-void seen_require_links(void); /* dies on a file system without hard links */
-bool seen_sync(void);          /* call it before removing a marked record's file */
+bool seen_forget(const char *stage, const char *id); /* and syncs that */
+void seen_require_links(void);                       /* dies on a file system without hard links */
+bool seen_sync(void); /* call it before removing a marked record's file */

@@ -13,16 +13,16 @@
 
 static const char *const id_fields[] = {"id",        "chatId",   "threadId",
                                         "messageId", "senderId", "parentId"};
-static const char *const flag_fields[] = {"group", "addressed", "forwarded", "progress",
-                                          "isolated"};
+static const char *const flag_fields[] = {"group",    "addressed", "forwarded",
+                                          "progress", "isolated",  "wait"};
 static const char *const other_fields[] = {"channel", "message",  "sender", "timestamp",
                                            "kind",    "provider", "model"};
 
 /* What describes one message, and so does not carry over to its reply. */
 static const char *const content_fields[] = {
-    "id",       "kind",     "files",   "quote",  "forwarded", "buttons",
-    "progress", "delivery", "failure", "error",  "question",  "questionId",
-    "doubtful", "remote",   "amends",  "author", "joined",    "first"};
+    "id",       "kind",    "files",  "quote",    "forwarded",  "buttons",  "progress",
+    "delivery", "failure", "error",  "question", "questionId", "doubtful", "remote",
+    "amends",   "author",  "joined", "first",    "cut",        "held"};
 
 /*
  * Corrects the letter case of known keys: with "chatid", a reply would go to the wrong chat.

@@ -20,6 +20,7 @@ static const struct setting general[] = {
     {"models.retry_timeout", SETTING_COUNT, .default_value = "45"},
     {"models.silence_timeout", SETTING_COUNT, .default_value = "600"},
     {"models.parallel", SETTING_COUNT, .default_value = "4"},
+    {"models.fallback", SETTING_IDS, .default_value = ""},
     {"sandbox.runtime", SETTING_CHOICE, "auto",
      .choices = "auto bwrap srt podman docker container none"},
     {"sandbox.image", SETTING_TEXT, "claw-agent", .variable = "CONTAINER_IMAGE"},

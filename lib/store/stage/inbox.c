@@ -265,7 +265,7 @@ static bool anything_new(void)
 		autostrings struct strings paths = {0};
 		queue_list(queue, "new", &paths);
 		for (size_t j = 0; j < paths.count; j++)
-			if (!strings_have(&postponed, paths.items[j]))
+			if (!strings_have(&postponed, paths.items[j]) && !item_known(paths.items[j]))
 				return true;
 	}
 	return false;
@@ -273,7 +273,7 @@ static bool anything_new(void)
 
 static void check_drained(void *context)
 {
-	if (closed || !input_ended || items_alive() || rescan.running)
+	if (closed || !input_ended || items_alive() > items_left_for_later() || rescan.running)
 		return;
 	if (wiring.queued && begun) {
 		/* Look again: a writer that found the lock held has left its record to us. */
@@ -283,6 +283,8 @@ static void check_drained(void *context)
 			return;
 		}
 	}
+	if (items_alive())
+		inbox_set_status(EX_TEMPFAIL);
 	inbox_close();
 	consumer->drained(status);
 }
@@ -341,14 +343,21 @@ static void settings_changed(void *context)
 {
 	strings_free(&postponed);
 	scan_all(NULL);
+	if (consumer->settings_changed)
+		consumer->settings_changed();
 }
 
-void inbox_postpone(struct item *item)
+void inbox_follow_settings(void)
 {
 	static bool watching; /* start only when needed, as a user has few inotify instances */
 	if (!watching)
 		settings_follow(settings_changed);
 	watching = true;
+}
+
+void inbox_postpone(struct item *item)
+{
+	inbox_follow_settings();
 	if (item->path)
 		strings_add(&postponed, item->path);
 	item_forget(item);

@@ -20,7 +20,8 @@ struct consumer {
 	void (*set_aside)(const char *reason); /* bad input has been put in queue/failed */
 	void (*beginning)(void);               /* optional: called before the first record */
 	void (*input_ended)(void);             /* optional: items may remain */
-	void (*drained)(int status);           /* no item remains, and none will come */
+	void (*settings_changed)(void);        /* optional: only once an item has been held */
+	void (*drained)(int status);           /* only HELD items remain, and none will come */
 };
 
 void inbox_open(const struct consumer *consumer); /* keeps the pointer */

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 static void *paths, *ids; /* tsearch trees */
-static size_t alive;
+static size_t alive, left_for_later;
 
 static int by_bytes(const void *a, const void *b)
 {
@@ -50,6 +50,22 @@ size_t items_alive(void)
 	return alive;
 }
 
+size_t items_left_for_later(void)
+{
+	return left_for_later;
+}
+
+void item_set_held(struct item *item, enum held held)
+{
+	left_for_later -= item->held == HELD;
+	left_for_later += held == HELD;
+	item->held = held;
+	if (held) {
+		inbox_follow_settings();
+		inbox_check_drained_soon();
+	}
+}
+
 void item_unload(struct item *item)
 {
 	if (item->path) {
@@ -60,13 +76,14 @@ void item_unload(struct item *item)
 
 void item_forget(struct item *item)
 {
+	item_set_held(item, NOT_HELD);
 	set_path(item, NULL);
 	if (item->id)
 		tdelete(item->id, &ids, by_bytes);
 	free(item->id);
 	cJSON_Delete(item->record);
 	free(item);
-	if (!--alive)
+	if (--alive == left_for_later)
 		inbox_check_drained_soon();
 }
 
@@ -139,6 +156,18 @@ bool item_save(struct item *item)
 		return true;
 	autofree char *queue = queue_of(item);
 	return queue_write(queue, item->path, item->record) && directory_sync_parent(item->path);
+}
+
+bool item_put_back(struct item *item)
+{
+	if (!item->path)
+		return true;
+	/* Its marker is a link to the old file, beside which the new one would be a duplicate. */
+	if (!item_save(item) || !seen_forget(item->stage, record_id(item->record)))
+		return false;
+	item_unclaim(item);
+	directory_sync_parent(item->path);
+	return true;
 }
 
 struct removal {

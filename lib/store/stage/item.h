@@ -5,13 +5,20 @@
 
 #include <sys/queue.h>
 
+enum held {
+	NOT_HELD,
+	HELD,             /* it may wait for hours, so a stage that has nothing else to do exits */
+	HELD_AND_AWAITED, /* the stage stays for it */
+};
+
 struct item {
 	const char *stage;
-	unsigned long order;     /* of arrival */
-	char *path;              /* NULL if it is only in memory */
-	char *id;                /* NULL if an earlier item has the same id */
-	cJSON *record;           /* NULL after item_unload, until it is claimed */
-	bool claimed;            /* it is in cur/; on arrival, a process died while it had it */
+	unsigned long order; /* of arrival */
+	char *path;          /* NULL if it is only in memory */
+	char *id;            /* NULL if an earlier item has the same id */
+	cJSON *record;       /* NULL after item_unload, until it is claimed */
+	bool claimed;        /* it is in cur/; on arrival, a process died while it had it */
+	enum held held;
 	STAILQ_ENTRY(item) link; /* for the consumer's own lists */
 };
 
@@ -32,6 +39,11 @@ enum claim item_claim(struct item *item, bool durable);
 void item_unclaim(struct item *item);
 
 bool item_save(struct item *item); /* commits a change to the record */
+
+/* Saves and unclaims it, so that it counts as never begun. If this fails, it is still claimed. */
+bool item_put_back(struct item *item);
+
+void item_set_held(struct item *item, enum held held);
 
 /* Removes its file, retrying until that works, and then frees the item. */
 void item_finish(struct item *item, bool durable);

@@ -12,6 +12,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "store/stage/supervisor.h"
+#include "usage_limits.h"
 #include "workspace/conversation.h"
 #include "workspace/project.h"
 #include "workspace/workspace.h"
@@ -64,14 +65,20 @@ static cJSON *describe_channel(const char *name, bool can_store)
 	return channel;
 }
 
+/* The workspace in which the status was asked for, if guests may read it there; or NULL. */
+static const char *shared_workspace(void)
+{
+	const char *name = getenv("CLAW_WORKSPACE");
+	return name && text_is_name(name) && workspace_is_shared(name) ? name : NULL;
+}
+
 static cJSON *describe_turns(void)
 {
 	autofree char *directory = home_path("state/workspaces");
 	autostrings struct strings names = {0};
 	cJSON *turns = cJSON_CreateArray();
-	const char *asked_in = getenv("CLAW_WORKSPACE");
-	if (asked_in && text_is_name(asked_in) && workspace_is_shared(asked_in))
-		strings_add(&names, asked_in); /* guests may read this, so show them no other turns */
+	if (shared_workspace())
+		strings_add(&names, shared_workspace());
 	else
 		directory_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++) {
@@ -119,6 +126,8 @@ static cJSON *describe(void)
 		         describe_channel(name->valuestring, can_store));
 	json_set(status, "project", describe_project());
 	json_set(status, "turns", describe_turns());
+	if (!shared_workspace())
+		limits_describe(status);
 	queue_scan(count, status);
 	if (running || json_get(status, "pipelineUptime"))
 		problems_with_queues(problems);
@@ -180,6 +189,7 @@ static void print_status(const cJSON *status)
 		printf("problem: %s\n", problem->valuestring);
 	printf("agent: %s%s%s\n", json_text(status, "agent.provider"),
 	       json_get(status, "agent.model") ? " " : "", json_text(status, "agent.model"));
+	limits_print(status);
 	if (json_get(status, "project"))
 		printf("project: %s, %s\n", json_text(status, "project.desk"),
 		       json_true(status, "project.inPlace") ? "in place" : "in a checkout of its own");

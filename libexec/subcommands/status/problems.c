@@ -5,6 +5,7 @@
 #include "base/file/lock.h"
 #include "base/process/clock.h"
 #include "base/text/text.h"
+#include "driver/hold.h"
 #include "store/queue/capacity.h"
 #include "store/queue/queue.h"
 #include "store/queue/scan.h"
@@ -123,7 +124,8 @@ void problems_with_queues(cJSON *problems)
 	struct waits waits = {.replies = replies};
 	queue_scan_active(note_wait, &waits);
 	autofree char *span = clock_span(waits.message);
-	if (waits.message > STUCK_AFTER && !waits.turn_running)
+	autojson cJSON *holds = holds_active(NULL);
+	if (waits.message > STUCK_AFTER && !waits.turn_running && !json_first(holds))
 		add(problems, format("a message has waited %s, and no turn is running", span));
 	json_each (wait, replies) {
 		replace(&span, clock_span((long long)wait->valuedouble));

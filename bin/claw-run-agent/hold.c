@@ -1,0 +1,309 @@
+#include "hold.h"
+
+#include "admission.h"
+#include "base/file/watch.h"
+#include "base/log.h"
+#include "base/process/alarm.h"
+#include "base/text/text.h"
+#include "driver/hold.h"
+#include "hold_notice.h"
+#include "lane.h"
+#include "outcome.h"
+#include "store/queue/queue.h"
+#include "store/record/chat_command.h"
+#include "store/settings/home.h"
+#include "store/settings/settings.h"
+#include "store/stage/stage.h"
+#include "task/run_record.h"
+
+#define BACKOFF_FIRST MINUTE
+#define BACKOFF_MOST (30 * MINUTE)
+#define RESET_FURTHEST (35 * DAY) /* no plan's period is longer */
+#define SAME_RESET (2 * MINUTE)   /* some agents round the time */
+#define STALE_AFTER HOUR          /* from when it was due: a refusal after that is a new hold */
+
+static long long next_try; /* of the earliest hold that keeps a message, or 0 */
+static int holds_seen;     /* how many were active when a message was last held, or 0 */
+
+/* A script has its own ways to wait, and a message that is only in memory could be lost. */
+static bool can_wait(const struct item *item)
+{
+	const cJSON *record = item->record;
+	return json_true(record, "wait") ||
+	       (item->path && (is_unattended(record) || !record_is_scripted(record)));
+}
+
+/* One that names its provider, or is a command about the agent's session, needs that very agent. */
+static bool can_fall_back(const cJSON *record)
+{
+	struct chat_command command;
+	return !json_get(record, "provider") &&
+	       !(chat_command_read(record, &command) &&
+	         (command.for_agent || text_in(command.name, "compact consult")));
+}
+
+/* `name` is PROVIDER or PROVIDER:MODEL. False if there is no such provider. */
+static bool choose_named(struct agent_choice *agent, const cJSON *record, const struct grant *grant,
+                         const char *name)
+{
+	autofree char *copy = xstrdup(name);
+	char *model = copy, *provider = text_lower(strsep(&model, ":"));
+	agent_choose_other(agent, record, grant, provider, model && *model ? model : NULL);
+	autofree char *mistake = agent_choice_mistake(agent);
+	if (mistake)
+		log_warn("models.fallback: %s", mistake);
+	return !mistake;
+}
+
+static void add_fallback(struct strings *names, const char *name)
+{
+	if (name && !strings_have(names, name))
+		strings_add(names, name);
+}
+
+/* Moves `agent` to the first that is not held, if there is one. Adds the holds that it meets. */
+static bool find_agent(struct agent_choice *agent, const cJSON *record, const struct grant *grant,
+                       cJSON *holds)
+{
+	autostrings struct strings fallbacks = {0};
+	for (size_t next = 0;;) {
+		autojson cJSON *hold = hold_read(agent->provider, agent->model, grant->workspace);
+		if (!hold_is_active(hold))
+			return true;
+		cJSON_AddItemToArray(holds, json_copy(hold));
+		add_fallback(&fallbacks, json_string(hold, "meanwhile"));
+		json_each (name, setting("models.fallback"))
+			add_fallback(&fallbacks, name->valuestring);
+		do {
+			if (next == fallbacks.count || !can_fall_back(record))
+				return false;
+		} while (!choose_named(agent, record, grant, fallbacks.items[next++]));
+	}
+}
+
+static cJSON *holds_without_way_round(const cJSON *record, const struct grant *grant)
+{
+	autochoice struct agent_choice agent = agent_choose(record, grant);
+	autojson cJSON *holds = cJSON_CreateArray();
+	return find_agent(&agent, record, grant, holds) ? NULL : json_copy(holds);
+}
+
+static bool load(struct item *item)
+{
+	autofree char *error = NULL;
+	return item->record || (item->record = queue_read(item->path, &error));
+}
+
+/* A message that is unreadable, or has lost its grant, is let through for admit_turn to report. */
+cJSON *holds_keeping(struct item *item, const char *workspace)
+{
+	if (!load(item) || !can_wait(item))
+		return NULL;
+	struct grant grant = authorize(item->record);
+	if (grant.undecided || grant.role == ROLE_STRANGER || !text_equal(grant.workspace, workspace))
+		return NULL;
+	return holds_without_way_round(item->record, &grant);
+}
+
+static int count_active(void)
+{
+	autojson cJSON *holds = holds_active(NULL);
+	return cJSON_GetArraySize(holds);
+}
+
+static void on_change(void *context)
+{
+	holds_review();
+}
+
+static void review_soon(void)
+{
+	static struct timer soon;
+	timer_start(&soon, 0, on_change, NULL);
+}
+
+static void on_file_changed(void *context, const char *name, bool finished)
+{
+	review_soon();
+}
+
+/* The watch is for the holds that another runner ends. It starts late, as watches are few. */
+static void await_end(const cJSON *holds)
+{
+	static bool watching;
+	autofree char *directory = home_path(HOLDS_DIRECTORY);
+	if (!watching)
+		watch_directory(directory, on_file_changed, NULL);
+	watching = true;
+	holds_seen = count_active();
+	json_each (hold, holds) {
+		long long until = json_integer(hold, "until");
+		if (until && (!next_try || until < next_try))
+			alarm_set(next_try = until, on_change);
+	}
+}
+
+static void check(struct item *item, const char *workspace)
+{
+	autojson cJSON *holds = holds_keeping(item, workspace);
+	if (holds && !item->held) {
+		log_info("%s: held", record_id(item->record));
+		struct grant grant = authorize(item->record);
+		hold_notify(holds, item->record, &grant, NULL);
+	}
+	if (holds)
+		await_end(holds);
+	/* With -q, whoever waits keeps a runner going. In a pipeline, we are all that it has. */
+	bool awaited = !item->path || (json_true(item->record, "wait") && !wiring.queued);
+	item_set_held(item, !holds ? NOT_HELD : awaited ? HELD_AND_AWAITED : HELD);
+}
+
+void hold_check(struct item *item, const char *workspace)
+{
+	if (count_active())
+		check(item, workspace);
+}
+
+static void check_and_unload(struct item *item, const char *workspace, void *context)
+{
+	check(item, workspace);
+	item_unload(item);
+}
+
+void holds_review(void)
+{
+	if (!holds_seen && !count_active())
+		return;
+	do { /* again if a hold ended halfway, or later messages would pass earlier ones */
+		holds_seen = 0;
+		alarm_set(next_try = 0, on_change);
+		lanes_each_waiting(check_and_unload, NULL);
+	} while (next_try && next_try <= clock_now());
+	lanes_schedule();
+}
+
+void hold_on_arrival(const cJSON *record, const struct grant *grant)
+{
+	int active = count_active();
+	autojson cJSON *holds = !active ? NULL : holds_without_way_round(record, grant);
+	bool from_owner =
+	    grant->role == ROLE_OWNER && !is_unattended(record) && !record_is_scripted(record);
+	bool changed = active < holds_seen; /* no event tells of a file that was removed */
+	json_each (hold, holds) {
+		/* One that only a script has met may have been mended long ago. */
+		if (!json_get(hold, "until") && (from_owner || !json_true(hold, "notified"))) {
+			json_set_number(hold, "until", (double)clock_now());
+			changed |= hold_save(hold);
+		}
+	}
+	if (changed)
+		holds_review();
+}
+
+bool hold_admit(struct item *item, struct turn_options *options)
+{
+	autojson cJSON *holds = cJSON_CreateArray();
+	bool found = find_agent(&options->agent, item->record, &options->grant, holds);
+	const cJSON *own = json_first(holds);
+	if (found && own) {
+		options->fallback_for = xstrdup(json_text(own, "provider"));
+		hold_notify(holds, item->record, &options->grant, &options->agent);
+	}
+	if (found)
+		return true;
+	if (can_wait(item)) { /* another runner has just made the hold */
+		item_unclaim(item);
+		lane_add(options->grant.workspace, item);
+		return false;
+	}
+	if (!json_get(own, "until")) { /* only a try can tell whether the owner has mended it */
+		agent_choose_other(&options->agent, item->record, &options->grant,
+		                   json_text(own, "provider"), json_string(own, "model"));
+		return true;
+	}
+	autofree char *why = hold_reason(own, &options->grant);
+	outcome_fail(item, "quota", why, NULL, NULL, NULL);
+	return false;
+}
+
+void hold_on_answer(struct tried_agent agent)
+{
+	autojson cJSON *hold = hold_read(agent.provider, agent.model, agent.grant->workspace);
+	/* A turn that began before the limit was reached may still end well. */
+	if (!hold || json_integer(hold, "until") > clock_now())
+		return;
+	hold_remove(hold);
+	holds_review();
+}
+
+static bool is_same_refusal(const cJSON *a, const cJSON *b)
+{
+	return json_is(a, "provider", json_text(b, "provider")) &&
+	       json_is(a, "cause", json_text(b, "cause")) &&
+	       !json_get(a, "workspace") == !json_get(b, "workspace") &&
+	       (!json_get(a, "resets") ||
+	        llabs(json_integer(a, "resets") - json_integer(b, "resets")) < SAME_RESET);
+}
+
+/* The owner hears of a refusal once, though it comes again, or for several models or guests. */
+static void inherit_notice(cJSON *hold)
+{
+	static const char *const fields[] = {"notified", "told", "meanwhile"};
+	autojson cJSON *others = holds_read();
+	json_each (other, others)
+		for (size_t i = 0; is_same_refusal(hold, other) && i < COUNT(fields); i++)
+			if (json_get(other, fields[i]))
+				json_set(hold, fields[i], json_copy(json_get(other, fields[i])));
+}
+
+static void remove_stale_holds(void)
+{
+	autojson cJSON *holds = holds_read();
+	json_each (hold, holds)
+		if (json_get(hold, "until") && json_integer(hold, "until") < clock_now() - STALE_AFTER)
+			hold_remove(hold);
+}
+
+/* After the first refusal, even a stated reset gets the back-off, in case it is always a moment
+ * off. */
+static void set_next_try(cJSON *hold, long long resets)
+{
+	long long now = clock_now(), tries = json_integer(hold, "tries");
+	long long until = now + clock_backoff((int)tries, BACKOFF_FIRST, BACKOFF_MOST);
+	if (resets > now && resets < now + RESET_FURTHEST) {
+		json_set_number(hold, "resets", (double)resets);
+		until = tries == 1 || resets > until ? resets : until;
+	}
+	json_set_number(hold, "until", (double)until);
+}
+
+cJSON *hold_on_failure(struct tried_agent agent, const cJSON *event)
+{
+	const char *cause = json_text(event, "cause");
+	if (!text_in(cause, "quota credit login") &&
+	    !(agent.is_fallback && text_equal(cause, "missing")))
+		return NULL;
+	remove_stale_holds();
+	autojson cJSON *old = hold_read(agent.provider, agent.model, agent.grant->workspace);
+	autojson cJSON *hold = hold_new(agent.provider, agent.model, agent.grant->workspace);
+	/* Turns that ran side by side and were refused together are one try. */
+	long long tries =
+	    json_is(old, "cause", cause) ? json_integer(old, "tries") + !hold_is_active(old) : 1;
+	json_set_string(hold, "cause", cause);
+	json_set_string(hold, "reason", json_text(event, "text"));
+	json_set_string(hold, "advice", json_string(event, "advice"));
+	json_set_number(hold, "tries", (double)tries);
+	if (text_equal(cause, "quota"))
+		set_next_try(hold, json_integer(event, "resets"));
+	inherit_notice(hold);
+	if (!hold_save(hold))
+		return NULL;
+	review_soon(); /* after the refused message, whose chat should get the notice */
+	return json_copy(hold);
+}
+
+bool hold_can_retry(const struct item *item, const struct grant *grant)
+{
+	autojson cJSON *holds = holds_without_way_round(item->record, grant);
+	return can_wait(item) || !holds;
+}

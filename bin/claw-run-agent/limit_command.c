@@ -1,0 +1,133 @@
+#include "limit_command.h"
+
+#include "base/log.h"
+#include "base/text/text.h"
+#include "driver/hold.h"
+#include "driver/provider.h"
+#include "hold.h"
+#include "hold_notice.h"
+#include "lane.h"
+#include "store/record/chat_command.h"
+#include "task/run_record.h"
+#include "unattended.h"
+
+#define USAGE "usage: /limit [now [PROVIDER] | drop [PROVIDER] | use OTHER[:MODEL] [for PROVIDER]]"
+#define DROPPED "This message was dropped while it waited for the agent."
+
+static void show(struct item *item, const struct grant *grant, const cJSON *holds)
+{
+	autobuf struct buf text = {0};
+	json_each (hold, holds) {
+		autofree char *reason = hold_reason(hold, grant);
+		buf_paragraph(&text, reason);
+		if (json_get(hold, "meanwhile"))
+			buf_printf(&text, "\nMeanwhile: %s", json_text(hold, "meanwhile"));
+	}
+	cJSON *reply = record_outcome(item->record, buf_text(&text));
+	hold_add_buttons(reply, json_first(holds), true);
+	outcome_commit(item, reply, NULL, NULL);
+}
+
+static void save_and_reply(struct item *item, const cJSON *holds, const char *text)
+{
+	bool saved = true;
+	json_each (hold, holds)
+		saved &= hold_save(hold);
+	holds_review();
+	outcome_reply(item, "%s", saved ? text : "That cannot be saved; `claw logs` says why.");
+}
+
+/* If the agent still refuses, the owner is told again. */
+static void try_now(struct item *item, cJSON *holds)
+{
+	json_each (hold, holds) {
+		json_set_number(hold, "until", (double)clock_now());
+		json_set(hold, "notified", NULL);
+	}
+	save_and_reply(item, holds, "Trying now.");
+}
+
+static void use_other(struct item *item, cJSON *holds, const char *name)
+{
+	autochoice struct agent_choice other = {.provider =
+	                                            text_lower(xstrndup(name, strcspn(name, ":")))};
+	autofree char *mistake = agent_choice_mistake(&other);
+	if (mistake) {
+		outcome_reply(item, "%s", mistake);
+		return;
+	}
+	json_each (hold, holds)
+		json_set_string(hold, "meanwhile", name);
+	autofree char *text = format("%s answers meanwhile.", provider_title(other.provider));
+	save_and_reply(item, holds, text);
+}
+
+struct drop {
+	const char *provider; /* or NULL */
+	const cJSON *command;
+	size_t count;
+};
+
+static void drop_with_reply(struct item *item, const struct grant *grant)
+{
+	cJSON *outcome = record_outcome(item->record, DROPPED);
+	json_set_string(outcome, "error", "aborted");
+	outcome_commit(item, outcome, NULL, NULL);
+}
+
+static void drop_silently(struct item *item, const struct grant *grant)
+{
+	log_info("%s: dropped", record_id(item->record));
+	if (is_unattended(item->record))
+		send_message(unattended_log_result(item->record, "aborted", DROPPED));
+	outcome_none(item);
+}
+
+static void drop_if_held(struct item *item, const char *workspace, void *context)
+{
+	struct drop *drop = context;
+	autojson cJSON *holds = item->held ? holds_keeping(item, workspace) : NULL;
+	bool chosen = false;
+	json_each (hold, holds)
+		chosen |= !drop->provider || json_is(hold, "provider", drop->provider);
+	if (!chosen)
+		return;
+	autofree char *chat = record_chat(item->record), *asked_in = record_chat(drop->command);
+	/* The command's reply is enough for its own chat, but a terminal waits for each outcome. */
+	bool silent = is_unattended(item->record) ||
+	              (text_equal(chat, asked_in) && !json_is(item->record, "channel", CHANNEL_CLI));
+	drop->count++;
+	lane_remove(workspace, item);
+	claim_and_handle(item, &(struct grant){0}, silent ? drop_silently : drop_with_reply);
+}
+
+static void drop_held(struct item *item, const char *provider)
+{
+	struct drop drop = {provider, item->record, 0};
+	lanes_each_waiting(drop_if_held, &drop);
+	outcome_reply(item, "Dropped %zu waiting message%s.", drop.count, drop.count == 1 ? "" : "s");
+}
+
+void limit_command(struct item *item, const struct grant *grant)
+{
+	autostrings struct strings words = {0};
+	strings_split(&words, chat_command_text(item->record), TEXT_SPACE);
+	const char *action = words.count ? text_lower(words.items[0]) : "";
+	bool uses = text_equal(action, "use") &&
+	            (words.count == 2 || (words.count == 4 && text_equal(words.items[2], "for")));
+	bool names_provider = words.count == (uses ? 4 : 2);
+	const char *provider = names_provider ? text_lower(words.items[words.count - 1]) : NULL;
+	autojson cJSON *holds = holds_active(provider);
+	if (*action && !uses && !(text_in(action, "now drop") && words.count <= 2))
+		outcome_reply(item, USAGE);
+	else if (!json_first(holds))
+		outcome_reply(item, "No work is held.");
+	else if (uses)
+		use_other(item, holds, words.items[1]);
+	else if (text_equal(action, "now"))
+		try_now(item, holds);
+	else if (text_equal(action, "drop"))
+		drop_held(item, provider);
+	else
+		show(item, grant, holds);
+}
