@@ -8,3 +8,4 @@ keeps_every_character() {
 @test "telegram: real Markdown keeps every character" { keeps_every_character telegram; }
 @test "discord: real Markdown keeps every character" { keeps_every_character discord; }
 @test "whatsapp: real Markdown keeps every character" { keeps_every_character whatsapp; }
+@test "slack: real Markdown keeps every character" { keeps_every_character slack; }

@@ -3,6 +3,7 @@ load lib/common
 load lib/telegram
 load lib/discord
 load lib/whatsapp
+load lib/slack
 load lib/intake
 
 setup() {
@@ -18,6 +19,7 @@ check() {
 	check telegram
 	check discord
 	check whatsapp
+	check slack
 }
 
 @test "telegram: what its table says holds for a message, a quote and a forward" {
@@ -38,4 +40,11 @@ check() {
 	wa_link
 	receive claw-wa-recv
 	check whatsapp "$WHATSAPP" records
+}
+
+@test "slack: what its table says holds for a message, a quote and a forward" {
+	start_slack
+	receive claw-slack-recv
+	slack connected
+	check slack "$SLACK" records
 }

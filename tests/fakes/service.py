@@ -202,6 +202,8 @@ class Request(BaseHTTPRequestHandler):
             form = BytesParser(policy=HTTP).parsebytes(
                 f"Content-Type: {kind}\r\n\r\n".encode() + self.body)
             return dict(map(self.parse_field, form.iter_parts()))
+        if "urlencoded" in kind and re.match(rb"\w+=", self.body):  # curl sends JSON as that too
+            return dict(parse_qsl(self.body.decode(), keep_blank_values=True))
         try:
             value = json.loads(self.body.decode()) if self.body else {}
         except ValueError:

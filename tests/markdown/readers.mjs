@@ -59,9 +59,16 @@ function whatsappText(text) {
   });
 }
 
+// A link whose label has several styles is several pieces, and its address counts once.
+function slackText({ text, url }, index, pieces) {
+  if (text === undefined) return url;
+  return url && !(pieces[index + 1]?.text && pieces[index + 1].url === url) ? `${text} (${url})` : text;
+}
+
 /** By channel. Each takes a part, as claw-format prints it. */
 export const readers = {
   telegram: (part) => part.plain ?? part.text,
   discord: (part) => discordText(discord.parse(part.text, "extended")),
   whatsapp: (part) => whatsappText(part.text),
+  slack: (part) => part.entities.map(({ elements }) => elements.map(slackText).join("")).join("\n"),
 };

@@ -8,7 +8,10 @@
 static const struct {
 	const char *name;
 	size_t limit, small;
-} channels[] = {{"telegram", 4096, 100}, {"discord", 2000, 700}, {"whatsapp", 16000, 700}};
+} channels[] = {{"telegram", 4096, 100},
+                {"discord", 2000, 700},
+                {"whatsapp", 16000, 700},
+                {"slack", 4000, 100}};
 
 static size_t units(const char *text)
 {
@@ -32,11 +35,16 @@ static void expect_part(const cJSON *part, const struct markup *markup)
 	assert((text_equal(markup->channel, "discord") ? code_points(text) : (size_t)size) <=
 	       markup->limit);
 	assert(units(json_text(part, "plain")) <= channels[0].limit);
-	assert(cJSON_GetArraySize(json_get(part, "entities")) <= 100);
+	assert(text_equal(markup->channel, "slack") ||
+	       cJSON_GetArraySize(json_get(part, "entities")) <= 100);
 	json_each (entity, json_get(part, "entities")) {
+		expect_json(entity);
+		if (text_equal(markup->channel, "slack")) {
+			assert(json_first(json_get(entity, "elements")));
+			continue;
+		}
 		long long offset = json_integer(entity, "offset"), length = json_integer(entity, "length");
 		assert(offset >= 0 && length > 0 && offset + length <= size);
-		expect_json(entity);
 	}
 }
 
@@ -49,7 +57,7 @@ void fuzz(const char *bytes, size_t length)
 	struct markup markup = {.channel = channels[channel].name,
 	                        .markdown = text,
 	                        .limit =
-	                            choice & 1 ? channels[channel].small : channels[channel].limit};
+	                            choice & 4 ? channels[channel].small : channels[channel].limit};
 	autojson cJSON *parts = markup_parts(&markup);
 	json_each (part, parts)
 		expect_part(part, &markup);
