@@ -268,7 +268,7 @@ static void on_probe_result(void *context, const struct call_result *result)
 	timer_start(&chat->timer, chat->must_probe ? back_off(chat) : 0, advance, chat);
 }
 
-/* Probes with the typing indicator, which every platform has and which is safe to repeat. */
+/* Probes with ACTION_TYPING, which every platform performs and which is safe to repeat. */
 static void probe(struct chat *chat)
 {
 	chat->sending = true;

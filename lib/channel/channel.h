@@ -27,7 +27,7 @@ struct call_result {
 enum action_kind {
 	ACTION_POST,    /* `part`, with `buttons` if any */
 	ACTION_UPLOAD,  /* `file`: {path, name, type, size}, with the type found from its bytes */
-	ACTION_TYPING,  /* shows that the agent is at work */
+	ACTION_TYPING,  /* shows that the agent is at work; if it cannot, any harmless call */
 	ACTION_REACT,   /* marks message `target` as waiting its turn */
 	ACTION_UNREACT, /* takes that mark away */
 	ACTION_EDIT,    /* message `target` becomes `part`, with `buttons` or else none */

@@ -5,7 +5,7 @@ load lib/agents
 load lib/channels
 load lib/sandbox
 
-EVERY_CHANNEL='telegram discord whatsapp'
+EVERY_CHANNEL='telegram discord whatsapp slack'
 
 start() {
 	local channel
@@ -98,7 +98,7 @@ progress_shows_and_leaves_no_litter() {
 	use_command "echo thinking; until [ -e $PWD/go ]; do sleep 0.05; done; echo finished"
 	start
 	utter go
-	fake calls "{method: \"$TYPING\", count: 1}"
+	[ -z "$TYPING" ] || fake calls "{method: \"$TYPING\", count: 1}"
 	[ -z "$PREVIEW" ] || contains "$(fake calls "{method: \"$PREVIEW\", count: 1}")" thinking
 	touch go
 	answer 'thinking.*finished'
@@ -112,7 +112,9 @@ files_go_both_ways() {
 	same "$(find "$CLAW_HOME/workspaces/main" -name '*notes.txt' -exec cat {} +)" plum
 	printf pear >report.txt
 	claw notify --file report.txt 'the report'
-	answer 'the report' | jq -e '.file // .files[0] | .name == "report.txt" and .data == "pear"'
+	local caption='the report'
+	[ "$CHANNEL" != slack ] || { answer "$caption" && caption='^$'; } # there the file follows its text
+	answer "$caption" | jq -e '.file // .files[0] | .name == "report.txt" and .data == "pear"'
 }
 
 speech_is_the_prompt() {
@@ -189,7 +191,7 @@ setup() {
 	use telegram
 	utter 'the word is plum'
 	answer plum
-	for channel in discord whatsapp; do
+	for channel in discord whatsapp slack; do
 		use $channel
 		utter "asked on $channel"
 		answer "asked on $channel"
@@ -210,7 +212,7 @@ setup() {
 		use "$channel"
 		utter "fake:until $PWD/go #$channel"
 	done
-	eventually status_is '.queue | .running + .waiting == 3'
+	eventually status_is '.queue | .running + .waiting == 4'
 	touch go
 	for channel in $EVERY_CHANNEL; do
 		use "$channel"
@@ -222,38 +224,47 @@ setup() {
 @test "telegram: a stranger gets silence" { strangers_get_silence; }
 @test "discord: a stranger gets silence" { strangers_get_silence; }
 @test "whatsapp: a stranger gets silence" { strangers_get_silence; }
+@test "slack: a stranger gets silence" { strangers_get_silence; }
 
 @test "telegram: a code pairs a new owner" { a_code_pairs; }
 @test "discord: a code pairs a new owner" { a_code_pairs; }
 @test "whatsapp: a code pairs a new owner" { a_code_pairs; }
+@test "slack: a code pairs a new owner" { a_code_pairs; }
 
 @test "telegram: commands do not wait for a turn" { commands_skip_the_queue; }
 @test "discord: commands do not wait for a turn" { commands_skip_the_queue; }
 @test "whatsapp: commands do not wait for a turn" { commands_skip_the_queue; }
+@test "slack: commands do not wait for a turn" { commands_skip_the_queue; }
 
 @test "telegram: the owner allows and denies" { approvals_are_relayed; }
 @test "discord: the owner allows and denies" { approvals_are_relayed; }
 @test "whatsapp: the owner allows and denies" { approvals_are_relayed; }
+@test "slack: the owner allows and denies" { approvals_are_relayed; }
 
 @test "telegram: an answer is formatted, and whole" { answers_are_formatted_and_whole; }
 @test "discord: an answer is formatted, and whole" { answers_are_formatted_and_whole; }
 @test "whatsapp: an answer is formatted, and whole" { answers_are_formatted_and_whole; }
+@test "slack: an answer is formatted, and whole" { answers_are_formatted_and_whole; }
 
 @test "telegram: progress shows, and leaves no litter" { progress_shows_and_leaves_no_litter; }
 @test "discord: progress shows, and leaves no litter" { progress_shows_and_leaves_no_litter; }
 @test "whatsapp: progress shows, and leaves no litter" { progress_shows_and_leaves_no_litter; }
+@test "slack: progress shows, and leaves no litter" { progress_shows_and_leaves_no_litter; }
 
 @test "telegram: files go both ways" { files_go_both_ways; }
 @test "discord: files go both ways" { files_go_both_ways; }
 @test "whatsapp: files go both ways" { files_go_both_ways; }
+@test "slack: files go both ways" { files_go_both_ways; }
 
 @test "telegram: speech is the prompt" { speech_is_the_prompt; }
 @test "discord: speech is the prompt" { speech_is_the_prompt; }
 @test "whatsapp: speech is the prompt" { speech_is_the_prompt; }
+@test "slack: speech is the prompt" { speech_is_the_prompt; }
 
 @test "telegram: a quote reaches the agent" { quotes_reach_the_agent; }
 @test "discord: a quote reaches the agent" { quotes_reach_the_agent; }
 @test "whatsapp: a quote reaches the agent" { quotes_reach_the_agent; }
+@test "slack: a quote reaches the agent" { quotes_reach_the_agent; }
 
 @test "discord: a reply answers the question that it quotes" { a_reply_answers_its_question; }
 @test "whatsapp: a reply answers the question that it quotes" { a_reply_answers_its_question; }
@@ -261,15 +272,19 @@ setup() {
 @test "telegram: a group has its own conversation" { a_group_has_its_own_conversation; }
 @test "discord: a group has its own conversation" { a_group_has_its_own_conversation; }
 @test "whatsapp: a group has its own conversation" { a_group_has_its_own_conversation; }
+@test "slack: a group has its own conversation" { a_group_has_its_own_conversation; }
 
 @test "telegram: what came during downtime is answered once" { downtime_loses_nothing; }
 @test "discord: what came during downtime is answered once" { downtime_loses_nothing; }
 @test "whatsapp: what came during downtime is answered once" { downtime_loses_nothing; }
+@test "slack: what came during downtime is answered once" { downtime_loses_nothing; }
 
 @test "telegram: a platform that hangs holds up no other" { an_outage_is_its_own '{hang: true}'; }
 @test "discord: a platform that hangs holds up no other" { an_outage_is_its_own '{hang: true}'; }
 @test "whatsapp: a platform that hangs holds up no other" { an_outage_is_its_own '{hang: true}'; }
+@test "slack: a platform that hangs holds up no other" { an_outage_is_its_own '{hang: true}'; }
 
 @test "telegram: a rate limit holds up no other" { an_outage_is_its_own '{status: 429, retry_after: 600}'; }
 @test "discord: a rate limit holds up no other" { an_outage_is_its_own '{status: 429, retry_after: 600}'; }
 @test "whatsapp: a rate limit holds up no other" { an_outage_is_its_own '{status: 429, retry_after: 600}'; }
+@test "slack: a rate limit holds up no other" { an_outage_is_its_own '{status: 429, retry_after: 600}'; }

@@ -2,6 +2,7 @@
 load lib/common
 load lib/clock
 load lib/discord
+load lib/slack
 load lib/telegram
 load lib/whatsapp
 
@@ -27,6 +28,11 @@ notices_hang() {
 @test "WhatsApp's receiver" {
 	start_whatsapp
 	notices_hang whatsapp claw-wa-recv
+}
+
+@test "Slack's receiver" {
+	start_slack
+	notices_hang slack claw-slack-recv
 }
 
 @test "but a webhook may be quiet for any time" {

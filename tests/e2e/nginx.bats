@@ -90,6 +90,19 @@ talks_after_pauses() {
 	fake answer "{interaction: $(fake slash '{name: "help"}')}" | jq -e '.type == 4'
 }
 
+@test "slack: calls work after a pause, and a file goes out" {
+	use slack
+	start_nginx "$SLACK"
+	fake front '{$url}' --arg url "$FRONT"
+	configure --arg url "$FRONT" '.channels.slack += {api_url: "\($url)/api", files_url: $url}'
+	claw start
+	act ready
+	talks_after_pauses
+	printf pear >report.txt
+	claw notify --file report.txt
+	answer '^$' | jq -e '.files[0].data == "pear"'
+}
+
 @test "whatsapp: calls to a bridge work after a pause" {
 	behind_nginx whatsapp bridge_url
 	talks_after_pauses

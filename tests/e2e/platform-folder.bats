@@ -114,7 +114,8 @@ has_heard() {
 	names=$(cd lib/channels && echo * | tr ' ' '|')
 	found=$(find bin lib libexec Makefile install.sh -path lib/channels -prune -o -type f -exec grep -HiE "$names" {} + |
 		grep -vE '^[^:]*:[[:space:]]*(# |\* )' |
-		sed 's|/\*.*||' | grep -iE "$names" | cut -d : -f 1 | sort | xargs)
+		sed -e 's|/\*.*||' -e 's/[A-Z]_SLACK//g' | grep -iE "$names" | cut -d : -f 1 | sort | xargs)
+	# A constant such as CLOCK_SLACK is a margin.
 	# What is left is claw-format's default, in its help and its code, and an example in an error.
 	same "$found" 'bin/claw-format.c bin/claw-format.c libexec/subcommands/setup.sh'
 }

@@ -40,6 +40,7 @@ point_at_fakes() {
 	answer 'Use telegram' y
 	answer 'Use discord' ''
 	answer 'Use whatsapp' ''
+	answer 'Use slack' ''
 	answer 'Token for telegram' 1:a-mistyped-token
 	answer 'refuses the token' "$TOKEN"
 	answer 'Agent .*\[anthropic\]' ''
@@ -70,6 +71,7 @@ point_at_fakes() {
 	answer 'Use telegram' y
 	answer 'Use discord' n
 	answer 'Use whatsapp' n
+	answer 'Use slack' n
 	eventually shown 'Token for telegram'
 	tmux -S screen send-keys C-c
 	eventually shown 'status 130'
@@ -256,7 +258,7 @@ point_at_fakes() {
 	point_at_fakes
 	echo "$TOKEN" >token
 	before=$(cat "$CLAW_HOME/settings.json")
-	for options in '--token-file token' '--token-file slack=token' '--owner 1001' \
+	for options in '--token-file token' '--token-file irc=token' '--owner 1001' \
 		'--channels none --token-file telegram=token'; do
 		# shellcheck disable=SC2086
 		run -64 claw setup --no-start $options

@@ -33,8 +33,8 @@ deliver() {
 }
 
 @test "an answer thick with styles and links stays within Slack's limit on blocks" {
-	deliver "$(for n in $(seq 100); do printf '**_~~`%s`~~_** [%s](https://x.example/%0100d) ' "$n" "$n" 0; done)"
-	sl_messages '' | jq -e 'all(.blocks != []) and (map(.text) | join(" ")) == ([range(1; 101) | "\(.) \(.)"] | join(" "))'
+	deliver "$(for n in $(seq 100); do printf '**_~~`%s`~~_** [%s](https://x.example/%0100d)\n\n' "$n" "$n" 0; done)"
+	sl_messages '' | jq -e 'all(.blocks != []) and (map(.text) | join("\n\n")) == ([range(1; 101) | "\(.) \(.)"] | join("\n\n"))'
 }
 
 @test "text, buttons and a file go to their thread" {

@@ -1,4 +1,4 @@
-"""What the torture and the soak share: three fake platforms, and a claw that serves them all."""
+"""What the torture and the soak share: four fake platforms, and a claw that serves them all."""
 
 import collections
 import contextlib
@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import discord
+import slack
 import telegram
 import whatsapp
 
@@ -69,6 +70,26 @@ class WhatsApp(Channel):
         self.settings = {"bridge_url": self.fake.url}
 
 
+class Slack(Channel):
+    name, send, limit = "slack", "chat.postMessage", 4000
+    owners = ["U0001001", "U0001002", "U0001003"]
+    chats = [slack.direct_chat(owner) for owner in owners]
+
+    def __init__(self):
+        self.fake = slack.Slack().start()
+        self.settings = self.fake.settings()
+
+    def say(self, chat, text):
+        """Earlier events are not tried again, so most that a kill delays must come from history."""
+        with self.fake.changed:
+            self.fake.control_expire()
+        super().say(chat, text)
+
+    def await_receiver(self):
+        with self.fake.changed:
+            self.fake.control_connected(timeout=120)
+
+
 def held_back(home, text):
     """A notice of a held reply quotes none of it. This adds the reply's #name to such a text."""
     if notice := re.search(r"held back.* retry ([\w-]+)", text.replace("\\", "")):
@@ -106,14 +127,15 @@ class Claw:
     # The receivers share one pipe, and the end of any stage ends the whole line.
     LINES = {"queues": "exec claw run",
              "pipes": """stage() { "$@"; kill 0; }
-                 { stage claw-tg-recv & stage claw-dc-recv & stage claw-wa-recv; } |
+                 { stage claw-tg-recv & stage claw-dc-recv & stage claw-wa-recv &
+                   stage claw-slack-recv; } |
                  stage sed -u 's/^{/{"filtered":true,/' | stage claw-run-agent | stage claw-send"""}
 
     def __init__(self, wiring, home):
         self.wirings = itertools.cycle(self.LINES if wiring == "both" else [wiring])
         self.home, self.wiring, self.process = home, None, None
         self.ledger = home / "ledger"
-        self.channels = [Telegram(), Discord(), WhatsApp()]
+        self.channels = [Telegram(), Discord(), WhatsApp(), Slack()]
         self.settings = {
             "channels": {"enabled": [channel.name for channel in self.channels],
                          **{channel.name: {**channel.settings, "owners": channel.owners}

@@ -2,7 +2,8 @@
 # starts the fake and sets:
 #
 #   OWNER, OTHER, ROOM        ids, as the settings have them
-#   SEND, TYPING, PREVIEW     the calls that post, show the agent at work, and show its text so far
+#   SEND, TYPING, PREVIEW     the calls that post, show the agent at work, and show its text so far;
+#                             a platform may lack either of the last two
 #
 # and CHANNEL_ACT does each of these, where ROUTE is a jq object of `sender` and `chat`:
 #
@@ -17,6 +18,7 @@
 load lib/telegram
 load lib/discord
 load lib/whatsapp
+load lib/slack
 
 declare -gA FAKE
 
@@ -155,4 +157,36 @@ whatsapp_choose() {
 
 whatsapp_shows_bold() {
 	contains "$(jq -r .text <<<"$2")" " *$1* "
+}
+
+slack_adapt() {
+	OWNER=$SL_OWNER OTHER=$SL_STRANGER ROOM=$SL_CHANNEL SEND=chat.postMessage TYPING='' PREVIEW=chat.postMessage
+}
+
+slack_ready() {
+	slack connected
+}
+
+slack_mention() {
+	utter "<@$SL_BOT> $1" "$2"
+}
+
+slack_quote() {
+	utter "$1" "{thread: $2.id}"
+}
+
+slack_attach() {
+	utter "$3" "{files: [$(fake attach '{$name, $text}' --arg name "$1" --arg text "$2")]}"
+}
+
+slack_speak() {
+	utter '' "{files: [$(fake attach '{name: "audio_message.m4a", subtype: "slack_audio", $text}' --arg text "$1")]}"
+}
+
+slack_choose() {
+	fake press "{label: \"$1\"}"
+}
+
+slack_shows_bold() {
+	jq -e --arg bold "$1" 'any(.pieces[]; .style.bold and .text == $bold)' <<<"$2"
 }

@@ -7,6 +7,7 @@ Its bot has the scopes and the events of claw's own app manifest.
 
 import json
 import math
+import re
 from pathlib import Path
 
 from service import Response, Service
@@ -80,6 +81,10 @@ class Slack(People, Sending, Files, Sockets, Service):
 
     def api_auth_test(self, params):
         return {"team": "Acme", "team_id": "T1", "user": "claw", "user_id": BOT, "bot_id": "B1"}
+
+    def is_progress(self, message):
+        """Slack has no silent messages to tell them by."""
+        return re.search(r"Working for \d+ \w+$", message["text"])
 
     def refusal(self, fault):
         status = fault["status"]
