@@ -114,7 +114,7 @@ bool gateway_open(const struct sandbox *sandbox, cJSON *loan)
 	int port =
 	    listener_add(sandbox, NETWORK_GATEWAY_PORT, (char *[]){program, NULL}, variables.items);
 	if (sandbox->caller_renews) /* an agent, which is sure to call, and is slower to start */
-		listener_start_early();
+		listener_serves_driver();
 
 	autofree char *address = format("http://%s:%d%s", host_as_seen_inside(sandbox), port, secret);
 	replace_start(json_get(loan, "variables"), LOAN_GATEWAY, address);

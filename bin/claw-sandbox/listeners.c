@@ -12,7 +12,7 @@
 
 struct listener {
 	int fd, port;
-	bool early;
+	bool for_driver;
 	struct strings argv, variables;
 	struct child *server;
 	struct listener *next;
@@ -48,6 +48,7 @@ static void start_server(void *context, short events)
 	                                                    .variables = listener->variables.items,
 	                                                    .directory = "/",
 	                                                    .keep_fd = listener->fd,
+	                                                    .shares_output = listener->for_driver,
 	                                                    .exited = server_exited,
 	                                                    .context = listener});
 	if (listener->server)
@@ -90,9 +91,9 @@ int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
 	return listener->port;
 }
 
-void listener_start_early(void)
+void listener_serves_driver(void)
 {
-	added->early = true;
+	added->for_driver = true;
 }
 
 bool listener_has_port(int port)
@@ -109,7 +110,7 @@ void listeners_start(int network)
 		if (network >= 0)
 			bind_listener(listener, platform_network_socket(network, AF_INET, SOCK_STREAM));
 		loop_watch(listener->fd, POLLIN, start_server, listener);
-		if (listener->early)
+		if (listener->for_driver)
 			start_server(listener, 0);
 	}
 }

@@ -16,8 +16,8 @@
 int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
                  char *const variables[]);
 
-void listener_start_early(
-    void); /* the program that was added last, with no wait for a connection */
+/* The program that was added last starts at once, and our caller gets its warnings. */
+void listener_serves_driver(void);
 
 bool listener_has_port(int port); /* whether listener_add has returned it */
 

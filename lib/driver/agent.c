@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "driver/background.h"
 #include "driver/driver.h"
+#include "driver/provider.h"
 #include "driver/questions.h"
 #include "driver/renewal.h"
 #include "store/settings/manifest.h"
@@ -45,26 +46,20 @@ bool agent_request_is(const char *type)
 	return json_is(agent_request, "type", type);
 }
 
-static const char *from_manifest(const char *key)
-{
-	const char *value = manifest_value(agent_manifest, key);
-	return value ? value : provider;
-}
-
 const char *agent_title(void)
 {
-	return from_manifest("title");
+	return provider_title(provider);
 }
 
 static char *advice_for(const char *cause)
 {
 	if (text_equal(cause, "login") && json_get(agent_manifest, "login_hint"))
-		return format("Where claw runs, %s.", from_manifest("login_hint"));
+		return format("Where claw runs, %s.", manifest_value(agent_manifest, "login_hint"));
 	if (text_equal(cause, "missing") && !json_get(agent_manifest, "package"))
 		return format("Install it, or set models.%s.path.", provider);
 	if (text_equal(cause, "missing"))
 		return format("Install it with `npm install -g %s`, or set models.%s.path.",
-		              from_manifest("package"), provider);
+		              manifest_value(agent_manifest, "package"), provider);
 	return NULL;
 }
 
@@ -316,7 +311,8 @@ static void on_line(void *context, const char *line, size_t length)
 const char *agent_program(void)
 {
 	const char *path = setting_text("models.%s.path", provider);
-	return path ? path : from_manifest("program");
+	const char *usual = manifest_value(agent_manifest, "program");
+	return path ? path : usual ? usual : provider;
 }
 
 static void begin_turn(void);

@@ -8,7 +8,8 @@
 
 char *provider_driver(const char *name)
 {
-	autofree char *path = home_or_shipped("drivers", name);
+	const char *shared = manifest_value(manifest_find(DRIVER_MANIFESTS, name), "driver");
+	autofree char *path = home_or_shipped("drivers", shared ? shared : name);
 	return format("%s%s", path, path_is_directory(path) ? "/driver" : "");
 }
 
