@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "hold.h"
 #include "outcome.h"
+#include "plan.h"
 #include "store/settings/settings.h"
 #include "task/run_history.h"
 #include "task/run_record.h"
@@ -148,7 +149,7 @@ static bool admit_unattended(struct item *item, const char *workspace, struct tu
 static bool admit_person(struct item *item, const char *workspace, struct turn_options *options)
 {
 	options->grant = access_authorize(item->record);
-	return check_grant(item, &options->grant, workspace);
+	return check_grant(item, &options->grant, workspace) && plan_admit(item, &options->grant);
 }
 
 static bool choose_agent(struct item *item, struct turn_options *options)

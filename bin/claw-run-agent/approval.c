@@ -7,12 +7,21 @@
 #include "store/settings/settings.h"
 #include "workspace/workspace.h"
 
-#define OPEN_MAX 16 /* for one driver */
+#define OPEN_MAX 16    /* for one driver */
+#define SCOPE_MAX 4096 /* a key is kept whole, since an agent could forge a match for a digest */
+
+enum {
+	ALLOW,
+	DENY,
+	ALLOW_FOR_SESSION
+};
 
 struct approval {
 	struct driver_process *driver;
 	char *id;
 	cJSON *route;
+	cJSON *session; /* its info, if the owner may allow this for the rest of it */
+	char *scope;    /* the key that such requests share */
 	struct question *question;
 	struct timer deadline;
 	LIST_ENTRY(approval) link;
@@ -28,18 +37,38 @@ static void free_approval(struct approval *approval)
 		question_close(approval->question);
 	cJSON_Delete(approval->route);
 	free(approval->id);
+	free(approval->scope);
 	free(approval);
 }
 
 /* A NULL answer means no. */
-static void send_answer(void *context, const cJSON *answer)
+static void send_answer(struct approval *approval, const cJSON *answer)
 {
-	struct approval *approval = context;
 	const cJSON *choice = json_get(answer, "choice");
 	driver_process_send(approval->driver,
 	                    json_make("{type: answer, id: %s, choice: %p, text: %s}", approval->id,
 	                              json_copy(choice), choice ? NULL : json_string(answer, "text")));
 	free_approval(approval);
+}
+
+static void allow(struct approval *approval)
+{
+	autojson cJSON *answer = json_make("{choice: %d}", ALLOW);
+	send_answer(approval, answer);
+}
+
+static void on_answer(void *context, const cJSON *answer)
+{
+	struct approval *approval = context;
+	if (!approval->scope || json_integer(answer, "choice") != ALLOW_FOR_SESSION) {
+		send_answer(approval, answer);
+		return;
+	}
+	if (!json_get(approval->session, "allowed"))
+		json_set(approval->session, "allowed", cJSON_CreateArray());
+	cJSON_AddItemToArray(json_get(approval->session, "allowed"),
+	                     cJSON_CreateString(approval->scope));
+	allow(approval);
 }
 
 static void on_timeout(void *context)
@@ -56,32 +85,69 @@ static cJSON *owner_route(void)
 	return channel ? record_new(channel, "") : NULL;
 }
 
+/* Returns the message that asks it, or NULL if it cannot be asked. Caller frees. */
+static cJSON *open_question(struct approval *approval, const cJSON *event, const char *workspace,
+                            bool owner_present)
+{
+	bool permission = json_true(event, "permission");
+	/*
+	 * Elsewhere, the owner's next message is probably about something else. It must not refuse a
+	 * request, or reach a guest.
+	 */
+	bool takes_text = owner_present || (!permission && !workspace_is_shared(workspace));
+	autojson cJSON *choices = json_copy(json_get(event, "choices"));
+	autobuf struct buf text = {0};
+	buf_puts(&text, owner_present ? "" : "(From a turn in another chat.)");
+	buf_paragraph(&text, json_text(event, "text"));
+	if (permission)
+		buf_printf(&text, "\n\nTo refuse with a reason, %s.",
+		           takes_text ? "write it" : "reply to this");
+	if (approval->scope) {
+		buf_printf(&text, " For the session, you allow %s.", json_text(event, "scope.text"));
+		cJSON_AddItemToArray(choices, cJSON_CreateString("Allow for the session"));
+	}
+	cJSON *message = NULL;
+	if (approval->route && (takes_text || json_first(choices)))
+		approval->question = question_open(
+		    &(struct question_plan){.route = approval->route,
+		                            .text = buf_text(&text),
+		                            .choices = choices,
+		                            .permission = permission,
+		                            .multiple = !permission && json_true(event, "multiple") &&
+		                                        json_first(choices),
+		                            .takes_text = takes_text,
+		                            .takes_replies = true,
+		                            .workspace = workspace,
+		                            .answered = on_answer,
+		                            .context = approval},
+		    &message);
+	return message;
+}
+
 void approval_ask(struct driver_process *driver, const cJSON *event, const char *workspace,
-                  const cJSON *last, bool owner_present)
+                  const cJSON *last, bool owner_present, cJSON *session)
 {
 	int open = 0;
 	struct approval *approval;
 	LIST_FOREACH (approval, &approvals, link)
 		open += approval->driver == driver;
+	const char *key = json_true(event, "permission") ? json_string(event, "scope.key") : NULL;
 	approval = xcalloc(sizeof *approval);
 	*approval = (struct approval){.driver = driver,
 	                              .id = xstrdup(json_text(event, "id")),
-	                              .route = owner_present ? json_copy(last) : owner_route()};
+	                              .route = owner_present ? json_copy(last) : owner_route(),
+	                              .session = session,
+	                              .scope = key && session && strlen(key) <= SCOPE_MAX ? xstrdup(key)
+	                                                                                  : NULL};
 	LIST_INSERT_HEAD(&approvals, approval, link);
-
-	bool permission = json_true(event, "permission");
-	/* The owner's next private message must not be taken for an answer, and so reach a guest. */
-	bool takes_text = !permission && (owner_present || !workspace_is_shared(workspace));
-	const cJSON *choices = json_get(event, "choices");
-	autofree char *text = format("%s%s", owner_present ? "" : "(From a turn in another chat.)\n\n",
-	                             json_text(event, "text"));
-	cJSON *message = NULL;
-	if (approval->route && open < OPEN_MAX && (takes_text || json_first(choices)))
-		approval->question =
-		    question_open(&(struct question_plan){approval->route, text, choices, permission,
-		                                          takes_text, send_answer, approval},
-		                  &message);
-	if (!approval->question) {
+	if (approval->scope && json_has(json_get(session, "allowed"), approval->scope)) {
+		log_info("%s: the owner has allowed this request for the session", record_id(last));
+		allow(approval);
+		return;
+	}
+	cJSON *message =
+	    open < OPEN_MAX ? open_question(approval, event, workspace, owner_present) : NULL;
+	if (!message) {
 		log_info("%s: the agent's question can reach no owner, so the answer is no",
 		         record_id(last));
 		send_answer(approval, NULL);

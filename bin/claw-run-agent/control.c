@@ -1,12 +1,12 @@
 #include "control.h"
 
+#include "answer.h"
 #include "base/text/text.h"
 #include "command_job.h"
 #include "lane.h"
 #include "limit_command.h"
 #include "queue_command.h"
 #include "retry.h"
-#include "store/question.h"
 #include "store/record/chat_command.h"
 #include "store/record/command_lookup.h"
 #include "store/stage/stage.h"
@@ -52,21 +52,6 @@ static void steer(struct item *item, const struct grant *grant)
 		turn_steer(lane_turn(grant->workspace), item);
 }
 
-static void answer_by_button(struct item *item, const struct grant *grant)
-{
-	autostrings struct strings words = {0};
-	strings_split(&words, chat_command_text(item->record), TEXT_SPACE);
-	autofree char *confirmation =
-	    words.count == 2 ? question_press(words.items[0], strtol(words.items[1], NULL, 10)) : NULL;
-	outcome_reply(item, "%s", confirmation ? confirmation : "That question is no longer open.");
-}
-
-static void answer_by_text(struct item *item, const struct grant *grant)
-{
-	autofree char *confirmation = question_reply(item->record);
-	outcome_reply(item, "%s", confirmation ? confirmation : "That question is no longer open.");
-}
-
 static void stop_claw(void *context)
 {
 	/* A runner that `claw chat` started has no supervisor, but `claw run` may be running too. */
@@ -102,7 +87,7 @@ item_handler *control_handler(const cJSON *record, enum role role)
 {
 	struct chat_command command;
 	if (!chat_command_read(record, &command))
-		return role == ROLE_OWNER && question_accepts(record) ? answer_by_text : NULL;
+		return role == ROLE_OWNER ? answer_handler(record) : NULL;
 	if (command.for_agent || turn_command_read(record, role).text)
 		return NULL;
 	autojson cJSON *file = command_find(command.name);

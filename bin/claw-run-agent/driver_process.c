@@ -196,7 +196,7 @@ static void on_line(void *context, const char *line, size_t length)
 	autojson cJSON *event = line ? json_parse(line, length, NULL) : NULL;
 	if (json_is(event, "type", "question"))
 		approval_ask(driver, event, driver->session.workspace, driver->last_message,
-		             driver->owner_present);
+		             driver->owner_present, turn_session_info(driver->turn));
 	else if (json_is(event, "type", "withdrawn"))
 		approvals_cancel(driver, json_text(event, "id"));
 	else if (json_is(event, "type", "background"))

@@ -13,7 +13,8 @@
 #include "hold.h"
 #include "lane.h"
 #include "outcome.h"
-#include "store/question.h"
+#include "plan.h"
+#include "store/answer.h"
 #include "store/stage/inbox.h"
 #include "store/stage/outbox.h"
 #include "store/stage/stage.h"
@@ -31,7 +32,9 @@ static const char usage[] =
 
 static void forward_notice(struct item *item, const struct grant *grant)
 {
-	outcome_reply(item, "%s", record_message(item->record));
+	cJSON *outcome = record_outcome(item->record, record_message(item->record));
+	json_set(outcome, "buttons", json_copy(json_get(item->record, "buttons")));
+	outcome_commit(item, outcome, NULL, NULL);
 }
 
 static void report_doubtful(struct item *item, const struct grant *grant)
@@ -58,7 +61,7 @@ static void await_turn(struct item *item, const struct grant *grant)
 {
 	const cJSON *record = item->record;
 	if (grant->role == ROLE_OWNER && !json_get(record, "kind") && !json_get(record, "source") &&
-	    question_waits_in(record) && lane_turn(grant->workspace))
+	    answer_is_awaited(record) && lane_turn(grant->workspace))
 		send_message(record_reply(record, "The question is still open, as this did not answer it. "
 		                                  "The agent will get this message after its turn."));
 	hold_on_arrival(record, grant);
@@ -80,7 +83,8 @@ static void on_message(struct item *item)
 	else if (item->claimed) /* by an earlier runner, which died */
 		claim_and_handle(item, &grant, report_crashed);
 	else if ((command = amend_handler(item->record, &grant)) ||
-	         (command = control_handler(item->record, grant.role)))
+	         (command = control_handler(item->record, grant.role)) ||
+	         (command = plan_choice_handler(item->record, &grant)))
 		claim_and_handle(item, &grant, command);
 	else if (grant.role == ROLE_GUEST && lane_waiting(grant.workspace) >= GUEST_BACKLOG_MAX)
 		claim_and_handle(item, &grant, report_backlog);

@@ -2,6 +2,7 @@
 
 #include "access/alert.h"
 #include "access/limit.h"
+#include "access/policy.h"
 #include "base/log.h"
 #include "base/text/text.h"
 #include "store/queue/failed.h"
@@ -11,6 +12,7 @@
 #include "task/run_record.h"
 #include "task/usage.h"
 #include "unattended.h"
+#include "workspace/workspace.h"
 
 #define QUOTED_UNITS 500
 
@@ -122,6 +124,16 @@ static void add_retry_button(cJSON *outcome, const char *digest)
 	                     json_make("{label: Retry, data: %s}", command));
 }
 
+/* An error can name the owner's paths, settings and accounts, and only the owner can mend it. */
+static const char *hide_from_guests(const cJSON *record, const char *error, const char *why)
+{
+	struct grant grant = policy_decide(record);
+	if ((!grant.group && grant.role != ROLE_GUEST) || text_in(error, "timeout interrupted"))
+		return why;
+	workspace_alert(grant.workspace, "%s", why);
+	return "The agent cannot answer now. Its owner has been told.";
+}
+
 void outcome_fail(struct item *item, const char *error, const char *why, cJSON *buttons,
                   callback *done, void *context)
 {
@@ -132,7 +144,8 @@ void outcome_fail(struct item *item, const char *error, const char *why, cJSON *
 	autofree char *digest = record_digest(item->record);
 	/* With the digest, a /retry in reply to this can tell which message is meant. */
 	autofree char *advice = format("\n\nSend /retry to run it again. (ID %s)", digest);
-	autofree char *text = format("%s\n\n%s%s", why, quote, kept ? advice : "");
+	autofree char *text =
+	    format("%s\n\n%s%s", hide_from_guests(item->record, error, why), quote, kept ? advice : "");
 	cJSON *outcome = record_outcome(item->record, text);
 	json_set_string(outcome, "error", error);
 	json_set(outcome, "buttons", buttons);

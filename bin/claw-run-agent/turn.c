@@ -14,6 +14,7 @@
 #include "lane.h"
 #include "outcome.h"
 #include "pictures.h"
+#include "plan.h"
 #include "progress.h"
 #include "prompt.h"
 #include "store/record/chat_command.h"
@@ -52,6 +53,7 @@ struct turn {
 	bool prompt_sent;
 	bool session_lost; /* the agent could not resume it, so this is a second try in a new one */
 	bool finished;     /* and waits only for its outcome to be committed */
+	enum plan_role plan;
 	enum stop_reason stop;
 	struct items aborts, steers; /* commands that are not answered yet */
 	struct progress progress;
@@ -104,7 +106,9 @@ struct turn *turn_new(struct item *item, const struct turn_options *options, int
 	};
 	struct turn_command command = turn_command_read(item->record, grant->role);
 	turn->driver = driver_process_attach(&turn->session, turn->isolated, turn);
-	if (*command.consulted)
+	if (!turn->isolated)
+		turn->plan = plan_begin_turn(item->record, grant, turn->prompt);
+	if (*command.consulted || turn->plan == PLAN_WRITES)
 		driver_process_make_read_only(turn->driver);
 	turn->step = turn_step_new(turn->grant.workspace, item->record, turn);
 	STAILQ_INIT(&turn->aborts);
@@ -165,6 +169,7 @@ static void send_prompt(struct turn *turn)
 	const cJSON *record = turn->item->record;
 	prompt_add_context(turn->prompt, record, &turn->grant, &turn->session, turn->info);
 	cJSON *request = json_copy(turn->prompt);
+	plan_add_context(turn->plan, request);
 	handover_add_context(request, record, &turn->session, turn->isolated);
 	driver_process_send(turn->driver, request);
 	driver_process_set_chat(turn->driver, record, turn->grant.role);
@@ -336,6 +341,11 @@ void turn_shut_down(struct turn *turn)
 		stop(turn, STOP_SHUTDOWN);
 }
 
+cJSON *turn_session_info(const struct turn *turn)
+{
+	return turn && turn->prompt_sent && !turn->finished ? turn->info : NULL;
+}
+
 bool turn_is_stopping(const struct turn *turn)
 {
 	return turn->stop;
@@ -350,6 +360,7 @@ static void clean_up(struct turn *turn)
 	timer_stop(&turn->deadline);
 	progress_stop(&turn->progress);
 	approvals_cancel(turn->driver, NULL);
+	plan_end_turn(turn->plan, turn->item->record, turn->grant.workspace);
 	while (!STAILQ_EMPTY(&turn->steers))
 		answer_oldest_steer(turn, false);
 	if (!turn->isolated)
@@ -447,6 +458,7 @@ static void finish_answered(struct turn *turn, const cJSON *event)
 	if (text.length || turn->progress.shown) {
 		cJSON *outcome = record_outcome(record, text.data);
 		json_set(outcome, "details", details_of(turn, usage));
+		plan_answered(turn->plan, outcome, turn->grant.workspace);
 		pictures_attach(outcome, turn->grant.workspace, commit_answer, turn);
 	} else {
 		log_info("%s: answered with silence", record_id(record));

@@ -26,3 +26,6 @@ bool turn_is_for(const struct turn *turn, const char *id); /* of its message; `t
 
 void turn_shut_down(struct turn *turn); /* it fails as interrupted, once its driver has exited */
 bool turn_is_stopping(const struct turn *turn);
+
+/* Borrowed until its driver exits or it ends. NULL unless the agent is working on `turn`. */
+cJSON *turn_session_info(const struct turn *turn);

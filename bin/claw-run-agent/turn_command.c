@@ -19,15 +19,26 @@ static struct turn_command read_consult(const char *text)
 	return command;
 }
 
+/* Even as a caption or an edit: taken for plain words, it would have the agent do the work. */
+static bool is_plan(const cJSON *record, struct chat_command *command)
+{
+	return chat_command_parse(record_message(record), command) &&
+	       text_equal(command->name, "plan") && !json_is(record, "kind", "prompt") &&
+	       !json_true(record, "forwarded") && !json_get(record, "source");
+}
+
 struct turn_command turn_command_read(const cJSON *record, enum role role)
 {
 	struct chat_command command;
-	if (!chat_command_read(record, &command) || command.for_agent || !*command.text ||
-	    !text_in(command.name, role == ROLE_OWNER ? "new consult" : "new"))
+	bool plans = is_plan(record, &command);
+	if (!(plans || chat_command_read(record, &command)) || command.for_agent || !*command.text ||
+	    !text_in(command.name, role == ROLE_OWNER ? "new consult plan" : "new"))
 		return (struct turn_command){0};
 	autofree char *users_own = home_path("commands/%s", command.name);
 	if (file_exists(users_own))
 		return (struct turn_command){0};
+	if (plans)
+		return (struct turn_command){.text = command.text, .plans = true};
 	return text_equal(command.name, "new")
 	           ? (struct turn_command){.text = command.text, .starts_afresh = true}
 	           : read_consult(command.text);

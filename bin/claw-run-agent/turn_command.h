@@ -1,5 +1,4 @@
-/* The commands that are a turn with the rest of their text: /new TEXT and /consult PROVIDER TEXT.
- */
+/* The commands that are a turn with the rest of their text: /new, /plan and /consult. */
 #pragma once
 
 #include "access/access.h"
@@ -7,6 +6,7 @@
 struct turn_command {
 	const char *text;   /* for the agent; borrowed from the record. NULL if it is no such command */
 	bool starts_afresh; /* /new */
+	bool plans;         /* /plan */
 	char consulted[101]; /* /consult's provider, or "" */
 };
 

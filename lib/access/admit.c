@@ -1,6 +1,7 @@
 /* The checks that a receiver makes on each message as it arrives. */
 #include "access/access.h"
 
+#include "access/group_offer.h"
 #include "access/guest_limit.h"
 #include "access/pairing.h"
 #include "access/policy.h"
@@ -78,6 +79,8 @@ enum admission access_admit(cJSON *record)
 		return make_notice(record, welcome);
 
 	policy_record(&grant, record);
+	if (grant.role == ROLE_STRANGER && grant.group && !grant.group_allowed && addressed)
+		return group_offer(record) ? ADMISSION_NOTICE : ADMISSION_REFUSED;
 	if (grant.role == ROLE_STRANGER)
 		return ADMISSION_REFUSED;
 	if (grant.group)

@@ -13,8 +13,11 @@ struct question_plan {
 	const cJSON *route; /* a record from the chat to ask in */
 	const char *text;
 	const cJSON *choices; /* labels, or NULL */
-	bool permission;      /* the choices mean yes and no */
-	bool takes_text;      /* any other words are an answer too */
+	bool permission;      /* the second choice means no, and so do other words; the rest mean yes */
+	bool multiple;        /* several may be chosen: the answer's text has their labels */
+	bool takes_text;      /* any other words, or files, are an answer too */
+	bool takes_replies;   /* they are if they quote the question */
+	const char *workspace; /* where such files go */
 
 	/* Gets {choice, text} or {text}. The asker then closes the question. */
 	void (*answered)(void *context, const cJSON *answer);
@@ -25,12 +28,16 @@ struct question_plan {
 struct question *question_open(const struct question_plan *plan, cJSON **message);
 void question_close(struct question *question);
 
+/*
+ * Makes `message`, which has its own buttons, a question that nobody waits for. It lasts until it
+ * is removed, and only answer_choice reads its answers. On a disk error, only the buttons work.
+ */
+void question_post(const char *id, const struct question_plan *plan, cJSON *message);
+void question_remove(const char *id);
+
 /* Call it when the last part of any message has gone out. False, with errno, on a disk error. */
 bool question_note_sent(const cJSON *message, const char *message_id);
 
-/* Each returns the text that confirms an answer, or NULL if it answered nothing. Caller frees. */
-char *question_press(const char *id, long choice); /* a button, counted from 1 */
-char *question_reply(const cJSON *record);         /* a message typed in the question's chat */
-
-bool question_accepts(const cJSON *record);  /* whether question_reply would take it as an answer */
-bool question_waits_in(const cJSON *record); /* whether one is open in that message's chat */
+/* For answer.c. The caller frees what they return. */
+char *question_file(const char *id, const char *suffix);
+cJSON *question_read(const char *id); /* NULL unless it is open */

@@ -15,7 +15,8 @@
 #define CHOICES_MAX 20
 #define DEFAULT_TIMEOUT 3600
 
-static const char usage[] = "usage: claw ask [--timeout SECONDS] QUESTION [CHOICE...]\n";
+static const char usage[] =
+    "usage: claw ask [--timeout SECONDS] [--multiple] QUESTION [CHOICE...]\n";
 
 static void answered(void *context, const cJSON *answer)
 {
@@ -65,11 +66,15 @@ static void send(const cJSON *message, bool confined)
 
 int main(int argc, char **argv)
 {
-	static const struct option options[] = {{"timeout", required_argument, NULL, 't'}, {0}};
+	static int multiple;
+	static const struct option options[] = {
+	    {"timeout", required_argument, NULL, 't'}, {"multiple", no_argument, &multiple, true}, {0}};
 	program_start_helper(argv, usage);
 	program_set_name("claw ask");
 	long seconds = DEFAULT_TIMEOUT;
-	while (program_option(argc, argv, options) != -1) {
+	for (int option; (option = program_option(argc, argv, options)) != -1;) {
+		if (option != 't')
+			continue;
 		char *end;
 		seconds = strtol(optarg, &end, 10);
 		if (*end || end == optarg || seconds < 0 || seconds > 365 * DAY / SECOND)
@@ -93,7 +98,9 @@ int main(int argc, char **argv)
 	    question_open(&(struct question_plan){.route = chat,
 	                                          .text = argv[optind],
 	                                          .choices = choices,
+	                                          .multiple = multiple && json_first(choices),
 	                                          .takes_text = !json_first(choices),
+	                                          .workspace = workspace ? workspace : WORKSPACE_MAIN,
 	                                          .answered = answered},
 	                  &message);
 	if (!question)

@@ -1,10 +1,11 @@
 #!/bin/sh
-# usage: claw ask [--timeout SECONDS] QUESTION [CHOICE...]
+# usage: claw ask [--timeout SECONDS] [--multiple] QUESTION [CHOICE...]
 # Ask the owner, and print the answer
 # Group: Automation
 #
-# With no choices any reply will do. claw must be running to hear it. After an hour, or SECONDS
-# (0 is for ever), nothing is printed and the status is 1.
+# With no choices any reply will do, and a file is printed as [Attached: PATH (TYPE)]. With
+# --multiple, several choices may be printed, with commas between. claw must be running to hear it.
+# After an hour, or SECONDS (0 is for ever), nothing is printed and the status is 1.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 

@@ -15,7 +15,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const char usage[] = "usage: pair invite [--guest] | list [--json] | revoke [CHANNEL] ID\n";
+static const char usage[] = "usage: pair invite [--guest] | list [--json] | revoke [CHANNEL] ID\n"
+                            "       pair allow CHANNEL GROUP\n";
 
 static const struct {
 	const char *list, *role;
@@ -207,6 +208,19 @@ static int revoke_id(const char *channel, const char *id)
 	return EX_OK;
 }
 
+static int allow_group(const char *channel, const char *id)
+{
+	if (!manifest_find(CHANNEL_MANIFESTS, channel))
+		die(EX_USAGE, "there is no channel %s", channel);
+	autofree char *error = roster_edit(SETTINGS_ADD, channel, "groups", id);
+	if (error)
+		die(EX_CONFIG, "%s", error);
+	puts("The group is allowed. Write there again, and I will answer.");
+	if (!json_first(setting("models.guest_env")))
+		printf("But %s.\n", CHAT_NEEDS_KEY);
+	return fflush(stdout) ? EX_IOERR : EX_OK;
+}
+
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, usage);
@@ -218,6 +232,8 @@ int main(int argc, char **argv)
 		return invite(rest[0]);
 	if (text_equal(verb, "list"))
 		return list_all(rest[0]);
+	if (text_equal(verb, "allow") && rest[0] && rest[1])
+		return allow_group(text_lower(rest[0]), rest[1]);
 	if (text_equal(verb, "revoke") && rest[0])
 		return rest[1] ? revoke_id(text_lower(rest[0]), rest[1]) : revoke_id(NULL, rest[0]);
 	program_misuse("unknown verb, or too few arguments");

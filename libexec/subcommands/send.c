@@ -48,10 +48,13 @@ static bool print_json(const cJSON *reply)
 static int show(const cJSON *reply)
 {
 	bool failed = json_get(reply, "error"), json = json_get(fields, "details");
-	bool shown =
-	    json && record_is_outcome(reply)
-	        ? print_json(reply)
-	        : screen_reply(reply, failed || json || json_true(reply, "held") ? stderr : stdout);
+	autojson cJSON *unnumbered =
+	    json_copy(reply); /* no number can be typed here, but a command can */
+	json_set(unnumbered, "question", NULL);
+	bool shown = json && record_is_outcome(reply)
+	                 ? print_json(reply)
+	                 : screen_reply(unnumbered,
+	                                failed || json || json_true(reply, "held") ? stderr : stdout);
 	if (!shown)
 		return EX_IOERR;
 	if (failed && text_in(json_text(reply, "error"), "quota credit login"))
