@@ -56,16 +56,16 @@ def send_batch(claw, first):
     """Mostly text, with uploads, failures and a task. Returns when each has had its reply."""
     expected, telegram = collections.Counter(), claw.channels[0]
     for n in range(first, first + BATCH):
-        channel = claw.channels[n % 3]
+        channel = claw.channels[n % 4]
         expected[channel] += 1
-        if n % 15 == 0:
+        if n % 16 == 0:
             with channel.fake.changed:
                 channel.fake.control_file(file_id="f", text=FILLER)
                 channel.fake.control_say(caption=f"#m{n}",
                                          document={"file_id": "f", "file_name": f"{n}.txt"})
         else:
             directive = "fake:error " if n % 500 == 1 else ""
-            channel.say(channel.chats[n // 3 % 3], f"{directive}#m{n}{FILLER}")
+            channel.say(channel.chats[n // 4 % 3], f"{directive}#m{n}{FILLER}")
     if first % 1000 == 0:
         subprocess.run(["claw", "task", "add", "--at", "+1s", "a task"], env=claw.env, check=True,
                        stdout=subprocess.DEVNULL)

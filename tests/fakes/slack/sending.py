@@ -71,7 +71,7 @@ class Sending:
         message = self.chat(params.get("channel")).get(params.get("ts"))
         require(message, "message_not_found")
         require(message["user"] == BOT, "cant_update_message")
-        return message, next(posted for posted in self.messages if posted["id"] == message["ts"])
+        return message, next((each for each in self.messages if each["id"] == message["ts"]), {})
 
     def api_chat_postMessage(self, params):
         seen = shown(params)
@@ -89,7 +89,7 @@ class Sending:
 
     def api_chat_delete(self, params):
         message, posted = self.own_message(params)
-        self.messages.remove(posted)
+        self.messages[:] = [each for each in self.messages if each is not posted]
         del self.chats[params["channel"]][message["ts"]]
         self.announce(params["channel"], {
             "subtype": "message_deleted", "hidden": True, "ts": self.new_ts(),
