@@ -16,12 +16,6 @@
 #include "store/stage/stage.h"
 #include "task/run_record.h"
 
-#define BACKOFF_FIRST MINUTE
-#define BACKOFF_MOST (30 * MINUTE)
-#define RESET_FURTHEST (35 * DAY) /* no plan's period is longer */
-#define SAME_RESET (2 * MINUTE)   /* some agents round the time */
-#define STALE_AFTER HOUR          /* from when it was due: a refusal after that is a new hold */
-
 static long long next_try; /* of the earliest hold that keeps a message, or 0 */
 static int holds_seen;     /* how many were active when a message was last held, or 0 */
 
@@ -33,11 +27,11 @@ static bool can_wait(const struct item *item)
 	       (item->path && (is_unattended(record) || !record_is_scripted(record)));
 }
 
-/* One that names its provider, or is a command about the agent's session, needs that very agent. */
+/* One that names its agent, or is a command about the agent's session, needs that very agent. */
 static bool can_fall_back(const cJSON *record)
 {
 	struct chat_command command;
-	return !json_get(record, "provider") &&
+	return !json_get(record, "provider") && !json_get(record, "model") &&
 	       !(chat_command_read(record, &command) &&
 	         (command.for_agent || text_in(command.name, "compact consult")));
 }
@@ -116,7 +110,7 @@ static void on_change(void *context)
 	holds_review();
 }
 
-static void review_soon(void)
+void holds_review_soon(void)
 {
 	static struct timer soon;
 	timer_start(&soon, 0, on_change, NULL);
@@ -124,7 +118,7 @@ static void review_soon(void)
 
 static void on_file_changed(void *context, const char *name, bool finished)
 {
-	review_soon();
+	holds_review_soon();
 }
 
 /* The watch is for the holds that another runner ends. It starts late, as watches are few. */
@@ -217,89 +211,13 @@ bool hold_admit(struct item *item, struct turn_options *options)
 		return false;
 	}
 	if (!json_get(own, "until")) { /* only a try can tell whether the owner has mended it */
-		agent_choose_other(&options->agent, item->record, &options->grant,
-		                   json_text(own, "provider"), json_string(own, "model"));
+		agent_choice_free(&options->agent);
+		options->agent = agent_choose(item->record, &options->grant);
 		return true;
 	}
 	autofree char *why = hold_reason(own, &options->grant);
 	outcome_fail(item, "quota", why, NULL, NULL, NULL);
 	return false;
-}
-
-void hold_on_answer(struct tried_agent agent)
-{
-	autojson cJSON *hold = hold_read(agent.provider, agent.model, agent.grant->workspace);
-	/* A turn that began before the limit was reached may still end well. */
-	if (!hold || json_integer(hold, "until") > clock_now())
-		return;
-	hold_remove(hold);
-	holds_review();
-}
-
-static bool is_same_refusal(const cJSON *a, const cJSON *b)
-{
-	return json_is(a, "provider", json_text(b, "provider")) &&
-	       json_is(a, "cause", json_text(b, "cause")) &&
-	       !json_get(a, "workspace") == !json_get(b, "workspace") &&
-	       (!json_get(a, "resets") ||
-	        llabs(json_integer(a, "resets") - json_integer(b, "resets")) < SAME_RESET);
-}
-
-/* The owner hears of a refusal once, though it comes again, or for several models or guests. */
-static void inherit_notice(cJSON *hold)
-{
-	static const char *const fields[] = {"notified", "told", "meanwhile"};
-	autojson cJSON *others = holds_read();
-	json_each (other, others)
-		for (size_t i = 0; is_same_refusal(hold, other) && i < COUNT(fields); i++)
-			if (json_get(other, fields[i]))
-				json_set(hold, fields[i], json_copy(json_get(other, fields[i])));
-}
-
-static void remove_stale_holds(void)
-{
-	autojson cJSON *holds = holds_read();
-	json_each (hold, holds)
-		if (json_get(hold, "until") && json_integer(hold, "until") < clock_now() - STALE_AFTER)
-			hold_remove(hold);
-}
-
-/* After the first refusal, even a stated reset gets the back-off, in case it is always a moment
- * off. */
-static void set_next_try(cJSON *hold, long long resets)
-{
-	long long now = clock_now(), tries = json_integer(hold, "tries");
-	long long until = now + clock_backoff((int)tries, BACKOFF_FIRST, BACKOFF_MOST);
-	if (resets > now && resets < now + RESET_FURTHEST) {
-		json_set_number(hold, "resets", (double)resets);
-		until = tries == 1 || resets > until ? resets : until;
-	}
-	json_set_number(hold, "until", (double)until);
-}
-
-cJSON *hold_on_failure(struct tried_agent agent, const cJSON *event)
-{
-	const char *cause = json_text(event, "cause");
-	if (!text_in(cause, "quota credit login") &&
-	    !(agent.is_fallback && text_equal(cause, "missing")))
-		return NULL;
-	remove_stale_holds();
-	autojson cJSON *old = hold_read(agent.provider, agent.model, agent.grant->workspace);
-	autojson cJSON *hold = hold_new(agent.provider, agent.model, agent.grant->workspace);
-	/* Turns that ran side by side and were refused together are one try. */
-	long long tries =
-	    json_is(old, "cause", cause) ? json_integer(old, "tries") + !hold_is_active(old) : 1;
-	json_set_string(hold, "cause", cause);
-	json_set_string(hold, "reason", json_text(event, "text"));
-	json_set_string(hold, "advice", json_string(event, "advice"));
-	json_set_number(hold, "tries", (double)tries);
-	if (text_equal(cause, "quota"))
-		set_next_try(hold, json_integer(event, "resets"));
-	inherit_notice(hold);
-	if (!hold_save(hold))
-		return NULL;
-	review_soon(); /* after the refused message, whose chat should get the notice */
-	return json_copy(hold);
 }
 
 bool hold_can_retry(const struct item *item, const struct grant *grant)

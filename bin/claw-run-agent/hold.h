@@ -12,6 +12,7 @@ void hold_check(struct item *item, const char *workspace);
 /* Checks every waiting message again. Call it when a hold, or a message's agent, may have changed.
  */
 void holds_review(void);
+void holds_review_soon(void);
 
 /* The holds that keep a waiting message, whose record it loads: an array, or NULL. Caller frees. */
 cJSON *holds_keeping(struct item *item, const char *workspace);
@@ -24,18 +25,6 @@ void hold_on_arrival(const cJSON *record, const struct grant *grant);
  * false, the item has been refused or is back in its lane.
  */
 bool hold_admit(struct item *item, struct turn_options *options);
-
-/* The agent of a turn that has ended. */
-struct tried_agent {
-	const struct grant *grant;
-	const char *provider, *model;
-	bool is_fallback;
-};
-
-void hold_on_answer(struct tried_agent agent);
-
-/* Returns the hold that a `failed` event has begun, or NULL if it is no refusal. Caller frees. */
-cJSON *hold_on_failure(struct tried_agent agent, const cJSON *event);
 
 /* Whether a refused message can wait, or has a fallback. If not, it must fail. */
 bool hold_can_retry(const struct item *item, const struct grant *grant);

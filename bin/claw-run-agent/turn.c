@@ -17,6 +17,7 @@
 #include "plan.h"
 #include "progress.h"
 #include "prompt.h"
+#include "refusal.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 #include "task/run_record.h"
@@ -240,7 +241,7 @@ static void on_failure(struct turn *turn, const cJSON *event)
 		buf_printf(&why, "%s\n\n", said);
 	if (text_equal(cause, "login")) /* only a new process reads a new login */
 		end_driver(turn);
-	autojson cJSON *hold = hold_on_failure(agent_of(turn), event);
+	autojson cJSON *hold = refusal_note(agent_of(turn), event);
 	if (hold && finish_refused(turn, said))
 		return;
 	autofree char *reason = hold ? hold_reason(hold, &turn->grant)
@@ -443,7 +444,7 @@ static void finish_answered(struct turn *turn, const cJSON *event)
 	cJSON *notice = count_turn(record, NULL, said, usage);
 	add_usage(turn->info, usage);
 	json_set(turn->info, "failures", NULL);
-	hold_on_answer(agent_of(turn));
+	refusal_end(agent_of(turn));
 	if (answer && !json_is(turn->prompt, "type", "compact"))
 		save_answer(turn, answer);
 	prompt_delivered(turn->prompt, record, turn->grant.workspace);

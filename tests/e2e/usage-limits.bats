@@ -18,7 +18,7 @@ setup() {
 			printf '%s\n' "\$request" | jq -c --arg name "\$name" '{\$name} + .' >>prompts
 			printf '%s\n' "\$request" | jq -c --arg name "\$name" --argjson refusal "\${refusal:-null}" '
 				{type: "session", id: (.session // "s\(now)")},
-				if \$refusal then {type: "failed", text: "no"} + \$refusal
+				if \$refusal then {type: "failed", text: "no", resets: (now * 1000 + (\$refusal.after // -1000))} + \$refusal
 				else {type: "done", text: "\(\$name)\(.model // ""): \(.text)"} end'
 		done
 	EOF
@@ -57,6 +57,7 @@ buttons() {
 
 # Makes the next try due, as an owner might by hand.
 make_due() {
+	eventually jq -e .notified "$HOLDS/one.json"
 	jq -c '.until = (now * 1000 | floor)' "$HOLDS/one.json" >due && mv due "$HOLDS/one.json"
 }
 
@@ -87,10 +88,8 @@ make_due() {
 }
 
 @test "the timer ends a hold, and a turn that had begun is continued" {
-	limit one 3600
+	echo '{"cause": "quota", "after": 4000, "said": "half"}' >one
 	claw start
-	claw send --provider two 'wait for the stages'
-	limit one 4 '{said: "half"}'
 	say first
 	eventually grep -q '"name":"one"' prompts
 	rm one
@@ -182,7 +181,7 @@ make_due() {
 @test "drop ends what is held, and an edit reaches what is not dropped" {
 	limit one 7200
 	claw start
-	say first && say second
+	say first && hear 'usage limit' && say second
 	waiting 2
 	say '/limit drop two' && hear 'No work is held'
 	say '/limit drop all of it' && hear 'usage: /limit'
@@ -260,12 +259,28 @@ make_due() {
 	claw start
 	say first && hear 'usage limit'
 	say '/limit use nobody' && hear 'There is no provider'
-	say '/limit use two for one' && hear 'two: first'
+	telegram press '{"data": "/limit use two for one"}' && hear 'two: first'
 	say second && hear 'two: second'
 	same "$(prompts 'last.session != null')" true
 	say /new && say third && hear 'two: third'
 	same "$(prompts 'last | [.session, (.context | test("second"))] | tojson')" '[null,false]'
 	same "$(claw config get models.provider)" one
+}
+
+@test "a cut /new TEXT goes on in its session, and a cut /consult with the agent that it names" {
+	limit one 7200 '{said: "half"}'
+	limit two 9000 '{said: "half"}'
+	claw start
+	say '/new afresh' && hear 'one has reached'
+	configure '.models.fallback = "two:small"'
+	hear 'Number Two \(small\) has reached'
+	say '/consult two your view'
+	eventually jq -se 'length == 3' prompts
+	waiting 2
+	rm one two
+	say '/limit now'
+	hear 'two: .*Go on from'
+	same "$(prompts '.[3:] | map([.name, .session != null]) | tojson')" '[["one",true],["two",true]]'
 }
 
 @test "a fallback may be another model, and work waits when all are spent" {
