@@ -53,6 +53,7 @@ documents() {
 }
 
 @test "in place, /get gives no file that is hidden from the agent" {
+	make_repository here
 	echo secret >"$DESK/.env"
 	claw workspace add here --project "$DESK" --in-place
 	same "$(claw get -w here README)" hello

@@ -299,7 +299,7 @@ point_at_fakes() {
 }
 
 @test "completions offer no word of a help text's prose or examples" {
-	same "$(claw help --words send)" ''
+	same "$(claw help --words send | xargs)" '--file --json --model --new --provider --wait'
 	same "$(claw help --words task | grep -v ^- | xargs)" 'add cancel edit list log next pause resume run show'
 	contains "$(claw help --words task)" --tz
 }
