@@ -69,9 +69,9 @@ static void parse_limits(struct transcript *transcript, const cJSON *limits)
 			transcript->resets = resets;
 		if (json_is(limits, "limitId", "codex")) /* the others are single models' */
 			cJSON_AddItemToArray(windows,
-			                     json_make("{length: %lld, used: %f, resets: %lld}",
-			                               json_integer(window, "windowDurationMins") * MINUTE,
-			                               used, resets));
+			                     json_make("{length: %f, used: %f, resets: %lld}",
+			                               json_number(window, "windowDurationMins") * MINUTE, used,
+			                               resets));
 	}
 	transcript_limits(transcript, windows);
 }
