@@ -50,11 +50,13 @@ static void reply_with_list(struct item *command, const char *workspace, const c
 	if (running)
 		add_line(&lines, "Now:", running);
 	size_t count = 0;
+	bool any_held = false;
 	for (; items[count]; count++) {
+		any_held |= items[count]->held != NOT_HELD;
 		autojson cJSON *record = count < LISTED_MAX ? read_record(items[count]) : NULL;
 		if (!record)
 			continue;
-		autofree char *label = format("%zu.", count + 1);
+		autofree char *label = format("%zu.%s", count + 1, items[count]->held ? " (held)" : "");
 		add_line(&lines, label, record);
 		if (count < WITH_BUTTONS_MAX)
 			add_button(buttons, "Cancel", count + 1, record);
@@ -68,6 +70,8 @@ static void reply_with_list(struct item *command, const char *workspace, const c
 		buf_printf(&text, "%sNothing waits in %s.", preface, workspace);
 	autofree char *list = lines.length ? text_code_block(lines.data) : xstrdup("");
 	buf_paragraph(&text, list);
+	if (any_held)
+		buf_paragraph(&text, "What is held waits for its agent. /status says why.");
 	if (count > WITH_BUTTONS_MAX)
 		buf_paragraph(&text, "For the rest, send `/queue cancel N` or `/queue first N`.");
 	cJSON *outcome = record_outcome(command->record, text.data);

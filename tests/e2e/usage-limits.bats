@@ -296,3 +296,19 @@ make_due() {
 	run -78 claw config set models.fallback small
 	contains "$output" 'PROVIDER:MODEL'
 }
+
+@test "/queue shows what is held, and can cancel it or put it first" {
+	limit one 3600
+	claw start
+	say a && say b && say c
+	hear 'limit'
+	waiting 3
+	say /queue
+	hear $'1. \\(held\\) a\n2. \\(held\\) b\n3. \\(held\\) c'
+	say '/queue cancel 1' && say '/queue first 2'
+	hear $'1. \\(held\\) c\n2. \\(held\\) b'
+	rm one
+	make_due
+	hear '^one: ' 2
+	same "$(answers)" 'one: c,one: b'
+}
