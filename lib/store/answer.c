@@ -140,10 +140,12 @@ char *answer_with_words(const cJSON *question, const char *words)
 
 static bool is_in_chat(const cJSON *record, const cJSON *open)
 {
-	const char *chat = json_string(open, "chatId");
+	const char *chat = json_string(open, "chatId"), *thread = json_string(record, "threadId");
+	/* On some platforms, to reply to a message is to open a thread under it. */
+	bool opens_thread = json_is(record, "quote.id", thread) && !json_get(open, "threadId");
 	return json_is(open, "channel", record_channel(record)) &&
 	       (chat ? json_is(record, "chatId", chat) : !json_true(record, "group")) &&
-	       text_equal(json_string(open, "threadId"), json_string(record, "threadId"));
+	       (opens_thread || text_equal(json_string(open, "threadId"), thread));
 }
 
 /* The unanswered questions in a message's chat, newest first, each with its id. Caller frees. */

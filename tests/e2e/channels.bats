@@ -28,7 +28,7 @@ strangers_get_silence() {
 	start
 	utter hello "{sender: \"$OTHER\"}"
 	utter /status "{sender: \"$OTHER\"}"
-	act mention 'in a strange group' "{chat: \"$ROOM\"}"
+	act mention 'in a strange group' "{chat: \"$ROOM\", sender: \"$OTHER\"}"
 	eventually logged "refused: $ROOM"
 	utter mine
 	chat=$(answer 'echo: mine' | jq .chat)
@@ -268,6 +268,7 @@ setup() {
 
 @test "discord: a reply answers the question that it quotes" { a_reply_answers_its_question; }
 @test "whatsapp: a reply answers the question that it quotes" { a_reply_answers_its_question; }
+@test "slack: a reply answers the question that it quotes" { a_reply_answers_its_question; }
 
 @test "telegram: a group has its own conversation" { a_group_has_its_own_conversation; }
 @test "discord: a group has its own conversation" { a_group_has_its_own_conversation; }

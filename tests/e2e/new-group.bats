@@ -38,6 +38,7 @@ is_allowed_from_the_direct_chat() {
 @test "telegram: a group is allowed from the direct chat" { is_allowed_from_the_direct_chat telegram; }
 @test "discord: a group is allowed from the direct chat" { is_allowed_from_the_direct_chat discord; }
 @test "whatsapp: a group is allowed from the direct chat" { is_allowed_from_the_direct_chat whatsapp; }
+@test "slack: a group is allowed from the direct chat" { is_allowed_from_the_direct_chat slack; }
 
 @test "a guest hears only that the owner was told, and cannot allow a group" {
 	use telegram
