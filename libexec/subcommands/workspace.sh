@@ -24,7 +24,8 @@ require_nothing_unapplied() {
 	work=$("$LIBEXEC/project-unapplied" "$workspace") || work='(it could not be examined)'
 	[ -z "$work" ] || die 65 "$workspace has work that is only in its checkout:
 $work
-Take it with 'claw apply -w $workspace' or 'claw push -w $workspace', or add --force."
+Take it with 'claw apply -w $workspace' or 'claw push -w $workspace', or add --force.
+Both take only the branch that is checked out: have the agent merge or check out any other work first."
 }
 
 case " $* " in " add "*" --project "* | " add --project "*) shift && exec "$LIBEXEC/project-add" "$@" ;; esac

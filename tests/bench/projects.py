@@ -3,7 +3,6 @@
 import os
 import resource
 import statistics
-import subprocess
 import time
 
 from rig import Home, table
@@ -76,8 +75,8 @@ def review():
                 take(f"`claw {command}`", "claw", command)
             settle()
 
-        subprocess.run(["claw", "workspace", "add", "here", "--project", desk, "--in-place",
-                        "--allow"], env=home.env, check=True, stdout=subprocess.DEVNULL)
+        home.run("claw", "workspace", "rm", "--force", "big")
+        home.run("claw", "workspace", "add", "here", "--project", desk, "--in-place", "--allow")
         home.env["CLAW_WORKSPACE"] = "here"
         settle()
         for _ in range(RUNS):
