@@ -8,7 +8,7 @@
 #   --channels LIST           any of @CHANNELS@, with commas; or none
 #   --token-file CHANNEL=FILE a bot token; - is stdin
 #   --owner CHANNEL=ID        instead of pairing
-#   --provider NAME           anthropic, openai, pi or command
+#   --provider NAME           anthropic, openai, pi, opencode, gemini, qwen or command
 #   --agent PATH              the program, or for command a shell line
 #   --install-agent           with npm, if it is missing
 #   --model NAME              default is the agent's own

@@ -68,7 +68,7 @@ static void prompt_ended(const cJSON *reply);
 
 static void send_parts(cJSON *parts)
 {
-	permission_cancelled = false;
+	permission_cancelled = permission_refused = false;
 	updates_start_run();
 	acp_call("session/prompt", json_make("{prompt: %p}", parts), prompt_ended);
 	agent_run_started();
@@ -98,6 +98,15 @@ static const char *failure_in(const char *stop_reason)
 	return NULL;
 }
 
+/* Some agents end the turn at a refusal, or pass over a command that they do not know. */
+static void explain_silence(void)
+{
+	if (permission_refused)
+		transcript_message(&agent_transcript, "The agent stopped when it was told no.");
+	else if (json_true(agent_request, "command"))
+		transcript_message(&agent_transcript, "The agent said nothing to that command.");
+}
+
 /* An agent that has given up its retries may not say what they were for. */
 static const char *cause_of_failed_prompt(const cJSON *reply)
 {
@@ -122,10 +131,8 @@ static void prompt_ended(const cJSON *reply)
 	} else if (failure) {
 		transcript_failed(&agent_transcript, "other", failure);
 	} else {
-		if (agent_request_is("prompt") && json_true(agent_request, "command") &&
-		    updates_were_empty())
-			transcript_message(&agent_transcript,
-			                   "The agent said nothing. It may have no such command.");
+		if (agent_request_is("prompt") && !agent_transcript.answer.length)
+			explain_silence();
 		transcript_done(&agent_transcript);
 	}
 }

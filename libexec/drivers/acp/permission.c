@@ -8,7 +8,7 @@
 #include "silence.h"
 #include "updates.h"
 
-bool permission_cancelled;
+bool permission_cancelled, permission_refused;
 static char *reason;
 
 char *permission_take_reason(void)
@@ -36,6 +36,7 @@ static void send_decision(const cJSON *line, const cJSON *answers, const char *r
 	select_option(line, answers ? "allow_once" : "reject_once");
 	if (answers)
 		return;
+	permission_refused = true;
 	updates_forget_call(json_text(line, "params.toolCall.toolCallId"));
 	if (permission_cancelled)
 		return;

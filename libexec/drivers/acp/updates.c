@@ -7,7 +7,7 @@
 #define CALLS_MAX 256 /* an agent need not say that a call has ended */
 
 static cJSON *calls; /* those that have not ended, by id */
-static bool called, compacted;
+static bool compacted;
 static char *message_id;
 static double session_cost; /* negative while it is unknown */
 
@@ -20,7 +20,6 @@ void updates_start_run(void)
 {
 	cJSON_Delete(calls);
 	calls = cJSON_CreateObject();
-	called = false;
 }
 
 void updates_end_message(void)
@@ -50,7 +49,6 @@ cJSON *updates_merge_call(const cJSON *report)
 	json_each (field, report)
 		if (field->string && !cJSON_IsNull(field) && !text_equal(field->string, "rawOutput"))
 			json_set(call, field->string, json_copy(field));
-	called = true;
 	return call;
 }
 
@@ -62,11 +60,6 @@ void updates_forget_call(const char *id)
 bool updates_call_is_open(void)
 {
 	return json_first(calls);
-}
-
-bool updates_were_empty(void)
-{
-	return !called && !agent_transcript.answer.length;
 }
 
 /* While a call is pending, the model may still be writing its input. */

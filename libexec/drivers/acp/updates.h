@@ -12,7 +12,6 @@ void updates_end_message(void);
 cJSON *updates_merge_call(const cJSON *report);
 void updates_forget_call(const char *id);
 bool updates_call_is_open(void);
-bool updates_were_empty(void); /* no text and no call in this run */
 
 /* Whether the context has shrunk since this was last asked: the only sign of a compaction. */
 bool updates_take_compaction(void);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "base/text/json.h"
+
+#define AUTH_FILE ".local/share/opencode/auth.json"
+
+/* Moves the key of each of opencode's providers into a route, and points `config` at those. */
+void providers_route(cJSON *loan, cJSON *config);
