@@ -133,7 +133,8 @@ class Torture:
     def lose_settings(self):
         """A cron tick, while claw is down and its settings are missing."""
         self.claw.signal(self.claw.family(), signal.SIGKILL)
-        self.note_cut(SENDER_LINGERS)
+        self.note_cut(0)
+        self.note_cut(SENDER_LINGERS)  # for a sender that started too late to be killed
         self.claw.process.wait()
         while self.claw.end_stragglers():
             time.sleep(0.01)
