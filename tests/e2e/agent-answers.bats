@@ -74,7 +74,7 @@ answers_claw_ask_with_a_file() {
 	say 'stub:run cat "$(claw ask "Which file?" | sed "s/.Attached: //; s/ (.*//")"'
 	question '^Which file'
 	act attach notes.txt 'ripe plums' ''
-	hear 'tool said: ripe plums'
+	contains "$(hear 'tool said')" 'ripe plums'
 }
 
 @test "codex: it can read a file that answers claw ask" { answers_claw_ask_with_a_file; }
