@@ -194,6 +194,8 @@ static void on_line(void *context, const char *line, size_t length)
 {
 	struct driver_process *driver = context;
 	autojson cJSON *event = line ? json_parse(line, length, NULL) : NULL;
+	if (json_get(event, "retry") && workspace_is_shared(driver->session.workspace))
+		json_set_string(event, "text", "Trying again"); /* the error is not for guests */
 	if (json_is(event, "type", "question"))
 		approval_ask(driver, event, driver->session.workspace, driver->last_message,
 		             driver->owner_present, turn_session_info(driver->turn));

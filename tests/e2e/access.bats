@@ -201,7 +201,7 @@ receive() {
 	telegram say '{"chat": -7, "migrate_to_chat_id": -1007}'
 	say '@Andy other' '{chat: -1007}'
 	say '@Andy moved' '{chat: -1005}'
-	same "$(hear 'in ')" 'in group-telegram--5: moved'
+	same "$(hear '^in ')" 'in group-telegram--5: moved'
 	claw pair revoke -1005
 	same "$(judged telegram '{chatId: -1005, senderId: 1001}')" ''
 }

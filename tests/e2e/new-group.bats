@@ -51,3 +51,22 @@ is_allowed_from_the_direct_chat() {
 	say '/allow telegram -5' '{sender: 2002}'
 	hear 'Only the owner'
 }
+
+@test "a guest does not see why a call is retried" {
+	use telegram
+	mkdir "$CLAW_HOME/drivers"
+	cat >"$CLAW_HOME/drivers/retrying" <<-'END'
+		#!/bin/sh
+		while read -r _; do
+			echo '{"type": "note", "text": "the key is revoked", "retry": {"cause": "login"}}'
+			echo '{"type": "done", "text": "finished"}'
+		done
+	END
+	chmod +x "$CLAW_HOME/drivers/retrying"
+	configure '.channels.telegram.allow = [2002] | .models.provider = "retrying"'
+	claw start
+	say hello '{sender: 2002}'
+	hear finished
+	say /steps '{sender: 2002}'
+	not contains "$(hear 'Trying again|revoked')" revoked
+}

@@ -109,3 +109,15 @@ is_revised_and_approved() {
 	act mention yes '{chat: -5}'
 	hear 'did: I approve'
 }
+
+@test "a project's checkout and a writable mount are read-only too" {
+	git init -q "$HOME/app"
+	git -C "$HOME/app" -c user.name=Owner -c user.email=o@example.org commit -qm first --allow-empty
+	mkdir "$HOME/data"
+	claw workspace add app --project "$HOME/app" --allow
+	claw mount -w app add --write --allow "$HOME/data"
+	use_command "touch made '$HOME/data/made' 2>&1 | grep -c Read-only || true"
+	same "$(claw plan -w app tidy | head -n 1)" 2
+	claw plan -w app off
+	same "$(claw send -w app tidy | head -n 1)" 0
+}
