@@ -130,14 +130,13 @@ static bool may_go_on(const char *key, const struct call_result *result)
 		health_fatal("%s", slack_token_advice(key, result));
 	if (result->kind != RESULT_OK)
 		reconnect(result->reason);
-	return asking = result->kind == RESULT_OK;
+	return result->kind == RESULT_OK;
 }
 
 static void on_address(void *context, struct call_result *result, const cJSON *body)
 {
 	if (!may_go_on("app_token", result))
 		return;
-	asking = false;
 	disconnect();
 	timer_stop(&next_try);
 	connection = websocket_open(json_text(body, "url"),
@@ -157,6 +156,7 @@ static void on_identity(void *context, struct call_result *result, const cJSON *
 	if (!json_is(body, "user_id", bot))
 		log_info("connecting as %s", json_text(body, "user"));
 	replace(&bot, xstrdup(json_text(body, "user_id")));
+	asking = true;
 	slack_call(SLACK_OPEN_SOCKET, NULL, 0, on_address, NULL);
 }
 
