@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "store/record/chat_command.h"
 #include "store/settings/home.h"
+#include "store/settings/manifest.h"
 #include "store/settings/schema.h"
 
 #include <stdio.h>
@@ -22,8 +23,11 @@ static struct turn_command read_consult(const char *text)
 /* Even as a caption or an edit: taken for plain words, it would have the agent do the work. */
 static bool is_plan(const cJSON *record, struct chat_command *command)
 {
+	bool marked_by_script = /* a receiver marks a caption in the same way */
+	    json_is(record, "kind", "prompt") &&
+	    !manifest_find(CHANNEL_MANIFESTS, record_channel(record));
 	return chat_command_parse(record_message(record), command) &&
-	       text_equal(command->name, "plan") && !json_is(record, "kind", "prompt") &&
+	       text_equal(command->name, "plan") && !marked_by_script &&
 	       !json_true(record, "forwarded") && !json_get(record, "source");
 }
 
