@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: ./install.sh [--start | --uninstall | --test | --test-deps] [--prefix DIR]
 # Installs the packages that are missing, builds claw, and installs it over any older version.
+# A running claw finishes its turns, and then restarts.
 #
 #   --start       and then start it
 #   --uninstall   stop claw and remove it, but keep its data
@@ -195,7 +196,16 @@ install_claw() {
 	install_missing "$(needs_to_run)"
 	install_missing "$(needs_for_webhook)" || warn 'going on without claw-hook-recv, which only a webhook needs'
 	echo "Building, which takes up to a minute, and installing into $prefix"
-	build install PREFIX="$(printf '%s' "$prefix" | sed 's/\$/$$/g')"
+	build
+	[ -x "$claw" ] && replaced=installed || replaced=nothing
+	if old_release_runs; then
+		stop_old_release
+		replaced=stopped
+	fi
+	if ! build install PREFIX="$(printf '%s' "$prefix" | sed 's/\$/$$/g')"; then
+		[ $replaced != stopped ] || "$claw" start
+		exit 1
+	fi
 	allow_bwrap
 	if [ "$(uname)" = Darwin ] || [ -d "$home/srt" ]; then
 		"$prefix/libexec/claw/install-srt" || warn "the sandbox is missing, until: $claw setup"
@@ -210,10 +220,14 @@ install_claw() {
 		printf '    export PATH="%s/bin:$PATH"\n' "$prefix"
 		;;
 	esac
-	if [ -s "$home/state/supervisor" ] && [ "$("$prefix/libexec/claw/status" --mode)" = supervised ]; then
-		echo "claw is running the old version, until: $typed restart"
-	elif [ "$job" != start ]; then
-		echo "Installed. Next: $typed start"
+	if [ $replaced = stopped ]; then
+		start_new_release
+	elif [ ! -s "$home/state/supervisor" ] || [ "$("$prefix/libexec/claw/status" --mode)" != supervised ]; then
+		[ "$job" = start ] || echo "Installed. Next: $typed start"
+	elif [ $replaced = installed ]; then
+		"$claw" restart --when-idle
+	else
+		echo "claw is running from another prefix, until: $typed restart"
 	fi
 }
 
@@ -268,6 +282,8 @@ home=$(absolute "${CLAW_HOME:-$HOME/.claw}")
 export CLAW_HOME="$home"
 
 CDPATH='' cd -- "$(dirname "$0")"
+# shellcheck source=etc/package/from-0.1.0.sh
+. etc/package/from-0.1.0.sh
 find_packages
 case $job in
 install) install_claw ;;

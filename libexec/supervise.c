@@ -6,6 +6,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "store/queue/seen.h"
+#include "store/settings/environment.h"
 #include "store/settings/home.h"
 #include "store/stage/supervisor.h"
 
@@ -31,7 +32,8 @@ struct stage {
 
 static struct stage *stages;
 static int stage_count;
-static bool stopping;
+static bool stopping, restarting;
+static struct stage *finishing; /* the one that a restart waits for */
 
 static void start(void *context);
 
@@ -46,6 +48,39 @@ static void stop_next(void)
 	}
 	log_info("stopped");
 	loop_exit(EX_OK);
+}
+
+static void stop(void)
+{
+	restarting = false;
+	stop_next();
+}
+
+/* Lets the runner's turns end, and then the gates of tasks. The other stages serve them meanwhile.
+ */
+static void finish_next(void)
+{
+	static const char *const in_order[] = {"claw-run-agent", "claw-tick"};
+	for (size_t n = 0; n < COUNT(in_order); n++) {
+		for (int i = 0; i < stage_count; i++) {
+			if (stages[i].child && text_equal(stages[i].argv.items[0], in_order[n])) {
+				finishing = &stages[i];
+				writer_line(&finishing->child->input, "");
+				return;
+			}
+		}
+	}
+	stop_next();
+}
+
+static void state_changed(void *context, const char *name, bool finished)
+{
+	autofree char *request = home_path(RESTART_REQUEST);
+	if (stopping || restarting || !file_exists(request))
+		return;
+	restarting = true;
+	finish_next();
+	log_info("a restart was asked for");
 }
 
 static void restart_later(struct stage *stage, const char *why)
@@ -66,6 +101,8 @@ static void exited(void *context, struct child *child)
 	stage->misconfigured = child->status == EX_CONFIG && !stage->settings_changed;
 	if (stopping)
 		stop_next();
+	else if (stage == finishing)
+		finish_next();
 	else if (stage->misconfigured)
 		log_warn("%s cannot work with these settings, and stays down until they change",
 		         stage->argv.items[0]);
@@ -114,26 +151,43 @@ static int stop_supervisor(const char *path, int lock)
 	return EX_OK;
 }
 
+/* In this process, so that tmux or a service manager goes on watching it. */
+static _Noreturn void run_again(struct strings *kept_variables)
+{
+	environment_list(kept_variables);
+	for (size_t i = 0; i < kept_variables->count; i++)
+		if (!text_equal(kept_variables->items[i], "PATH"))
+			unsetenv(kept_variables->items[i]); /* what is kept now takes its place */
+	char *claw = program_path("bin/claw");
+	execl(claw, claw, "run", (char *)NULL);
+	die(EX_OSERR, "cannot run %s: %s", claw, strerror(errno));
+}
+
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, usage);
-	bool stop =
+	bool only_stop =
 	    program_option(argc, argv, (struct option[]){{"stop", no_argument, NULL, 's'}, {0}}) == 's';
 	home_open("daemon");
 	autofree char *path = supervisor_path();
 	int lock = lock_open(path);
 	if (lock < 0)
 		die(EX_TEMPFAIL, "cannot open %s: %s", path, strerror(errno));
-	if (stop)
+	if (only_stop)
 		return stop_supervisor(path, lock);
 	if (!lock_try(lock))
 		die(EX_TEMPFAIL, "already running");
+	autofree char *request = home_path(RESTART_REQUEST), *state = home_path("state");
+	unlink(request);
 	seen_require_links();
-	loop_on_stop(stop_next);
+	loop_on_stop(stop);
 	autofree char *pid = format("%ld\n", (long)getpid());
 	if (ftruncate(lock, 0) || !fd_write(lock, pid, strlen(pid)))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 
+	autostrings struct strings kept_variables = {0};
+	environment_list(&kept_variables);
+	setenv("CLAW_RUNNING_IN", home_directory(), 1); /* for `claw restart` */
 	stage_count = argc - optind;
 	stages = xcalloc((size_t)stage_count * sizeof *stages);
 	watch_directory(home_directory(), home_changed, NULL);
@@ -142,6 +196,10 @@ int main(int argc, char **argv)
 		start(&stages[i]);
 	}
 	log_info("started");
+	watch_directory(state, state_changed, NULL);
+	state_changed(NULL, NULL, true);
 	int status = loop_run();
+	if (restarting)
+		run_again(&kept_variables);
 	return ftruncate(lock, 0) ? EX_IOERR : status;
 }

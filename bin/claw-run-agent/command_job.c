@@ -10,6 +10,7 @@
 #include "outcome.h"
 #include "store/record/chat_command.h"
 #include "store/record/command_lookup.h"
+#include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "workspace/session.h"
 
@@ -243,6 +244,16 @@ size_t command_jobs_end_shells(const char *workspace)
 bool command_jobs_running(void)
 {
 	return !TAILQ_EMPTY(&jobs);
+}
+
+bool command_jobs_own_running(void)
+{
+	autofree char *own = home_path("commands/");
+	const struct job *job;
+	TAILQ_FOREACH (job, &jobs, link)
+		if (!job->blocking && text_starts(job->path, own))
+			return true;
+	return false;
 }
 
 void command_jobs_close(void)

@@ -29,6 +29,7 @@ struct lane {
 
 static TAILQ_HEAD(, lane) lanes = TAILQ_HEAD_INITIALIZER(lanes); /* least recently served first */
 static int exit_status = -1;                                     /* until lanes_close */
+static void (*when_idle)(void);                                  /* or NULL, until lanes_finish */
 
 static void schedule(void *context);
 
@@ -291,10 +292,16 @@ static bool is_exempt(const struct lane *lane)
 	       idle_drivers_ending(WORKSPACE_MAIN) < setting_count("models.parallel");
 }
 
+/* A command of the owner's may be waiting for a turn, and would otherwise never end. */
+bool lanes_finishing(void)
+{
+	return when_idle && !command_jobs_own_running();
+}
+
 static bool may_start(struct lane *lane, bool below_limit)
 {
 	const struct item *next = next_item(lane);
-	return next && exit_status < 0 && (below_limit || is_exempt(lane)) &&
+	return next && exit_status < 0 && !lanes_finishing() && (below_limit || is_exempt(lane)) &&
 	       !command_jobs_block(lane->workspace, next);
 }
 
@@ -307,6 +314,15 @@ struct turn *lane_turn(const char *workspace)
 		start_next_turn(lane);
 	lanes_schedule();
 	return lane->turn;
+}
+
+static bool anything_runs(void)
+{
+	const struct lane *lane;
+	TAILQ_FOREACH (lane, &lanes, link)
+		if (lane->turn)
+			return true;
+	return command_jobs_running() || pictures_pending();
 }
 
 /* Starts one turn at most, and then comes again, so that the loop is served in between. */
@@ -333,6 +349,14 @@ static void schedule(void *context)
 	}
 	if (exit_status >= 0 && !busy)
 		outbox_close(exit_status);
+	else if (exit_status < 0 && when_idle && !anything_runs())
+		when_idle();
+}
+
+void lanes_finish(void (*idle)(void))
+{
+	when_idle = idle;
+	lanes_schedule();
 }
 
 void lanes_close(int status)

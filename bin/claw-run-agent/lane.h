@@ -25,5 +25,9 @@ void lane_turn_ended(const char *workspace);
 void lane_driver_ended(const char *workspace); /* between turns */
 void lanes_schedule(void); /* call when a command or a driver that may hold a lane up has ended */
 
+/* Starts no more turns, and calls `idle` once no turn and no command runs. */
+void lanes_finish(void (*idle)(void));
+bool lanes_finishing(void);
+
 /* Stops every turn and driver, then exits with the first status given. What waits stays on disk. */
 void lanes_close(int status);

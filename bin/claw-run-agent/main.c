@@ -64,6 +64,8 @@ static void await_turn(struct item *item, const struct grant *grant)
 	    answer_is_awaited(record) && lane_turn(grant->workspace))
 		send_message(record_reply(record, "The question is still open, as this did not answer it. "
 		                                  "The agent will get this message after its turn."));
+	else if (lanes_finishing() && !json_get(record, "source") && !record_is_scripted(record))
+		send_message(record_reply(record, "claw is about to restart. This will run after that."));
 	hold_on_arrival(record, grant);
 	lane_add(grant->workspace, item);
 }
@@ -105,6 +107,11 @@ static void on_stop(void)
 	lanes_close(EX_OK);
 }
 
+static void on_finish(void)
+{
+	lanes_finish(on_stop);
+}
+
 int main(int argc, char **argv)
 {
 	static struct consumer consumer = {
@@ -120,6 +127,7 @@ int main(int argc, char **argv)
 	program_start(argv, usage);
 	stage_option(argc, argv, (struct option[]){CONSUMER_OPTIONS, {0}});
 	stage_start("queue", on_stop);
+	stage_on_finish(on_finish);
 	outbox_open(consumer.stage, BOUND_FOR_CHAT);
 	background_recover();
 	strings_add(&consumer.queues, "incoming");

@@ -206,11 +206,16 @@ static void watch(void)
 	settings_follow(check_all);
 }
 
-static void on_stop(void)
+static void finish(void)
 {
 	stopping = true;
-	gates_stop();
 	pass_soon();
+}
+
+static void on_stop(void)
+{
+	finish();
+	gates_stop();
 	stage_exit_within(3 * SECOND);
 }
 
@@ -227,6 +232,7 @@ int main(int argc, char **argv)
 	if (mode != -1 && stage_option(argc, argv, options) != -1)
 		program_misuse("give only one of --watch, --heartbeat and --run");
 	stage_start("heartbeat", on_stop);
+	stage_on_finish(finish);
 	outbox_open("tick", BOUND_FOR_AGENT);
 	outbox_reoffer();
 	watching = mode == 'w';

@@ -3,7 +3,6 @@
 
 # write_launcher PATH SUBCOMMAND
 write_launcher() (
-	"$LIBEXEC/settings" keep # cron and service managers do not have this shell's variables
 	umask 077
 	mkdir -p "${1%/*}"
 	cat >"$1.$$" <<-END

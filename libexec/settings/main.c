@@ -3,6 +3,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "check.h"
+#include "store/settings/environment.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"
 #include "store/settings/schema.h"
@@ -17,7 +18,6 @@ static const char usage[] =
     "       settings set KEY [VALUE]    text or JSON; from stdin if it is not given\n"
     "       settings unset KEY\n"
     "       settings add KEY ITEM\n"
-    "       settings keep               save what only a variable sets\n"
     "       settings check              print each saved value that would be misread\n"
     "       settings list channels|drivers\n";
 
@@ -74,19 +74,14 @@ static cJSON *value_from(const char *key, const char *argument)
 	return value;
 }
 
-static int keep_variables(void)
+/* A kept variable would go on overriding the value that was just typed. */
+static void forget_variables(const char *key)
 {
-	settings_open(NULL);
-	for (const struct setting *row = schema_first(); row; row = row->next) {
-		/* LOG_LEVEL is meant for one run. */
-		if (!settings_only_by_variable(row->key) || text_equal(row->key, "log_level"))
-			continue;
-		autofree char *error = settings_edit(SETTINGS_SET, row->key, setting("%s", row->key));
-		if (error)
-			die(EX_CONFIG, "%s", error);
-		printf("%s is now in the settings, as %s.\n", row->variable, row->key);
-	}
-	return EX_OK;
+	autofree char *group = format("%s.", key);
+	for (const struct setting *row = schema_first(); row; row = row->next)
+		if (row->variable && (text_equal(row->key, key) || text_starts(row->key, group)) &&
+		    !environment_keep(row->variable, NULL))
+			die(EX_IOERR, "cannot forget %s: %s", row->variable, strerror(errno));
 }
 
 static int list_manifests(const char *kind)
@@ -103,8 +98,6 @@ int main(int argc, char **argv)
 	program_start_helper(argv, usage);
 	program_option(argc, argv, NULL);
 	const char *verb = argv[optind];
-	if (text_equal(verb, "keep"))
-		return keep_variables();
 	if (text_equal(verb, "check"))
 		return check_saved();
 	if (argc - optind < 2 || !text_in(verb, "get set unset add list"))
@@ -124,5 +117,7 @@ int main(int argc, char **argv)
 	autofree char *error = check_typed(key, value);
 	if (error || (error = settings_edit(edit, key, value)))
 		die(EX_CONFIG, "%s", error);
+	if (edit == SETTINGS_SET)
+		forget_variables(key);
 	return EX_OK;
 }

@@ -4,8 +4,7 @@
 # Group: Automation
 #
 # Then tasks, the heartbeat and injected files work with nothing left running. Only this home's own
-# line in the crontab is touched. The present PATH is kept for it, in state/cron, and what only
-# a variable such as TELEGRAM_BOT_TOKEN sets is saved in the settings.
+# line in the crontab is touched. This shell's variables are kept for it, as by `claw start`.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 # shellcheck source=lib/sh/launcher.sh
@@ -20,6 +19,7 @@ check_settings
 launcher=$(CDPATH='' cd -P -- "$CLAW_HOME" && pwd)/state/cron
 
 if [ "$1" = install ]; then
+	"$LIBEXEC/keep-environment"
 	write_launcher "$launcher" tick
 	edit_crontab "$launcher" tick '* * * * *'
 else

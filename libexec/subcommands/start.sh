@@ -6,6 +6,7 @@
 # Does `claw run` in tmux, on a socket of its own. Starting twice is harmless. After
 # `claw service install` it starts that service instead. With no settings yet, on a terminal, it
 # runs `claw setup` first.
+# This shell's tokens, model keys, proxy and PATH are kept for later starts: see claw-settings(5).
 # If the sandbox does not work, it says how to mend that, and the status is 78.
 # If WhatsApp is enabled and not linked, it then draws the QR code.
 # shellcheck source=lib/sh/common.sh
@@ -30,6 +31,7 @@ pipeline) warn 'a pipeline is running too; when it ends, claw takes over without
 esac
 
 [ -d "$CLAW_HOME/state" ] || mkdir -m 700 "$CLAW_HOME/state"
+"$LIBEXEC/keep-environment"
 # Close inherited descriptors: the tmux server outlives us, and would hold our caller's locks.
 exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
 # claw starts even so: at boot, a container engine may come up later than claw does.

@@ -42,13 +42,10 @@ scratch() {
 	scratch crontab -l | cmp - theirs
 }
 
-@test "install saves what only a variable sets, which cron would not have" {
-	configure '.assistant_name = "Saved"'
-	TELEGRAM_BOT_TOKEN=1:secret TELEGRAM_ALLOWED_USER_ID=1001 ASSISTANT_NAME=Other LOG_LEVEL=warn \
-		run -0 scratch claw cron install
+@test "install keeps this shell's variables, which cron would not have" {
+	TELEGRAM_BOT_TOKEN=1:secret run -0 scratch claw cron install
 	not contains "$output" secret
-	same "$(jq -c '[(.channels.telegram | .bot_token, .owners), .assistant_name, .log_level]' "$CLAW_HOME/settings.json")" \
-		'["1:secret",["1001"],"Saved",null]'
+	same "$(claw config get channels.telegram.bot_token)" 1:secret
 }
 
 @test "the example crontab is one that cron takes" {

@@ -105,12 +105,13 @@ main_job() {
 	claw start
 	say "fake:until $PWD/upgraded"
 	eventually ran fake:until
+	contains "$(install_sh)" 'will restart'
 	say waiting
-	contains "$(install_sh)" 'claw restart'
+	hear 'about to restart'
 	touch upgraded
 	hear 'echo: waiting'
 	same "$(hear 'echo: ' 2 | wc -l)" 2
-	claw restart
+	same "$(grep -c started "$CLAW_HOME/logs/daemon.log")" 2
 	say after
 	hear 'echo: after'
 	same "$(turns | wc -l)" 3

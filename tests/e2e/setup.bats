@@ -192,9 +192,9 @@ point_at_fakes() {
 	mkdir bin
 	cat >bin/launchctl <<-'EOF'
 		#!/usr/bin/python3
-		import plistlib, subprocess, sys
-		if sys.argv[1] == "bootstrap":
-		    job = plistlib.load(open(sys.argv[3], "rb"))
+		import glob, os, plistlib, subprocess, sys
+		if sys.argv[1] == "kickstart":
+		    job = plistlib.load(open(*glob.glob(os.path.expanduser("~/Library/LaunchAgents/*")), "rb"))
 		    subprocess.Popen(job["ProgramArguments"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 	EOF
 	chmod +x bin/launchctl

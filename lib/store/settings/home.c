@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "store/settings/environment.h"
 
 #define FORMAT "1"
 
@@ -29,6 +30,7 @@ void home_open(const char *topic)
 		    found);
 	replace(&logs, home_path("logs"));
 	log_open(logs, topic);
+	environment_restore();
 }
 
 const char *home_directory(void)

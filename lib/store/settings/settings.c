@@ -179,12 +179,6 @@ const char *settings_variable(const char *key)
 	return row ? row->variable : NULL;
 }
 
-bool settings_only_by_variable(const char *key)
-{
-	const char *variable = settings_variable(key), *given = variable ? getenv(variable) : NULL;
-	return given && !text_blank(given) && settings_file_lacks(key);
-}
-
 bool settings_file_lacks(const char *key)
 {
 	autofree char *error = NULL;

@@ -28,8 +28,7 @@ char *settings_key(const char *typed, char **error);
 
 const char *settings_variable(const char *key); /* the one that can override it, or NULL */
 bool settings_file_lacks(const char *key);
-bool settings_only_by_variable(const char *key); /* that variable is set, and the file lacks it */
-struct strings settings_secret_variables(void);  /* those that may hold a token; caller frees */
+struct strings settings_secret_variables(void); /* those that may hold a token; caller frees */
 
 enum settings_edit {
 	SETTINGS_SET, /* a NULL value unsets */

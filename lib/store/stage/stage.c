@@ -8,6 +8,7 @@
 struct wiring wiring;
 
 static bool supervised;
+static void (*on_finish)(void);
 
 int stage_option(int argc, char **argv, const struct option options[])
 {
@@ -32,8 +33,19 @@ int stage_option(int argc, char **argv, const struct option options[])
 	return -1;
 }
 
-static void supervisor_gone(void *context, short events)
+void stage_on_finish(void (*finish)(void))
 {
+	on_finish = finish;
+}
+
+/* The supervisor holds the other end of stdin. It writes only to ask us to finish. */
+static void on_supervisor(void *context, short events)
+{
+	char byte;
+	if (on_finish && read(STDIN_FILENO, &byte, 1) == 1) {
+		on_finish();
+		return;
+	}
 	loop_forget(STDIN_FILENO);
 	raise(SIGTERM);
 }
@@ -41,11 +53,10 @@ static void supervisor_gone(void *context, short events)
 void stage_start(const char *log_topic, void (*stop)(void))
 {
 	loop_on_stop(stop);
-	/* The supervisor holds the other end of stdin, and never writes to it. */
 	supervised = getenv("CLAW_SUPERVISED");
 	unsetenv("CLAW_SUPERVISED");
 	if (supervised)
-		loop_watch(STDIN_FILENO, POLLIN, supervisor_gone, NULL);
+		loop_watch(STDIN_FILENO, POLLIN, on_supervisor, NULL);
 	settings_open(log_topic);
 	if (!wiring.no_keep)
 		seen_require_links();

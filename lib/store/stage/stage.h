@@ -30,6 +30,9 @@ int stage_option(int argc, char **argv, const struct option options[]);
 void stage_start(const char *log_topic, void (*stop)(void));
 void stage_exit(void); /* a `stop` for a stage that can exit at once */
 
+/* Before a restart, `finish` is called. The stage then starts no more work, and exits when idle. */
+void stage_on_finish(void (*finish)(void));
+
 void stage_exit_within(long long limit); /* for any other `stop`: exits 75 if it takes longer */
 void stage_quit(void);                   /* stops us, and every stage under the same supervisor */
 bool stage_supervised(void);

@@ -104,7 +104,7 @@ static cJSON *describe_project(void)
 
 static cJSON *describe(void)
 {
-	autofree char *supervisor = supervisor_path();
+	autofree char *supervisor = supervisor_path(), *request = home_path(RESTART_REQUEST);
 	autofree char *provider = conversation_provider(conversation_workspace());
 	autofree char *model = conversation_setting(conversation_workspace(), conversation_topic(),
 	                                            "models.%s.model", provider);
@@ -115,6 +115,8 @@ static cJSON *describe(void)
 	    cJSON_CreateBool(running), provider, model);
 	if (running)
 		json_set_number(status, "uptime", age_of(supervisor));
+	if (running && file_exists(request))
+		json_set(status, "restarting", cJSON_CreateTrue());
 	cJSON *problems = cJSON_AddArrayToObject(status, "problems");
 	bool can_store = problems_with_disk(problems);
 	if (running)
@@ -148,7 +150,7 @@ static bool has_settled(const cJSON *status)
 		if (json_is(channel, "state", "starting") ||
 		    (!json_true(channel, "running") && !json_get(channel, "detail")))
 			return false;
-	return json_true(status, "running");
+	return json_true(status, "running") && !json_true(status, "restarting");
 }
 
 static char *span_in(const cJSON *object, const char *seconds)
@@ -185,6 +187,8 @@ static void print_status(const cJSON *status)
 		printf("claw: running%s for %s\n", piped ? " as a pipeline" : "", uptime);
 	else
 		puts("claw: not running");
+	if (json_true(status, "restarting"))
+		puts("restart: waits for the running turns and commands to end");
 	json_each (problem, json_get(status, "problems"))
 		printf("problem: %s\n", problem->valuestring);
 	printf("agent: %s%s%s\n", json_text(status, "agent.provider"),

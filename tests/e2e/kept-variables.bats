@@ -1,0 +1,85 @@
+# What worked from one shell works after a restart from another, and after a reboot.
+load lib/common
+load lib/telegram
+
+kept() {
+	find "$CLAW_HOME/state/environment" -type f ! -name PATH | sed 's|.*/||' | LC_ALL=C sort | xargs
+}
+
+# Has the running claw print one of its variables.
+seen_by_claw() {
+	mkdir -p "$CLAW_HOME/commands"
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\nprintenv "$1" || echo unset\n' >"$CLAW_HOME/commands/var"
+	chmod +x "$CLAW_HOME/commands/var"
+	claw chat <<<"/var $1"
+}
+
+@test "a token and a key outlive their shell, in no log, argument, setting or agent" {
+	start_telegram
+	configure 'del(.channels.telegram.bot_token, .channels.telegram.owners, .sandbox)'
+	use_command env
+	key=sk-ant-a-key-from-the-shell
+	TELEGRAM_BOT_TOKEN=$TOKEN TELEGRAM_ALLOWED_USER_ID=1001 ANTHROPIC_API_KEY=$key run -0 claw start
+	contains "$output" 'keeping for later starts: ANTHROPIC_API_KEY TELEGRAM_ALLOWED_USER_ID TELEGRAM_BOT_TOKEN'
+	run -0 claw restart
+	contains "$output" 'from an earlier start: ANTHROPIC_API_KEY'
+	say hello
+	hear CLAW_WORKSPACE
+	claw-sandbox -p anthropic env >agent
+	grep -q '^ANTHROPIC_API_KEY=' agent
+	ps -A -ww -o args >arguments
+	not grep -rF -e "$TOKEN" -e $key - agent arguments "$CLAW_HOME"/{logs,settings.json,queue,workspaces} <<<"$output$(posted)"
+	same "$(find "$CLAW_HOME/state/environment" -perm /077)" ''
+}
+
+@test "only what claw or an agent reads is kept" {
+	mkdir "$HOME/.codex"
+	printf '[model_providers.work]\nenv_key = "WORK_LLM_KEY"\n' >"$HOME/.codex/config.toml"
+	WORK_LLM_KEY=a LLM_KEY=b GITHUB_TOKEN=c HF_TOKEN=d GROQ_API_KEY=e CODEX_HOME=$HOME/.codex LOG_LEVEL=warn \
+		EDITOR=vi no_proxy=example.test claw start
+	same "$(kept)" 'CODEX_HOME GROQ_API_KEY HF_TOKEN WORK_LLM_KEY no_proxy'
+}
+
+@test "a new value replaces a kept one, and an empty one forgets it, with either restart" {
+	for how in '' --when-idle; do
+		https_proxy=http://127.0.0.1:1 claw restart $how
+		claw restart $how
+		same "$(seen_by_claw https_proxy)" http://127.0.0.1:1
+		HTTPS_PROXY=http://127.0.0.1:2 claw restart $how
+		same "$(seen_by_claw https_proxy) $(seen_by_claw HTTPS_PROXY)" 'unset http://127.0.0.1:2'
+		HTTPS_PROXY='' claw restart $how
+		same "$(kept)" ''
+		not contains "$(seen_by_claw HTTPS_PROXY)" http
+	done
+}
+
+@test "a setting that is typed later wins over its kept variable" {
+	configure '.assistant_name = "Saved"'
+	ASSISTANT_NAME=Exported claw start
+	same "$(claw config get assistant_name)" Exported
+	claw config set assistant_name Typed
+	same "$(claw config get assistant_name)" Typed
+}
+
+@test "an agent that only the first shell's PATH had is still found" {
+	mkdir tools
+	ln -s "$FAKES/claude.py" tools/claude
+	configure 'del(.models.anthropic.path)'
+	PATH=$PATH:$PWD/tools claw start
+	claw restart
+	same "$(claw send hello)" 'echo: hello'
+}
+
+@test "a service has them at boot" {
+	mkdir bin
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\nif [ "$1" = -l ]; then cat "$HOME/table"; else cat >"$HOME/table"; fi\n' >bin/crontab
+	chmod +x bin/crontab
+	: >"$HOME/table"
+	claw start
+	PATH=$PWD/bin:$PATH ANTHROPIC_CUSTOM_HEADERS=$'a: "1"\nb: $2' claw service install cron
+	claw stop
+	env -i HOME="$HOME" sh -c "$(sed -n 's/^@reboot //p' "$HOME/table")" 3>&-
+	same "$(seen_by_claw ANTHROPIC_CUSTOM_HEADERS)" $'a: "1"\nb: $2'
+}
