@@ -13,12 +13,6 @@ setup() {
 	claw start
 }
 
-# Waits until the question is known to be in the chat, and prints its message.
-question() {
-	answer "$1"
-	eventually compgen -G "$CLAW_HOME/state/questions/*.sent"
-}
-
 # The stub repeats the file as its plan, and so obeys it once the plan is approved.
 plans_and_carries_out() {
 	echo 'stub:run touch approved' >"$WORKSPACE/idea"
@@ -55,6 +49,21 @@ remembers_and_hears() {
 @test "claude: a permission lasts, and a reason is heard" { remembers_and_hears; }
 @test "codex: a permission lasts, and a reason is heard" { remembers_and_hears; }
 @test "pi: a permission lasts, and a reason is heard" { remembers_and_hears; }
+
+@test "claude: a permission for the session covers edits of one file" {
+	write() {
+		say "stub:tool Write {\"file_path\": \"$WORKSPACE/$1\", \"content\": \"$2\"}"
+	}
+	configure '.approvals = "ask"'
+	write a first
+	act choose 'Allow for the session' "$(question 'the same file')"
+	hear 'tool said'
+	write a second
+	eventually grep second "$WORKSPACE/a"
+	write b third
+	question 'content: third'
+	not test -e "$WORKSPACE/b"
+}
 
 @test "claude: its questions take several choices, or a photo" {
 	local asks='{questions: [{question: $text, header: "Fruit", multiSelect: true,

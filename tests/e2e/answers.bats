@@ -10,12 +10,6 @@ start() {
 	act ready
 }
 
-# Waits until the question is known to be in the chat, and prints its message.
-question() {
-	answer "$1"
-	eventually compgen -G "$CLAW_HOME/state/questions/*.sent"
-}
-
 # ask NAME ARGUMENT...: the answer goes to the file NAME.
 ask() {
 	spawn "$1" /dev/null "$1" claw ask "${@:2}"
@@ -46,7 +40,7 @@ takes_every_kind_of_answer() {
 	answer '^allow'
 	utter 'fake:ask make test' && utter 'fake:ask make clean'
 	question 'make clean'
-	same "$(shown | jq -r '.[].text' | grep -c '^allow')" 2
+	fake messages '{match: "^allow", count: 2}'
 	utter 'not now'
 	answer '^deny'
 }
@@ -54,6 +48,7 @@ takes_every_kind_of_answer() {
 @test "telegram: takes every kind of answer" { takes_every_kind_of_answer telegram; }
 @test "discord: takes every kind of answer" { takes_every_kind_of_answer discord; }
 @test "whatsapp: takes every kind of answer" { takes_every_kind_of_answer whatsapp; }
+@test "slack: takes every kind of answer" { takes_every_kind_of_answer slack; }
 
 @test "several choices may be typed at once" {
 	start telegram

@@ -1,4 +1,4 @@
-# /plan: what approves a plan, and what revises it.
+# What approves a /plan, and what revises it.
 # shellcheck disable=SC2016,SC2153 # the agent's shell expands these; the adapters set the capitals
 load lib/common
 load lib/channels
@@ -18,10 +18,8 @@ start() {
 	act ready
 }
 
-# Waits until the plan is known to be in the chat, and prints its message.
 plan() {
-	answer "planned: $1"
-	eventually compgen -G "$CLAW_HOME/state/questions/*.sent"
+	question "planned: $1"
 }
 
 is_revised_and_approved() {
@@ -44,6 +42,7 @@ is_revised_and_approved() {
 @test "telegram: a plan is revised, and approved after a restart" { is_revised_and_approved telegram; }
 @test "discord: a plan is revised, and approved after a restart" { is_revised_and_approved discord; }
 @test "whatsapp: a plan is revised, and approved after a restart" { is_revised_and_approved whatsapp; }
+@test "slack: a plan is revised, and approved after a restart" { is_revised_and_approved slack; }
 
 @test "in a terminal a number approves it, and from the shell a command" {
 	mkfifo typed

@@ -55,6 +55,12 @@ answer() {
 	jq -c '.[0]' <<<"$heard"
 }
 
+# question PATTERN: likewise, and waits until claw knows that the open question has been sent.
+question() {
+	answer "$1" || return
+	eventually compgen -G "$CLAW_HOME/state/questions/*.sent"
+}
+
 # All that the chats show now, as JSON.
 shown() {
 	fake messages '{progress: true}'
