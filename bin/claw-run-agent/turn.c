@@ -1,72 +1,25 @@
-#include "turn.h"
+#include "turn_private.h"
 
 #include "amend.h"
-#include "approval.h"
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
-#include "consult.h"
 #include "driver/plan_usage.h"
 #include "driver_process.h"
 #include "handover.h"
-#include "hold.h"
 #include "hold_notice.h"
-#include "lane.h"
 #include "outcome.h"
-#include "pictures.h"
-#include "plan.h"
-#include "progress.h"
 #include "prompt.h"
-#include "refusal.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
-#include "task/run_record.h"
 #include "turn_command.h"
-#include "turn_step.h"
-#include "unattended.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
 
 #define ABORT_GRACE 300 /* lets the agent write the end of the turn to its session */
-#define SESSION_LOST "(The last session could not be resumed, so this is a new one.)"
-#define FAILURES_TO_OFFER_NEW 2
-#define OPENING_UNITS 80
-
-enum stop_reason {
-	STOP_NONE,
-	STOP_ABORT,
-	STOP_TIMEOUT,
-	STOP_SHUTDOWN,
-};
-
-struct turn {
-	struct item *item;
-	struct grant grant;
-	struct driver_process *driver;
-	int lock;
-	cJSON *prompt;
-	struct session session;
-	cJSON *info;   /* the session's, saved when the turn ends */
-	cJSON *answer; /* the outcome, while it waits for the list of changed files */
-	bool isolated, is_fallback;
-	bool worked; /* the agent has used a tool */
-	bool prompt_sent;
-	bool session_lost; /* the agent could not resume it, so this is a second try in a new one */
-	bool finished;     /* and waits only for its outcome to be committed */
-	enum plan_role plan;
-	enum stop_reason stop;
-	struct items aborts, steers; /* commands that are not answered yet */
-	struct progress progress;
-	struct timer deadline;
-	struct turn_step step;
-};
 
 static void send_prompt(struct turn *turn);
-static void finish_answered(struct turn *turn, const cJSON *event);
-static void finish_failed(struct turn *turn, const char *cause, const char *why);
-static void finish_aborted(struct turn *turn);
-static bool finish_refused(struct turn *turn, const char *said);
 
 static void end_driver(void *context)
 {
@@ -155,7 +108,7 @@ static void send_prompt(struct turn *turn)
 	if (json_get(turn->prompt, "uploadError")) {
 		autofree char *why = format("An attached file cannot be saved in the workspace: %s.",
 		                            json_text(turn->prompt, "uploadError"));
-		finish_failed(turn, "upload", why);
+		turn_finish_failed(turn, "upload", why);
 		return;
 	}
 	enum readiness readiness = driver_process_prepare(turn->driver, &turn->session, turn->lock);
@@ -164,7 +117,7 @@ static void send_prompt(struct turn *turn)
 	if (readiness == DRIVER_CANNOT_START) {
 		autofree char *why =
 		    format("The driver for %s cannot run: %s.", turn->session.provider, strerror(errno));
-		finish_failed(turn, "missing", why);
+		turn_finish_failed(turn, "missing", why);
 		return;
 	}
 	const cJSON *record = turn->item->record;
@@ -206,7 +159,7 @@ static void requeue_steer(struct item *item)
 	outcome_requeue(item, message);
 }
 
-static void answer_oldest_steer(struct turn *turn, bool joined)
+void turn_answer_oldest_steer(struct turn *turn, bool joined)
 {
 	struct item *command = STAILQ_FIRST(&turn->steers);
 	STAILQ_REMOVE_HEAD(&turn->steers, link);
@@ -218,7 +171,7 @@ static void answer_oldest_steer(struct turn *turn, bool joined)
 		outcome_none(command);
 }
 
-static struct tried_agent agent_of(const struct turn *turn)
+struct tried_agent turn_agent(const struct turn *turn)
 {
 	return (struct tried_agent){&turn->grant, turn->session.provider,
 	                            json_string(turn->prompt, "model"), turn->is_fallback};
@@ -241,14 +194,14 @@ static void on_failure(struct turn *turn, const cJSON *event)
 		buf_printf(&why, "%s\n\n", said);
 	if (text_equal(cause, "login")) /* only a new process reads a new login */
 		end_driver(turn);
-	autojson cJSON *hold = refusal_note(agent_of(turn), event);
-	if (hold && finish_refused(turn, said))
+	autojson cJSON *hold = refusal_note(turn_agent(turn), event);
+	if (hold && turn_finish_refused(turn, said))
 		return;
 	autofree char *reason = hold ? hold_reason(hold, &turn->grant)
 	                             : format("The agent failed: %s", json_text(event, "text"));
 	buf_puts(&why, reason);
 	buf_paragraph(&why, hold ? "" : json_text(event, "advice"));
-	finish_failed(turn, cause ? cause : "other", why.data);
+	turn_finish_failed(turn, cause ? cause : "other", why.data);
 }
 
 void turn_on_event(struct turn *turn, const cJSON *event)
@@ -264,11 +217,11 @@ void turn_on_event(struct turn *turn, const cJSON *event)
 	else if (text_equal(type, "session"))
 		on_session(turn, json_text(event, "id"));
 	else if (text_equal(type, "steered") && !STAILQ_EMPTY(&turn->steers))
-		answer_oldest_steer(turn, json_true(event, "ok"));
+		turn_answer_oldest_steer(turn, json_true(event, "ok"));
 	else if (text_in(type, "done failed") && turn->stop)
 		end_driver(turn);
 	else if (text_equal(type, "done"))
-		finish_answered(turn, event);
+		turn_finish_answered(turn, event);
 	else if (text_equal(type, "failed"))
 		on_failure(turn, event);
 }
@@ -281,13 +234,13 @@ void turn_on_driver_exit(struct turn *turn, const char *reason)
 	autofree char *late = format("The agent was stopped after %s (models.turn_timeout).", limit);
 	autofree char *died = format("The agent's driver ended with %s.", reason);
 	if (!STAILQ_EMPTY(&turn->aborts))
-		finish_aborted(turn);
+		turn_finish_aborted(turn);
 	else if (turn->stop == STOP_TIMEOUT)
-		finish_failed(turn, "timeout", late);
+		turn_finish_failed(turn, "timeout", late);
 	else if (turn->stop)
-		finish_failed(turn, "interrupted", "claw was stopped while working on this message.");
+		turn_finish_failed(turn, "interrupted", "claw was stopped while working on this message.");
 	else if (turn->prompt_sent)
-		finish_failed(turn, "interrupted", died);
+		turn_finish_failed(turn, "interrupted", died);
 	else
 		send_prompt(turn);
 }
@@ -350,182 +303,4 @@ cJSON *turn_session_info(const struct turn *turn)
 bool turn_is_stopping(const struct turn *turn)
 {
 	return turn->stop;
-}
-
-/* Each finish_ function calls this, then commits the outcome, and then calls end_turn. */
-static void clean_up(struct turn *turn)
-{
-	autofree char *path = workspace_state(turn->grant.workspace, "turn.json");
-	unlink(path);
-	turn->finished = true;
-	timer_stop(&turn->deadline);
-	progress_stop(&turn->progress);
-	approvals_cancel(turn->driver, NULL);
-	plan_end_turn(turn->plan, turn->item->record, turn->grant.workspace);
-	while (!STAILQ_EMPTY(&turn->steers))
-		answer_oldest_steer(turn, false);
-	if (!turn->isolated)
-		session_save_info(&turn->session, turn->info);
-}
-
-static void free_turn(void *context)
-{
-	autofree struct turn *turn = context;
-	driver_process_detach(turn->driver);
-	lane_turn_ended(turn->grant.workspace);
-	session_free(&turn->session);
-	cJSON_Delete(turn->prompt);
-	cJSON_Delete(turn->info);
-	cJSON_Delete(turn->step.address);
-}
-
-static void end_turn(void *context)
-{
-	turn_step_run(&((struct turn *)context)->step, "after", free_turn);
-}
-
-static void add_usage(cJSON *info, const cJSON *usage)
-{
-	static const char *const totals[] = {"input", "output", "cost"};
-	static const char *const gauges[] = {"context", "window"};
-	for (size_t i = 0; i < COUNT(totals); i++)
-		json_add_number(info, totals[i], json_number(usage, totals[i]));
-	for (size_t i = 0; i < COUNT(gauges); i++)
-		if (json_number(usage, gauges[i]))
-			json_set_number(info, gauges[i], json_number(usage, gauges[i]));
-	json_add_number(info, "turns", 1);
-}
-
-static void save_answer(struct turn *turn, const char *answer)
-{
-	autofree char *opening = text_clip(record_message(turn->item->record), OPENING_UNITS);
-	if (!json_get(turn->info, "opening"))
-		json_set_string(turn->info, "opening", opening);
-	json_set_string(turn->info, "last", answer);
-	workspace_add_history(turn->grant.workspace, "agent", answer);
-	if (!turn->isolated)
-		handover_note_answer(turn->prompt, turn->item->record, &turn->session, answer);
-}
-
-static void commit_with_changes(void *context)
-{
-	struct turn *turn = context;
-	outcome_commit(turn->item, turn->answer, free_turn, turn);
-}
-
-/* An answer waits for the step after the turn only if a script has asked for its details. */
-static void commit_answer(void *context, cJSON *outcome)
-{
-	struct turn *turn = context;
-	turn->answer = outcome;
-	turn->step.details = json_get(outcome, "details");
-	if (turn->step.details)
-		turn_step_run(&turn->step, "after", commit_with_changes);
-	else
-		outcome_commit(turn->item, outcome, end_turn, turn);
-}
-
-static cJSON *details_of(const struct turn *turn, const cJSON *usage)
-{
-	if (!json_true(turn->item->record, "details"))
-		return NULL;
-	return json_make("{provider: %s, model: %s, session: %s, usage: %p}", turn->session.provider,
-	                 json_string(turn->prompt, "model"), session_id(&turn->session),
-	                 json_copy(usage));
-}
-
-static void finish_answered(struct turn *turn, const cJSON *event)
-{
-	const cJSON *record = turn->item->record, *usage = json_get(event, "usage");
-	const char *said = json_text(event, "text");
-	autofree char *answer = is_unattended(record)
-	                            ? unattended_answer(record, said, json_text(event, "last"))
-	                            : xstrdup(said);
-	cJSON *notice = count_turn(record, NULL, said, usage);
-	add_usage(turn->info, usage);
-	json_set(turn->info, "failures", NULL);
-	refusal_end(agent_of(turn));
-	if (answer && !json_is(turn->prompt, "type", "compact"))
-		save_answer(turn, answer);
-	prompt_delivered(turn->prompt, record, turn->grant.workspace);
-	consult_keep(record, &turn->grant, said);
-
-	autobuf struct buf text = {0};
-	buf_puts(&text, turn->session_lost ? SESSION_LOST : "");
-	if (answer)
-		buf_paragraph(&text, text_blank(answer) ? "(The agent finished without a word.)" : answer);
-	clean_up(turn);
-	/* An outcome with no text sends nothing, but it does remove a preview from the chat. */
-	if (text.length || turn->progress.shown) {
-		cJSON *outcome = record_outcome(record, text.data);
-		json_set(outcome, "details", details_of(turn, usage));
-		plan_answered(turn->plan, outcome, turn->grant.workspace);
-		pictures_attach(outcome, turn->grant.workspace, commit_answer, turn);
-	} else {
-		log_info("%s: answered with silence", record_id(record));
-		outcome_none(turn->item);
-		end_turn(turn);
-	}
-	send_message(notice);
-}
-
-static void finish_failed(struct turn *turn, const char *cause, const char *why)
-{
-	bool session_suspect =
-	    text_in(cause, "other timeout") && session_id(&turn->session) && !turn->isolated;
-	json_add_number(turn->info, "failures", session_suspect);
-	prompt_resend_memory(turn->info);
-	bool offer = session_suspect && json_number(turn->info, "failures") >= FAILURES_TO_OFFER_NEW;
-	autofree char *text =
-	    format("%s%s%s", turn->session_lost ? SESSION_LOST "\n\n" : "", why,
-	           offer ? "\n\nThis session keeps failing. /new starts another." : "");
-	cJSON *buttons = offer ? json_make("[{label: %s, data: /new}]", "New session") : NULL;
-	clean_up(turn);
-	outcome_fail(turn->item, cause, text, buttons, end_turn, turn);
-}
-
-/* Puts the message back to wait, or for a fallback. False if it cannot be, and must fail. */
-static bool finish_refused(struct turn *turn, const char *said)
-{
-	struct item *item = turn->item;
-	if (!hold_can_retry(item, &turn->grant))
-		return false;
-	handover_note_cut(item->record, &turn->session, turn->worked || *said, said);
-	if (!item_put_back(item))
-		return false;
-	log_info("%s: refused by %s", record_id(item->record), turn->session.provider);
-	prompt_resend_memory(turn->info);
-	clean_up(turn);
-	lane_add(turn->grant.workspace, item);
-	end_turn(turn);
-	return true;
-}
-
-static void finish_aborted(struct turn *turn)
-{
-	const cJSON *record = turn->item->record;
-	size_t waiting = lane_waiting(turn->grant.workspace);
-	autofree char *text = waiting ? format("Stopped. %zu waiting message%s will still run.",
-	                                       waiting, waiting == 1 ? "" : "s")
-	                              : xstrdup("Stopped.");
-	cJSON *outcome = record_outcome(record, text);
-	json_set_string(outcome, "error", "aborted");
-	autofree char *chat = record_chat(record);
-	for (struct item *command; (command = STAILQ_FIRST(&turn->aborts));) {
-		STAILQ_REMOVE_HEAD(&turn->aborts, link);
-		autofree char *its_chat = record_chat(command->record);
-		if (text_equal(chat, its_chat)) { /* one "Stopped." is enough for a chat */
-			outcome_also_settles(outcome, record_id(command->record));
-			log_info("%s: answered", record_id(command->record));
-			outcome_none(command);
-		} else {
-			outcome_reply(command, "%s", text);
-		}
-	}
-	log_info("%s: aborted", record_id(record));
-	cJSON *notice = count_turn(record, "aborted", text, NULL);
-	prompt_resend_memory(turn->info);
-	clean_up(turn);
-	outcome_commit(turn->item, outcome, end_turn, turn);
-	send_message(notice);
 }
