@@ -13,11 +13,14 @@
 #include "task/run_record.h"
 #include "workspace/workspace.h"
 
+#include <fcntl.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DAYS_KEPT 1100
 #define DATE_LENGTH 10
+#define SECTOR 512 /* a disk writes this much whole, or not at all */
 
 static char *day_name(time_t instant)
 {
@@ -40,12 +43,16 @@ static void ledger_close(struct ledger *ledger)
 	cJSON_Delete(ledger->day);
 }
 
+static int lock_ledgers(void)
+{
+	autofree char *path = home_path("state/usage/.lock");
+	return lock_wait(path);
+}
+
 static struct ledger ledger_open(void)
 {
-	autofree char *lock_path = home_path("state/usage/.lock");
 	autofree char *name = day_name(calendar_now());
-	struct ledger ledger = {.lock = lock_wait(lock_path),
-	                        .path = home_path("state/usage/%s", name)};
+	struct ledger ledger = {.lock = lock_ledgers(), .path = home_path("state/usage/%s", name)};
 	if (!cJSON_IsObject(ledger.day = file_json(ledger.path))) {
 		cJSON_Delete(ledger.day);
 		ledger.day = cJSON_CreateObject();
@@ -53,11 +60,17 @@ static struct ledger ledger_open(void)
 	return ledger;
 }
 
+/* Replacing a file waits for the disk, so one sector is padded with spaces and written in place. */
 static void ledger_save(const struct ledger *ledger)
 {
 	autofree char *directory = path_parent(ledger->path);
-	autofree char *text = json_print(ledger->day);
-	if (!file_exists(ledger->path))
+	autofree char *json = json_print(ledger->day), *text = format("%-*s\n", SECTOR - 1, json);
+	autoclose int fd = open(ledger->path, O_WRONLY | O_CLOEXEC);
+	struct stat status;
+	if (strlen(text) == SECTOR && fstat(fd, &status) == 0 && status.st_size == SECTOR &&
+	    fd_write(fd, text, SECTOR))
+		return;
+	if (fd < 0)
 		directory_prune(directory, (struct quota){.count = DAYS_KEPT - 1});
 	if (!file_replace(ledger->path, text, FILE_UNSYNCED))
 		log_warn("cannot write %s: %s", ledger->path, strerror(errno));
@@ -189,6 +202,7 @@ cJSON *usage_rows(long long days)
 	autofree char *before = day_name(calendar_now() - (days < 10000 ? days : 10000) * DAY_S);
 	autostrings struct strings names = {0};
 	directory_list(directory, &names);
+	autoclose int lock = lock_ledgers();
 	cJSON *rows = cJSON_CreateArray();
 	for (size_t i = 0; i < names.count; i++) {
 		autofree char *path = format("%s/%s", directory, names.items[i]);

@@ -1,6 +1,6 @@
 #include "workspace/exchanges.h"
 
-#include "base/file/file.h"
+#include "base/file/latest.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
 #include "workspace/workspace.h"
@@ -12,40 +12,27 @@
 
 static char *path_of(const char *workspace, const char *topic)
 {
-	autofree char *file = format("exchanges/%s.json", topic ? topic : "workspace");
+	autofree char *file = format("exchanges/%s.jsonl", topic ? topic : "workspace");
 	return workspace_state(workspace, file);
-}
-
-static cJSON *read_exchanges(const char *path)
-{
-	cJSON *exchanges = file_json(path);
-	if (cJSON_IsArray(exchanges))
-		return exchanges;
-	cJSON_Delete(exchanges);
-	return cJSON_CreateArray();
 }
 
 void exchanges_add(const char *topic, const struct session *session, const cJSON *record,
                    const char *answer)
 {
 	autofree char *path = path_of(session->workspace, topic);
-	autojson cJSON *exchanges = read_exchanges(path);
 	autofree char *asked = text_clip(record_message(record), TEXT_UNITS);
 	autofree char *answered = text_clip(answer, TEXT_UNITS);
-	cJSON_AddItemToArray(
-	    exchanges, json_make("{sender: %s, message: %s, provider: %s, session: %s, answer: %s}",
-	                         json_string(record, "sender"), asked, session->provider,
-	                         session_id(session), answered));
-	if (cJSON_GetArraySize(exchanges) > EXCHANGES_KEPT)
-		cJSON_DeleteItemFromArray(exchanges, 0);
-	autofree char *text = secret_mask(json_print(exchanges));
-	file_replace(path, text, FILE_UNSYNCED);
+	autojson cJSON *exchange = json_make(
+	    "{sender: %s, message: %s, provider: %s, session: %s, answer: %s}",
+	    json_string(record, "sender"), asked, session->provider, session_id(session), answered);
+	autofree char *text = secret_mask(json_print(exchange));
+	latest_add(path, text, EXCHANGES_KEPT);
 }
 
 cJSON *exchanges_missed(const char *topic, const struct session *session)
 {
 	autofree char *path = path_of(session->workspace, topic);
-	cJSON *exchanges = read_exchanges(path);
+	cJSON *exchanges = latest_read(path, EXCHANGES_KEPT);
 	int count = 0, heard = 0;
 	json_each (exchange, exchanges) {
 		count++;

@@ -1,6 +1,7 @@
 /*
  * A conversation's last few exchanges, whichever agent had them, so that one that takes over can be
- * told what it missed. They are in state/workspaces/NAME/exchanges/TOPIC.json. `topic` may be NULL.
+ * told what it missed. They are in state/workspaces/NAME/exchanges/TOPIC.jsonl.
+ * `topic` may be NULL.
  */
 #pragma once
 

@@ -2,6 +2,7 @@
 
 #include "base/file/directory.h"
 #include "base/file/file.h"
+#include "base/file/latest.h"
 #include "base/platform/platform.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
@@ -108,16 +109,16 @@ static char *info_path(const struct session *session, const char *id)
 	return id ? format("%s/%s", directory, id) : NULL;
 }
 
-static cJSON *read_object(const char *path)
+static cJSON *read_info(const char *path)
 {
-	autojson cJSON *object = path ? file_json(path) : NULL;
-	return cJSON_IsObject(object) ? json_copy(object) : cJSON_CreateObject();
+	autojson cJSON *latest = path ? latest_read(path, 1) : NULL;
+	return json_first(latest) ? cJSON_DetachItemFromArray(latest, 0) : cJSON_CreateObject();
 }
 
 cJSON *session_info(const struct session *session)
 {
 	autofree char *path = info_path(session, session_id(session));
-	return read_object(path);
+	return read_info(path);
 }
 
 void session_save_info(const struct session *session, const cJSON *info)
@@ -126,7 +127,7 @@ void session_save_info(const struct session *session, const cJSON *info)
 		return;
 	autofree char *path = info_path(session, session_id(session));
 	autofree char *text = secret_mask(json_print(info));
-	file_replace(path, text, FILE_UNSYNCED);
+	latest_add(path, text, 1);
 }
 
 long long session_last_used(const struct session *session)
@@ -150,7 +151,8 @@ void session_forget(const struct session *session)
 static cJSON *read_names(const struct session *session)
 {
 	autofree char *path = provider_file(session, ".names");
-	return read_object(path);
+	autojson cJSON *names = file_json(path);
+	return cJSON_IsObject(names) ? json_copy(names) : cJSON_CreateObject();
 }
 
 bool session_set_name(const struct session *session, const char *name)
@@ -203,7 +205,7 @@ cJSON *session_list(const struct session *session)
 		char *id;
 		long long at = strtoll(by_time.items[i], &id, 10) / 1000;
 		autofree char *path = info_path(session, ++id);
-		autojson cJSON *info = file_json(path);
+		autojson cJSON *info = read_info(path);
 		cJSON_AddItemToArray(list, json_make("{id: %s, name: %s, opening: %s, at: %lld}", id,
 		                                     name_of(names, id), json_text(info, "opening"), at));
 	}

@@ -226,7 +226,7 @@ button() {
 	say first
 	hear 'echo: first'
 	facts=$(echo "$CLAW_HOME"/state/workspaces/main/known/anthropic/*)
-	jq -n '{last: ({message: "More?", buttons: [{"label": "Yes", data: "/quit"}]} | tojson)}' >"$facts"
+	jq -nc '{last: ({message: "More?", buttons: [{"label": "Yes", data: "/quit"}]} | tojson)}' >"$facts"
 	say /last
 	contains "$(hear 'More')" '"buttons"'
 	not button Yes
