@@ -1,5 +1,5 @@
 # `make` stages a whole prefix in build/, and `make install` copies it. Needs GNU make 3.81.
-VERSION = 0.1.0
+VERSION = 0.2.0
 PREFIX = /usr/local
 B = build
 

@@ -7,7 +7,7 @@ supervisor() {
 }
 
 stage() {
-	pgrep -P "$(supervisor)" -f "$1"
+	pgrep -P "$(supervisor)" -f "^$1"
 }
 
 @test "every program has --help, --version and a manual, and exits 64 on a mistake" {

@@ -1,6 +1,8 @@
 # The lists of /help and `claw help`, and the aliases that both leave out.
 load lib/common
 
+ROOT=$TESTS/..
+
 help_for() {
 	CLAW_PREFIX=$BUILD CLAW_ROLE=$1 "$BUILD/libexec/claw/commands/help" "${@:2}"
 }
