@@ -27,6 +27,7 @@ needs_to_run() {
 		sys/queue.h       -                     -               bsd-compat-headers -        -
 		make              make                  make            make              make      -
 		find              findutils             findutils       -                 findutils -
+		tar               tar                   tar             -                 tar       -
 		cmp               diffutils             diffutils       -                 diffutils -
 		awk               mawk                  gawk            -                 gawk      -
 		curl/curl.h       libcurl4-openssl-dev  libcurl-devel   curl-dev          curl      curl
@@ -72,6 +73,7 @@ needs_to_test() {
 		git-lfs           git-lfs               git-lfs         git-lfs           git-lfs   git-lfs
 		chromium          chromium              chromium        chromium          chromium  -
 		cron              cron                  -               -                 -         -
+		bsdtar            libarchive-tools      bsdtar          libarchive-tools  libarchive -
 		busybox           busybox               busybox         busybox           busybox   -
 		ssh-keygen        openssh-client        openssh-clients openssh-keygen    openssh   -
 		dropbear          dropbear-bin          dropbear        dropbear          dropbear  dropbear

@@ -8,6 +8,7 @@
 #include "base/text/text.h"
 #include "drop.h"
 #include "prompt.h"
+#include "store/queue/freeze.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "store/stage/outbox.h"
@@ -71,6 +72,7 @@ static void list_oldest_first(struct strings *files)
 static bool commit_batch(void)
 {
 	bool committed = true;
+	freeze_prevent(); /* a backup with both the file and its record would run it twice */
 	for (size_t i = 0; i < batch_count && committed; i++)
 		committed = !batch[i].record || outbox_add(batch[i].record);
 	committed = committed && outbox_sync();
@@ -83,6 +85,7 @@ static bool commit_batch(void)
 			drop_remove(&batch[i]);
 		drop_free(&batch[i]);
 	}
+	freeze_allow();
 	batch_count = batch_bytes = 0;
 	return committed;
 }

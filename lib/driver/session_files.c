@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <glob.h>
 
-#define SESSION_MAX ((size_t)1 << 30)
 #define NOT_FOUND 3
 #define UUID_LENGTH 36
 

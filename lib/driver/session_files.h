@@ -6,6 +6,7 @@
 
 #include "base/text/buf.h"
 
+#define SESSION_MAX ((size_t)1 << 30)
 #define NO_IMPORT_WHEN_SHARED "your sessions are not copied to a workspace that others can write to"
 
 /* Where the lines of a session's file keep these. The id is on the first line with a directory. */

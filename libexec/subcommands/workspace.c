@@ -92,7 +92,9 @@ static void lock_until_exit(const char *name)
 static int make_project(const char *name, const char *desk, bool in_place, char **with)
 {
 	autoproject struct project before = project_of(name);
-	if (before.desk && (!text_equal(before.desk, desk) || before.in_place != in_place))
+	/* A desk that is gone may be replaced: it was moved, or the home came from another machine. */
+	if (before.desk && ((!text_equal(before.desk, desk) && file_exists(before.desk)) ||
+	                    before.in_place != in_place))
 		die(EX_DATAERR, "%s already works on %s, %s; choose another name", name, before.desk,
 		    before.in_place ? "in place" : "in a checkout");
 	lock_until_exit(name);

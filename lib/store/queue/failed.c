@@ -5,6 +5,7 @@
 #include "base/process/clock.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
+#include "store/queue/freeze.h"
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
 
@@ -43,7 +44,7 @@ bool failed_keep_file(const char *path, const char *queue, const char *reason)
 	autofree char *written = format("%s.json", stem);
 	/* The note comes first, so that on a full disk the file stays in its queue for another try. */
 	return write_failure(stem, note, queue, reason) &&
-	       (rename(path, raw) == 0 || file_discard(written));
+	       (rename_record(path, raw) || file_discard(written));
 }
 
 bool failed_keep_line(const char *line, size_t length, const char *queue, const char *reason)

@@ -6,6 +6,8 @@
 #include "base/platform/platform.h"
 #include "base/process/stream.h"
 #include "base/text/text.h"
+#include "store/queue/freeze.h"
+#include "store/record/attachment.h"
 #include "store/settings/home.h"
 
 #include <errno.h>
@@ -33,10 +35,10 @@ bool queue_make(const char *queue)
 
 static bool rename_making_parent(const char *from, const char *to)
 {
-	if (rename(from, to) == 0)
+	if (rename_record(from, to))
 		return true;
 	return errno == ENOENT && file_exists(from) && directory_make_parent(to) &&
-	       rename(from, to) == 0;
+	       rename_record(from, to);
 }
 
 bool queue_write(const char *queue, const char *path, const cJSON *record)
@@ -127,6 +129,7 @@ cJSON *queue_read(const char *path, char **error)
 		return NULL;
 	}
 	cJSON *record = record_parse(buf_text(&content), content.length, error);
+	attachments_relocate(record);
 	if (!record || (*record_id(record) && !json_get(record, "failure")) ||
 	    identify_by_file(record, path))
 		return record;

@@ -135,3 +135,22 @@ void attachments_remove(const cJSON *record)
 	json_each (file, json_get(record, "files"))
 		attachment_remove(json_string(file, "path"));
 }
+
+static void relocate(cJSON *file)
+{
+	const char *stored = json_text(file, "path");
+	autofree char *directory = path_parent(stored), *files = path_parent(directory);
+	if (!text_ends(files, "/queue/files") || attachment_is_staged(stored))
+		return;
+	autofree char *here = home_path("queue/files/%s/%s", path_base(directory), path_base(stored));
+	if (attachment_is_staged(here) && file_exists(here))
+		json_set_string(file, "path", here);
+}
+
+void attachments_relocate(cJSON *record)
+{
+	json_each (file, json_get(record, "files"))
+		relocate(file);
+	json_each (part, json_get(record, "delivery.parts"))
+		relocate(json_get(part, "file"));
+}

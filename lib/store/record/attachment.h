@@ -25,3 +25,6 @@ cJSON *attachment_describe(const char *path); /* an entry for a file, with no co
 bool attachment_is_staged(const char *path);
 void attachment_remove(const char *path);
 void attachments_remove(const cJSON *record);
+
+/* Corrects the paths of a record that was stored while the home was somewhere else. */
+void attachments_relocate(cJSON *record);

@@ -8,6 +8,7 @@
 #include "base/text/text.h"
 #include "store/queue/direct.h"
 #include "store/queue/failed.h"
+#include "store/queue/freeze.h"
 #include "store/queue/queue.h"
 #include "store/queue/retention.h"
 #include "store/queue/seen.h"
@@ -64,7 +65,8 @@ static void skip_if_untaken(const char *id)
 	autofree char *skipped = home_path("queue/skipped/%s", path_base(path));
 	/* With no filter, a record that the reader has not seen is only delayed, so keep it. */
 	bool late = direct_output() && !seen_has("run", id) && !seen_has("send", id);
-	if (!late && file_exists(path) && directory_make_parent(skipped) && rename(path, skipped) == 0)
+	if (!late && file_exists(path) && directory_make_parent(skipped) &&
+	    rename_record(path, skipped))
 		log_info("%s: skipped: no claw program took it from the pipe", id);
 	retention_sweep_sometimes(id);
 }
@@ -127,7 +129,7 @@ static bool pass_to_queue(const char *path, const cJSON *record, const char *ord
 	autofree char *queue = outbox_queue(record);
 	autofree char *target = format("%s/new/%s-%016llx.json", queue, order,
 	                               (unsigned long long)text_hash(record_id(record)));
-	return queue_make(queue) && rename(path, target) == 0 && queue_sync(queue);
+	return queue_make(queue) && rename_record(path, target) && queue_sync(queue);
 }
 
 static bool print_again(const char *path, const cJSON *record)
@@ -138,7 +140,7 @@ static bool print_again(const char *path, const cJSON *record)
 		return unlink(path) == 0;
 	}
 	autofree char *target = line ? own_path(record_id(record)) : NULL;
-	if (!target || rename(path, target))
+	if (!target || !rename_record(path, target))
 		return false;
 	start_expiry(record_id(record));
 	outbox_print(line);

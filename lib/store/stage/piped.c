@@ -11,6 +11,7 @@
 #include "base/text/text.h"
 #include "store/queue/direct.h"
 #include "store/queue/failed.h"
+#include "store/queue/freeze.h"
 #include "store/queue/queue.h"
 #include "store/queue/spool.h"
 #include "store/record/lines.h"
@@ -69,7 +70,7 @@ static char *move_unchanged(const char *offer, const char *spool, const cJSON *r
 	autofree char *path = format("%s/new/%s.json", spool, unique);
 	autobuf struct buf kept = {0};
 	bool same = line && file_read(offer, &kept, STREAM_LINE_MAX) && text_equal(line, kept.data);
-	return same && rename(offer, path) == 0 ? xstrdup(path) : NULL;
+	return same && rename_record(offer, path) ? xstrdup(path) : NULL;
 }
 
 /* Its receiver keeps it too, and may have it run elsewhere if we die. So our successor must ask. */

@@ -11,6 +11,7 @@
 #include "parser.h"
 #include "requests.h"
 #include "steer.h"
+#include "thread_index.h"
 #include "workspace/project.h"
 #include "workspace/workspace.h"
 
@@ -40,6 +41,7 @@ static void trust_project(struct strings *argv)
 static void arguments(struct strings *argv)
 {
 	const char *session = json_string(agent_request, "session");
+	thread_index_drop_if_moved();
 	trust_project(argv);
 	if (!provider_connectors_on())
 		strings_add(argv, "--disable", "apps");

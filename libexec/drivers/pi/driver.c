@@ -7,7 +7,7 @@
 #include "driver/parts.h"
 #include "driver/questions.h"
 #include "driver/read_only.h"
-#include "workspace/project.h"
+#include "session.h"
 #include "workspace/workspace.h"
 
 #define PERMISSION_TITLE "claw-permission "
@@ -23,10 +23,12 @@ static bool prompt_queued; /* the prompt waits for a run that an extension began
 static void arguments(struct strings *argv)
 {
 	const char *wanted = json_string(agent_request, "session");
-	if (wanted)
+	if (wanted) {
+		pi_session_relocate(wanted);
 		strings_add(argv, "--session-id", wanted);
-	else if (json_string(agent_request, "copyOf"))
+	} else if (json_string(agent_request, "copyOf")) {
 		strings_add(argv, "--fork", json_string(agent_request, "copyOf"));
+	}
 	/* Pi loads skills only from a workspace that it trusts, but then runs its extensions too. */
 	autofree char *own = driver_own_directory();
 	autofree char *skills = format("%s%s.agents/skills", own ? own : "", own ? "/" : "");
@@ -365,25 +367,6 @@ static void interrupt(void)
 	rpc_call(json_make("{type: abort}"), NULL);
 }
 
-/* A session belongs to the directory that its first line names. The original keeps its id. */
-static char *move_to_workspace(struct buf *content)
-{
-	size_t length = strcspn(buf_text(content), "\n");
-	autojson cJSON *header = json_parse(buf_text(content), length, NULL);
-	autofree char *directory = project_start_directory(driver_workspace());
-	autofree char *digest = text_digest("%s", buf_text(content));
-	char *id = format("imported-%s", digest);
-	json_set_string(header, "id", id);
-	json_set_string(header, "cwd", directory);
-	autofree char *line = json_print(header);
-	struct buf moved = {0};
-	buf_puts(&moved, line ? line : "");
-	buf_add(&moved, buf_text(content) + length, content->length - length);
-	buf_free(content);
-	*content = moved;
-	return id;
-}
-
 int main(int argc, char **argv)
 {
 	static const struct agent pi = {
@@ -398,7 +381,7 @@ int main(int argc, char **argv)
 	              .remove = "rm -f \"$sessions\"/*/*Z_\"$id\".jsonl",
 	              .target = "$sessions/-$(pwd -P | tr '/:\\\\' ---)--/"
 	                        "$(date -u +%Y-%m-%dT%H-%M-%S-000Z)_$id.jsonl",
-	              .adapt = move_to_workspace},
+	              .adapt = pi_session_import},
 	    .model = {.set = set, .applied = model_applied},
 	    .arguments = arguments,
 	    .begin = begin,
