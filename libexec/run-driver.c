@@ -1,5 +1,6 @@
-/* Runs the conversation's driver with the options given, for shell scripts. */
+/* Runs a provider's driver, by default the conversation's, with the options given. */
 #include "base/process/program.h"
+#include "base/text/text.h"
 #include "driver/provider.h"
 #include "store/settings/settings.h"
 #include "workspace/conversation.h"
@@ -8,9 +9,11 @@
 
 int main(int argc, char **argv)
 {
-	program_start_helper(argv, "usage: run-driver OPTION [ID]\n");
+	program_start_helper(argv, "usage: run-driver [PROVIDER] OPTION [ID]\n");
 	settings_open(NULL);
-	autofree char *provider = conversation_provider(conversation_workspace());
+	bool named = argc > 1 && text_is_name(argv[1]);
+	autofree char *provider =
+	    named ? xstrdup(*++argv) : conversation_provider(conversation_workspace());
 	setenv("CLAW_WORKSPACE", conversation_workspace(), 1);
 	setenv("CLAW_PROVIDER", provider, 1);
 	argv[0] = provider_driver(provider);

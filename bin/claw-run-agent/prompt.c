@@ -89,6 +89,7 @@ cJSON *prompt_new(const cJSON *record, const struct grant *grant, const struct a
 	cJSON *prompt =
 	    json_make("{type: %s, model: %s, effort: %s, approvals: %s}",
 	              compacts ? "compact" : "prompt", agent->model, agent->effort, agent->approvals);
+	json_set(prompt, "written", json_copy(json_get(record, "timestamp")));
 	if (compacts)
 		json_set_string(prompt, "text", command.text);
 	else

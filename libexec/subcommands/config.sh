@@ -15,11 +15,24 @@
 # shellcheck source=lib/sh/setup-agent.sh
 . "$CLAW_PREFIX/lib/claw/setup-agent.sh"
 
+check_model() {
+	"$LIBEXEC/check-model" "$@" || exit 78
+}
+
 case ${1:-}:$# in
 get:2 | unset:2) ;;
 set:3)
-	case $(lower "$2") in models.*.mcp_servers)
-		provider=$(lower "$2" | cut -d . -f 2) names=$(printf '%s' "$3" | tr '\133\135"' ' ')
+	provider=$(lower "$2" | cut -d . -f 2) names=$(printf '%s' "$3" | tr '\133\135",' ' ')
+	case $(lower "$2") in
+	models.env.* | models.guest_env.*) ;;
+	models.*.presets.*) check_model "$provider" "${3%% *}" ;;
+	models.*.model) check_model "$provider" "$3" ;;
+	models.fallback)
+		for agent in $names; do
+			case $agent in *:*) check_model "$(lower "${agent%%:*}")" "${agent#*:}" ;; esac
+		done
+		;;
+	models.*.mcp_servers)
 		servers=$(claw-sandbox -p "$provider" --mcp-servers | paste -s -d ' ' -)
 		all_known "$names" || exit 78
 		[ "$3" != none ] || set -- unset "$2"

@@ -83,6 +83,7 @@ check_agent() {
 	else
 		bad "agent: $said"
 	fi
+	said=$("$LIBEXEC/check-model" "$provider" "$(setting "models.$provider.model")" 2>&1) || note "${said#claw: }"
 }
 
 # all_bad LINES

@@ -33,6 +33,7 @@
 # Each answer is saved whole as it comes, so Ctrl-C loses only the question on the screen.
 save() {
 	case $1:$(lower "$2") in models.*.model:default | projects_dir:none) set -- "$1" '' ;; esac
+	case $1 in models.*.model) "$LIBEXEC/check-model" "$provider" "$2" || return 78 ;; esac
 	printf '%s' "$2" | "$LIBEXEC/settings" set "$1"
 }
 

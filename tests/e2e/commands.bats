@@ -275,7 +275,7 @@ button() {
 }
 
 @test "a mistyped option is not taken for a prompt" {
-	run -64 claw send --model opus hello
+	run -64 claw send --modle opus hello
 	run -64 claw inject --file notes.txt
 	same "$(turns)" ''
 	contains "$(claw send -- --verbose does what)" '--verbose does what'

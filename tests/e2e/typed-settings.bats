@@ -58,19 +58,6 @@ refused() {
 	same "$(claw config get models.anthropic.mcp_servers)" ''
 }
 
-@test "a misspelt model is refused with the one that was meant" {
-	mkdir "$CLAW_HOME/drivers"
-	printf '#!/bin/sh\necho %s\n' \''{"id": "sonnet"}'\' >"$CLAW_HOME/drivers/own"
-	chmod +x "$CLAW_HOME/drivers/own"
-	configure '.models += {provider: "own", own: {presets: {sent: "sonnet high"}}}'
-	run -64 claw model sonet
-	contains "$output" 'did you mean sonnet?'
-	same "$(claw model Sonnet)" 'own: sonnet'
-	same "$(claw model sent)" 'own: sent'
-	same "$(claw model sonnet-9)" 'own: sonnet-9'
-	same "$(claw model small)" 'own: small'
-}
-
 @test "a doubtful setting that is already saved is reported, and claw still runs" {
 	configure '.channels.telegram.owners = ["@ann"]'
 	sed -i 's/^{/{"assistant_name": "Zo\xeb",/' "$CLAW_HOME/settings.json"

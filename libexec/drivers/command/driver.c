@@ -1,6 +1,7 @@
 /* The driver for any shell line: the message on its stdin, the answer on its stdout. */
 #include "driver/driver.h"
 #include "base/log.h"
+#include "base/process/clock.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
@@ -48,14 +49,19 @@ static void finished(void *context, struct child *child)
 	driver_emit(json_make("{type: done, text: %s}", answer));
 }
 
-static void run(const char *message, bool only_check)
+static void run(const cJSON *request)
 {
 	autofree char *line = xstrdup(setting_text("models.command.run"));
 	if (!line) {
 		driver_fail("missing", "the provider is command, but models.command.run is not set");
 		return;
 	}
-	char *argv[] = {"/bin/sh", "-c", line, NULL};
+	const char *message = json_text(request, "text");
+	bool only_check = json_is(request, "type", "check");
+	long long written = json_integer(request, "written");
+	autofree char *variable =
+	    format("CLAW_WRITTEN=%lld", (written ? written : clock_now()) / SECOND);
+	char *argv[] = {"/usr/bin/env", variable, "/bin/sh", "-c", line, NULL};
 	char *check_argv[] = {"/bin/sh", "-c", check_script, "sh", line, NULL};
 	struct child_plan plan = {.argv = only_check ? check_argv : argv, .exited = finished};
 	struct child *child = driver_launch_with_input(plan, message, strlen(message));
@@ -69,7 +75,7 @@ static void serve(const cJSON *request)
 {
 	const char *type = json_text(request, "type");
 	if (text_in(type, "prompt check") && !driver_agent()) {
-		run(json_text(request, "text"), text_equal(type, "check"));
+		run(request);
 	} else if (text_equal(type, "compact")) {
 		driver_emit(json_make("{type: done, text: %s}", "A command keeps no session to compact."));
 	} else if (text_equal(type, "steer")) {

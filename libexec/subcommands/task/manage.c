@@ -2,6 +2,7 @@
 
 #include "access/access.h"
 #include "base/file/file.h"
+#include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/process/zone.h"
 #include "base/text/text.h"
@@ -14,6 +15,7 @@
 #include "workspace/workspace.h"
 
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define CONFINED_TASKS_MAX 100
@@ -127,6 +129,22 @@ static void pin_provider(struct task *task)
 		json_set_string(task->fields, "provider", provider);
 }
 
+/* Exits if the agent can say that the name is a mistake. The helper prints the cause. */
+static void check_model(const cJSON *fields)
+{
+	char *argv[] = {program_path("libexec/claw/check-model"), (char *)json_text(fields, "provider"),
+	                (char *)json_text(fields, "model"), NULL};
+	pid_t pid = fork();
+	if (pid == 0) {
+		execv(argv[0], argv);
+		_exit(127);
+	}
+	free(argv[0]);
+	int how = 0;
+	if (pid > 0 && waitpid(pid, &how, 0) > 0 && child_status(how) == EX_DATAERR)
+		exit(EX_USAGE);
+}
+
 static void apply(const char *name, cJSON *fields, cJSON *changes, time_t since, bool json)
 {
 	if (confined_to)
@@ -153,8 +171,10 @@ static void apply(const char *name, cJSON *fields, cJSON *changes, time_t since,
 		die(EX_USAGE, "from here a task can repeat once a minute at most");
 	if (!workspace_exists(task.workspace))
 		die(EX_USAGE, "there is no workspace '%s'; try 'claw workspace list'", task.workspace);
-	if (json_get(changes, "model"))
+	if (json_get(changes, "model")) {
 		pin_provider(&task);
+		check_model(task.fields);
+	}
 	bool retimed =
 	    json_get(changes, "cron") || json_get(changes, "every") || json_get(changes, "tz");
 	if (task.at || retimed || !since)
