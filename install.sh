@@ -205,7 +205,7 @@ install_claw() {
 		replaced=stopped
 	fi
 	if ! build install PREFIX="$(printf '%s' "$prefix" | sed 's/\$/$$/g')"; then
-		[ $replaced != stopped ] || "$claw" start
+		[ "$replaced" != stopped ] || "$claw" start
 		exit 1
 	fi
 	allow_bwrap
@@ -222,11 +222,11 @@ install_claw() {
 		printf '    export PATH="%s/bin:$PATH"\n' "$prefix"
 		;;
 	esac
-	if [ $replaced = stopped ]; then
+	if [ "$replaced" = stopped ]; then
 		start_new_release
 	elif [ ! -s "$home/state/supervisor" ] || [ "$("$prefix/libexec/claw/status" --mode)" != supervised ]; then
 		[ "$job" = start ] || echo "Installed. Next: $typed start"
-	elif [ $replaced = installed ]; then
+	elif [ "$replaced" = installed ]; then
 		"$claw" restart --when-idle
 	else
 		echo "claw is running from another prefix, until: $typed restart"

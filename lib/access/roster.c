@@ -85,8 +85,9 @@ char *roster_edit(enum settings_edit how, const char *channel, const char *list,
 	const char *variable = roster_variable(channel, list);
 	autofree char *key = format("channels.%s.%s", channel, list);
 	if (variable)
-		return format("%s overrides %s: change %s there, or unset it, and restart claw", variable,
-		              key, id);
+		return format(
+		    "%s overrides %s: change %s there and restart claw, or run '%s= claw restart'",
+		    variable, key, id, variable);
 	autojson cJSON *item = cJSON_CreateString(id);
 	return settings_edit(how, key, item);
 }

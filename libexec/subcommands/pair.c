@@ -30,9 +30,9 @@ static bool can_pair(const char *channel, bool guest)
 		log_warn("%s takes no codes, as channels.%s.dm_policy is %s", channel, channel,
 		         setting_text("channels.%s.dm_policy", channel));
 	else if (variable)
-		log_warn("%s takes no owner's code, as %s names its owners: add the id there, or unset it "
-		         "and restart claw",
-		         channel, variable);
+		log_warn("%s takes no owner's code, as %s names its owners: add the id there and restart "
+		         "claw, or run '%s= claw restart'",
+		         channel, variable, variable);
 	return pairing_possible(channel) && !variable;
 }
 

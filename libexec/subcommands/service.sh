@@ -93,7 +93,7 @@ warn_if_not_always_on() {
 	case $kind in
 	launchd) warn 'after a reboot, claw starts only once you log in at the desktop' ;;
 	cron)
-		[ "$(uname)" = Darwin ] || ! command -v ps >/dev/null || ps -A -o comm= | grep -q cron ||
+		[ "$(uname)" = Darwin ] || ! command -v pgrep >/dev/null || pgrep cron >/dev/null ||
 			warn 'cron is not running; claw starts at boot only if cron does'
 		;;
 	esac

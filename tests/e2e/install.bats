@@ -106,6 +106,7 @@ main_job() {
 	say "fake:until $PWD/upgraded"
 	eventually ran fake:until
 	contains "$(install_sh)" 'will restart'
+	eventually logged 'a restart was asked for'
 	say waiting
 	hear 'about to restart'
 	touch upgraded

@@ -12,6 +12,7 @@ seen_by_claw() {
 	# shellcheck disable=SC2016
 	printf '#!/bin/sh\nprintenv "$1" || echo unset\n' >"$CLAW_HOME/commands/var"
 	chmod +x "$CLAW_HOME/commands/var"
+	eventually status_is '.running and (.restarting | not)'
 	claw chat <<<"/var $1"
 }
 
