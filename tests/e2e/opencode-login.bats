@@ -20,7 +20,8 @@ setup() {
 		"openai": {"type": "oauth", "access": "ACCESS0", "refresh": "REFRESH0", "expires": 0}}' \
 		>"$HOME/.local/share/opencode/auth.json"
 	echo '{"recent": [{"providerID": "anthropic", "modelID": "claude-haiku-4-5"}]}' >"$HOME/.local/state/opencode/model.json"
-	echo '{"provider": {"own": {"npm": "@ai-sdk/anthropic", "models": {"m": {}}, // a comment
+	echo '{"provider": {"amazon-bedrock": {"options": {"secretAccessKey": "sk-real-cloud"}},
+		"own": {"npm": "@ai-sdk/anthropic", "models": {"m": {}}, // a comment
 		"options": {"baseURL": "https://models.example/v1", "apiKey": "{env:OWN_KEY}",
 		"headers": {"X-Secret": "sk-real-header"}}}}}' >"$HOME/.config/opencode/opencode.jsonc"
 	start_driver
@@ -46,7 +47,9 @@ setup() {
 	use_opencode
 	make_repository app
 	echo 'Pick the plums.' >"$DESK/AGENTS.md"
-	echo '{"permission": {"bash": {"rm *": "deny", "touch *": "ask"}}}' >"$HOME/.config/opencode/config.json"
+	echo 'Mind the wasps.' >"$HOME/.config/opencode/build.txt"
+	echo '{"permission": {"bash": {"rm *": "deny", "touch *": "ask"}}, "agent": {"build": {"prompt": "{file:./build.txt}"}}}' \
+		>"$HOME/.config/opencode/config.json"
 	commit_all 'add instructions'
 	add_project app
 	export CLAW_WORKSPACE=app
@@ -54,6 +57,7 @@ setup() {
 	turn 'stub:run pwd'
 	same "$ANSWER" "tool said: $DESK"
 	contains "$(model_request)" 'Pick the plums'
+	contains "$(model_request)" 'Mind the wasps'
 	contains "$(model_request)" 'workspaces/app/.agents/skills'
 	turn 'stub:run rm README'
 	turn 'stub:tool task {"description": "d", "subagent_type": "general", "prompt": "stub:run touch new"}'

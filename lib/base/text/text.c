@@ -113,7 +113,8 @@ char *text_from_bytes(const char *bytes, size_t length)
 	struct buf text = {0};
 	for (size_t at = copied, size; at < length; at += size) {
 		uint32_t code_point;
-		if ((size = utf8_decode(bytes + at, length - at, &code_point)))
+		bool is_ascii = bytes[at] && !(bytes[at] & 0x80); /* most are, and need no call */
+		if ((size = is_ascii ? 1 : utf8_decode(bytes + at, length - at, &code_point)))
 			continue;
 		buf_add(&text, bytes + copied, at - copied);
 		buf_puts(&text, UTF8_REPLACEMENT);

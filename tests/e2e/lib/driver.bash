@@ -1,5 +1,6 @@
 # Plays the runner's part to a driver.
 
+# shellcheck disable=SC2034 # the tests use it
 DRIVERS=$BUILD/libexec/claw/drivers
 
 driver() {

@@ -95,6 +95,19 @@ static void keep_owners_model(const cJSON *loan, cJSON *config)
 	cJSON_AddItemToArray(json_get(config, "disabled_providers"), cJSON_CreateString("opencode"));
 }
 
+/* The sandbox has none of the files that the owner's settings name. */
+static void include_prompts(const cJSON *loan, const cJSON *entries, const char *key)
+{
+	json_each (entry, entries) {
+		const char *text = json_text(entry, key);
+		if (!text_starts(text, "{file:") || !text_ends(text, "}"))
+			continue;
+		autofree char *name = xstrndup(text + strlen("{file:"), strlen(text) - strlen("{file:}"));
+		autofree char *content = referenced_file(loan, name);
+		json_set_string(entry, key, content ? content : "");
+	}
+}
+
 /* In a project it would not find the workspace's own skills. */
 static void add_workspace(const cJSON *loan, cJSON *config)
 {
@@ -116,6 +129,8 @@ static void edit(cJSON *loan)
 		merge(config, loan_file(loan, sources[i]));
 	providers_route(loan, config);
 	keep_owners_model(loan, config);
+	include_prompts(loan, json_get(config, "agent"), "prompt");
+	include_prompts(loan, json_get(config, "command"), "template");
 	add_workspace(loan, config);
 	json_set(config, "autoupdate", cJSON_CreateFalse());
 

@@ -2,6 +2,7 @@
 
 #include "base/file/file.h"
 #include "base/log.h"
+#include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
 
@@ -57,6 +58,13 @@ static const char *take_variable(const char *name)
 	return loan_named_variable(original, name);
 }
 
+char *referenced_file(const cJSON *from, const char *name)
+{
+	autofree char *beside = format("%s/opencode.json", json_text(from, "directory"));
+	autofree char *path = path_relative_to(beside, name);
+	return file_text(path);
+}
+
 /* Fills in {env:NAME} and {file:PATH}, as opencode would. NULL stays NULL. Caller frees. */
 static char *expand(const char *text, bool is_secret)
 {
@@ -72,9 +80,7 @@ static char *expand(const char *text, bool is_secret)
 		if (is_variable) {
 			value = xstrdup(is_secret ? take_variable(name) : loan_named_variable(original, name));
 		} else {
-			autofree char *beside = format("%s/opencode.json", json_text(loan, "directory"));
-			autofree char *path = path_relative_to(beside, name);
-			value = file_text(path);
+			value = referenced_file(loan, name);
 		}
 		buf_puts(&result, value ? value : "");
 		text = strchr(text, '}') + 1;
@@ -87,7 +93,6 @@ static cJSON *take_key(const char *name, cJSON *entry)
 {
 	const cJSON *login = member(loan_file(original, AUTH_FILE), name);
 	autofree char *key = expand(json_string(entry, "options.apiKey"), true);
-	json_set(json_get(entry, "options"), "apiKey", NULL);
 	if (!key && json_is(login, "type", "api"))
 		key = xstrdup(json_string(login, "key"));
 	autostrings struct strings variables = {0};
@@ -110,6 +115,17 @@ static void take_headers(const cJSON *table, cJSON *headers)
 		autofree char *value = expand(header->valuestring, true);
 		headers_set(headers, header->string, key_of_text(value));
 		replace(&header->valuestring, xstrdup(LOAN_PLACEHOLDER));
+	}
+}
+
+/* Such as a cloud's credentials, which no route can stand in for. */
+static void remove_other_secrets(cJSON *options)
+{
+	for (cJSON *option = json_first(options), *next; option; option = next) {
+		next = option->next;
+		if (option->string && cJSON_IsString(option) &&
+		    text_matches(option->string, "*Key* *[Tt]oken* *[Ss]ecret* *[Pp]assword*"))
+			cJSON_Delete(cJSON_DetachItemViaPointer(options, option));
 	}
 }
 
@@ -136,6 +152,7 @@ static void route(const char *name, cJSON *providers)
 	autojson cJSON *headers = cJSON_CreateObject(), *key = take_key(name, entry);
 	autofree char *url = own_url(known, entry);
 	headers_set_key(headers, MODEL_KEY_HEADERS, key);
+	remove_other_secrets(json_get(entry, "options"));
 	take_headers(json_get(entry, "options.headers"), headers);
 	json_each (model, json_get(entry, "models"))
 		take_headers(json_get(model, "headers"), headers);

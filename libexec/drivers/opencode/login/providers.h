@@ -6,3 +6,5 @@
 
 /* Moves the key of each of opencode's providers into a route, and points `config` at those. */
 void providers_route(cJSON *loan, cJSON *config);
+
+char *referenced_file(const cJSON *loan, const char *name); /* {file:NAME}, or NULL; caller frees */
