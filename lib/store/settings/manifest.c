@@ -5,18 +5,10 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "store/settings/driver_keys.h"
 #include "store/settings/home.h"
 
 #define KEY_BYTES "abcdefghijklmnopqrstuvwxyz_" TEXT_DIGITS
-
-/* What claw-driver(7) lists. From `arguments` on, they are for the Agent Client Protocol. */
-static const char driver_keys[] =
-    "title driver program package order login_arguments login_hint setting override key keys "
-    "token_prefix variables host_variables connectors_variable directory directory_variable "
-    "login_file backups secrets etc skills setup rules_file mcp_file local_instructions "
-    "project_settings takes_models extra_keys "
-    "arguments resume_arguments directory_arguments delete_arguments export_arguments "
-    "import_arguments compact_command asks_by_rule";
 
 static const char *const folders[] = {"channels", "drivers"};
 static cJSON *by_kind[COUNT(folders)];
@@ -44,25 +36,6 @@ static cJSON *parse(const char *path, char *text)
 		cJSON_AddItemToArray(json_get(manifest, key), cJSON_CreateString(value ? value : ""));
 	}
 	return manifest;
-}
-
-/* A misspelt key would do nothing, even one that was to keep a secret out of the sandbox. */
-static void refuse_unknown_keys(const char *path, const cJSON *manifest)
-{
-	autostrings struct strings known = {0};
-	strings_split(&known, driver_keys, " ");
-	manifest_words(manifest, "extra_keys", &known);
-	json_each (values, manifest) {
-		const char *key = values->string, *nearest = known.items[0];
-		if (strings_have(&known, key))
-			continue;
-		for (size_t i = 1; i < known.count; i++)
-			if (text_distance(key, known.items[i]) < text_distance(key, nearest))
-				nearest = known.items[i];
-		if (text_distance(key, nearest) <= 2)
-			die(EX_CONFIG, "%s: there is no key '%s'; did you mean %s?", path, key, nearest);
-		die(EX_CONFIG, "%s: there is no key '%s'; claw-driver(7) lists them", path, key);
-	}
 }
 
 static unsigned long order_of(const cJSON *manifest)
@@ -98,7 +71,7 @@ static void read_directory(cJSON *all, const char *directory, bool is_users)
 		else if (errno != ENOENT && errno != ENOTDIR)
 			die(EX_TEMPFAIL, "cannot read %s: %s", path, strerror(errno));
 		if (text && is_users)
-			refuse_unknown_keys(path, cJSON_GetObjectItemCaseSensitive(all, names.items[i]));
+			driver_keys_check(path, cJSON_GetObjectItemCaseSensitive(all, names.items[i]));
 	}
 }
 

@@ -37,21 +37,25 @@ static void terminal_arguments(struct strings *argv)
 	}
 }
 
+static void protocol_arguments(struct strings *argv)
+{
+	acp_add_arguments(argv, "arguments");
+	started_auto_approving = json_is(agent_request, "approvals", "never");
+	/* For the agent's `login` program. */
+	setenv("CLAW_APPROVALS", started_auto_approving && !read_only() ? "never" : "ask", 1);
+}
+
 static void arguments(struct strings *argv)
 {
+	if (agent_request_is("terminal"))
+		terminal_arguments(argv);
+	else
+		protocol_arguments(argv);
 	autofree char *own = driver_own_directory();
 	if (own && json_get(agent_manifest, "directory_arguments")) {
 		acp_add_arguments(argv, "directory_arguments");
 		strings_add(argv, own);
 	}
-	if (agent_request_is("terminal")) {
-		terminal_arguments(argv);
-		return;
-	}
-	acp_add_arguments(argv, "arguments");
-	started_auto_approving = json_is(agent_request, "approvals", "never");
-	/* For the agent's `login` program. */
-	setenv("CLAW_APPROVALS", started_auto_approving && !read_only() ? "never" : "ask", 1);
 }
 
 static cJSON *text_part(const char *text)

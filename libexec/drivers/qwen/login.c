@@ -49,12 +49,12 @@ static void route_model(cJSON *loan, const cJSON *before, cJSON *model, const ch
 
 static void edit(cJSON *loan)
 {
-	autojson cJSON *before = json_copy(loan);
 	cJSON *settings = loan_file(loan, "settings.json");
 	cJSON *auth = json_get(settings, "security.auth");
 	json_each (word, json_get(loan, "command"))
 		if (text_starts(word->valuestring, "--openai-api-key"))
 			die(EX_CONFIG, "--openai-api-key would put a key in the sandbox; use models.env");
+	autojson cJSON *before = json_copy(loan);
 	json_each (variable, json_get(settings, "env"))
 		if (variable->string && !loan_variable(loan, variable->string))
 			loan_set_variable(loan, variable->string, cJSON_GetStringValue(variable));
