@@ -8,6 +8,7 @@
 #include "driver/provider.h"
 #include "key_command.h"
 #include "listeners.h"
+#include "owners_proxy.h"
 #include "store/settings/home.h"
 #include "workspace/network_rules.h"
 
@@ -31,13 +32,7 @@ static void pass_on(const char *name, const char *value)
 
 void gateway_prepare(const cJSON *loan)
 {
-	static const char *const proxies[] = {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"};
-	for (size_t i = 0; i < COUNT(proxies); i++) {
-		autofree char *lower = text_lower(xstrdup(proxies[i])); /* which libcurl prefers */
-		const char *value = variable(loan, variable(loan, lower) ? lower : proxies[i]);
-		autofree char *exempt = format("localhost,127.0.0.1,::1,%s", value ? value : "");
-		pass_on(lower, text_equal(lower, "no_proxy") && !text_equal(value, "*") ? exempt : value);
-	}
+	owners_proxy_pass_on(json_get(loan, "variables"), &variables);
 	pass_on("SSL_CERT_FILE", variable(loan, "SSL_CERT_FILE"));
 	pass_on("NODE_EXTRA_CA_CERTS", variable(loan, "NODE_EXTRA_CA_CERTS"));
 	pass_on("CLAW_HOME", home_directory());

@@ -11,6 +11,7 @@
 #include "forwards.h"
 #include "keys.h"
 #include "listeners.h"
+#include "owners_proxy.h"
 #include "runtime_choice.h"
 #include "workspace/network_rules.h"
 
@@ -27,40 +28,14 @@ static char *running_marker;
 static const char *const proxy_names[] = {"http_proxy", "https_proxy", "all_proxy", "no_proxy",
                                           "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"};
 
-/* The variable that gives the proxy for a scheme, or NULL. */
-static const char *proxy_name_for(const cJSON *variables, const char *lower, const char *upper)
-{
-	const char *names[] = {lower, upper, "all_proxy", "ALL_PROXY"};
-	for (size_t i = 0; i < COUNT(names); i++)
-		if (*json_text(variables, names[i]))
-			return names[i];
-	return NULL;
-}
-
-static void check_owners_proxy(const cJSON *variables)
-{
-	const char *used[] = {proxy_name_for(variables, "http_proxy", "HTTP_PROXY"),
-	                      proxy_name_for(variables, "https_proxy", "HTTPS_PROXY")};
-	struct url url;
-	for (size_t i = 0; i < COUNT(used); i++)
-		if (used[i] && !url_parse_proxy(&url, json_text(variables, used[i])))
-			die(EX_CONFIG,
-			    "%s must be like http://HOST:PORT or socks5://HOST:PORT, with any password "
-			    "percent-encoded",
-			    used[i]);
-}
-
 /* The owner's proxy becomes our proxy's upstream, so its password stays on the host. */
 static void take_owners_proxy(struct sandbox *sandbox)
 {
 	if (!sandbox->no_login && !sandbox->offline)
-		check_owners_proxy(sandbox->variables);
-	for (size_t i = 0; i < COUNT(proxy_names); i++) {
-		const char *owners = json_string(sandbox->variables, proxy_names[i]);
-		if (owners)
-			strings_take(&owners_proxy, format("%s=%s", proxy_names[i], owners));
+		owners_proxy_check(sandbox->variables);
+	owners_proxy_pass_on(sandbox->variables, &owners_proxy);
+	for (size_t i = 0; i < COUNT(proxy_names); i++)
 		json_set_string(sandbox->variables, proxy_names[i], NULL);
-	}
 }
 
 static void lead_to_proxy(struct sandbox *sandbox, int port, const char *exemptions)

@@ -311,12 +311,14 @@ struct http_call *http_start(const struct http_request *request, http_done *done
 	return call;
 }
 
-struct http_call *http_connect(const char *url, http_done *done, void *context)
+struct http_call *http_connect(const char *url, const char *proxy, http_done *done, void *context)
 {
 	struct http_call *call = http_start(&(struct http_request){.url = url}, done, context);
 	call->connects_only = true;
 	curl_easy_setopt(call->easy, CURLOPT_CONNECT_ONLY, 1L);
 	curl_easy_setopt(call->easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
+	curl_easy_setopt(call->easy, CURLOPT_PROXY, proxy);
+	curl_easy_setopt(call->easy, CURLOPT_NOPROXY, proxy ? "" : NULL);
 	return call;
 }
 

@@ -48,9 +48,10 @@ void http_cancel(struct http_call *call); /* only before `done`, which then neve
 
 /*
  * Only connects, through any proxy and TLS, so that the caller can speak its own protocol. If
- * `done` gets no error, the connection stays open until http_cancel.
+ * `done` gets no error, the connection stays open until http_cancel. `proxy` is "" for none, or
+ * NULL for the one that the environment names.
  */
-struct http_call *http_connect(const char *url, http_done *done, void *context);
+struct http_call *http_connect(const char *url, const char *proxy, http_done *done, void *context);
 int http_socket(const struct http_call *call); /* to poll, but only after EAGAIN */
 
 /* Like send(2) and recv(2) on a socket that never blocks. */

@@ -188,6 +188,6 @@ struct websocket *websocket_open(const char *url, const struct websocket_plan *p
 	           "GET %s%s HTTP/1.1\r\nHost: %.*s\r\nUser-Agent: %s\r\nConnection: Upgrade\r\n"
 	           "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n",
 	           *target == '/' ? "" : "/", target, (int)(target - host), host, plan->user_agent);
-	socket->connection = http_connect(address, on_connected, socket);
+	socket->connection = http_connect(address, NULL, on_connected, socket);
 	return socket;
 }

@@ -3,10 +3,12 @@
 #include "base/log.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
-#include "direct.h"
 #include "key.h"
+#include "net/address.h"
 #include "net/http.h"
+#include "net/upstream.h"
 #include "request.h"
+#include "workspace/network_rules.h"
 
 #include <sys/queue.h>
 #include <sys/socket.h>
@@ -128,6 +130,28 @@ static bool has_keys(struct connection *connection, const struct request *reques
 	return true;
 }
 
+/* The owner's proxy, or "". It is never used for a server on this machine or the LAN. Borrowed. */
+static const char *proxy_for(const char *origin)
+{
+	static cJSON *chosen; /* by origin, as a look-up blocks */
+	autostrings struct strings addresses = {0};
+	struct url url;
+	if (!url_parse(&url, origin))
+		return "";
+	bool plain = text_equal(url.scheme, "http");
+	if (!upstream_for(&url.destination, &addresses, plain))
+		return "";
+	if (!chosen)
+		chosen = cJSON_CreateObject();
+	if (!cJSON_HasObjectItem(chosen, origin)) {
+		address_resolve(url.destination.host, &addresses);
+		const char *proxy = upstream_for(&url.destination, &addresses, plain);
+		bool direct = !proxy || (addresses.count && network_is_private(addresses.items[0]));
+		cJSON_AddStringToObject(chosen, origin, direct ? "" : proxy);
+	}
+	return cJSON_GetObjectItem(chosen, origin)->valuestring;
+}
+
 static bool start_request(struct connection *connection)
 {
 	struct request request = {0};
@@ -142,8 +166,7 @@ static bool start_request(struct connection *connection)
 		if (!text_equal(origin, connection->origin)) {
 			close_server(connection);
 			connection->origin = xstrdup(origin);
-			direct_if_private(origin);
-			connection->server = http_connect(origin, on_connected, connection);
+			connection->server = http_connect(origin, proxy_for(origin), on_connected, connection);
 		}
 		request_print(&request, key_text, &connection->to_server);
 		buf_shift(input, request.head.length);

@@ -8,6 +8,7 @@
 #include "net/address.h"
 #include "net/server.h"
 #include "net/tunnel.h"
+#include "net/upstream.h"
 #include "policy.h"
 #include "store/settings/settings.h"
 #include "workspace/network_rules.h"
@@ -136,7 +137,9 @@ static struct connection open_connection(int client, const struct request *reque
 	autojson cJSON *rules = network_rules_read(workspace, models);
 	autostrings struct strings addresses = {0};
 	enum verdict verdict = policy_judge(rules, to, &addresses);
-	const char *upstream = verdict == VERDICT_GRANTED ? NULL : upstream_for(request, &addresses);
+	const char *upstream = verdict == VERDICT_GRANTED
+	                           ? NULL
+	                           : upstream_for(to, &addresses, request->kind == REQUEST_HTTP);
 	if (to->port == NETWORK_GATEWAY_PORT && text_equal(to->host, "127.0.0.1"))
 		refuse(client, request, 403,
 		       "the model's gateway is inside the sandbox; keep 127.0.0.1 in no_proxy");

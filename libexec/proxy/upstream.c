@@ -16,42 +16,6 @@
 #define SOCKS_PASSWORD 2
 #define SOCKS_NAME 3
 
-static const char *variable(const char *lower, const char *upper)
-{
-	const char *value = getenv(lower);
-	if (!value || !*value)
-		value = getenv(upper);
-	return value && *value ? value : NULL;
-}
-
-/* An entry of no_proxy is *, a range, or a host with all below it and perhaps a port. */
-static bool exempts(const char *entry, const struct destination *to,
-                    const struct strings *addresses)
-{
-	struct destination exempt;
-	for (size_t i = 0; strchr(entry, '/') && i < addresses->count; i++)
-		if (address_in_range(addresses->items[i], entry))
-			return true;
-	if (!destination_parse(&exempt, entry + strspn(entry, "*.")))
-		return text_equal(entry, "*");
-	autofree char *below = format(".%s", exempt.host);
-	return (text_equal(to->host, exempt.host) || text_ends(to->host, below)) &&
-	       (!exempt.port || exempt.port == to->port);
-}
-
-const char *upstream_for(const struct request *request, const struct strings *addresses)
-{
-	const char *exemptions = variable("no_proxy", "NO_PROXY");
-	autostrings struct strings entries = {0};
-	strings_split(&entries, exemptions ? exemptions : "", ", ");
-	for (size_t i = 0; i < entries.count; i++)
-		if (exempts(entries.items[i], &request->destination, addresses))
-			return NULL;
-	const char *proxy = request->kind == REQUEST_HTTP ? variable("http_proxy", "HTTP_PROXY")
-	                                                  : variable("https_proxy", "HTTPS_PROXY");
-	return proxy ? proxy : variable("all_proxy", "ALL_PROXY");
-}
-
 /* The field that gives USER:PASSWORD in Base64, or "". Caller frees. */
 static char *authorization(const char *login)
 {

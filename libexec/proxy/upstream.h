@@ -1,4 +1,4 @@
-/* The owner's own proxy, as http_proxy, https_proxy, all_proxy and no_proxy name it. */
+/* Connects through the owner's own proxy. Not with libcurl, which takes 5 ms to load. */
 #pragma once
 
 #include "request.h"
@@ -11,9 +11,6 @@ struct connection {
 	/* Not NULL if `fd` leads to an HTTP proxy and not through it: fields to add to the request. */
 	char *proxy_fields;
 };
-
-/* The address of the proxy for this request, or NULL. Borrowed. */
-const char *upstream_for(const struct request *request, const struct strings *addresses);
 
 /* `addresses` have passed the policy. They are empty if the name has none on this machine. */
 struct connection upstream_connect(const char *proxy, const struct request *request,

@@ -161,6 +161,24 @@ setup() {
 	contains "$(inside 'curl -sS -d posted "$ANTHROPIC_BASE_URL/v1/messages"')" posted
 }
 
+@test "the gateway and the proxy read no_proxy alike" {
+	configure '.models.env += {ANTHROPIC_API_KEY: "sk-real", ANTHROPIC_BASE_URL: "http://www.site.example:8080"}'
+	export http_proxy=http://127.0.0.1:1
+	local call='curl -sS -d posted "$ANTHROPIC_BASE_URL/v1/messages"'
+	contains "$(inside "$call")" 'connection error'
+	for exempt in '*.site.example' site.example:8080 "$PUBLIC/8"; do
+		contains "$(no_proxy=$exempt inside "$call")" posted
+	done
+}
+
+@test "guests go through the proxy in models.env too" {
+	serve upstream "${ON_MACHINE[@]}" python3 "$FAKES/upstream.py" hosts
+	configure '.models.env.HTTP_PROXY = "http://me:p%40ss%20word@127.0.0.1:3128" | .models.guest_env = {A: "b"}'
+	claw workspace add --shared visitors
+	same "$(claw-sandbox -w visitors sh -c 'curl -sS site.example; env | grep -c word')" $'world\n0'
+	same "$(cat upstream.err)" "$PUBLIC:80"
+}
+
 @test "the agent's own server answers at the sandbox's other names, and the gateway is not mistaken for a grant" {
 	same "$(inside 'echo own >index.html; busybox httpd -p 3000; curl -sS 127.0.0.2:3000 "$(uname -n):3000" | xargs')" 'own own'
 	contains "$(get 127.0.0.1:61079)" 'keep 127.0.0.1 in no_proxy'

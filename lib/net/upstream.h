@@ -1,0 +1,13 @@
+/* Which of the owner's proxies a call goes through, for both the sandbox's proxy and its gateway.
+ */
+#pragma once
+
+#include "base/text/buf.h"
+#include "net/destination.h"
+
+/*
+ * Its address, or NULL; borrowed. `addresses` are those of `to`. It reads only http_proxy,
+ * https_proxy, all_proxy and no_proxy, as claw-sandbox gives those in lower case.
+ */
+const char *upstream_for(const struct destination *to, const struct strings *addresses,
+                         bool plain_http);
