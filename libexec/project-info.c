@@ -1,11 +1,9 @@
 /* A project's settings for the scripts that run at every turn, where jq would start too slowly. */
-#include "base/file/directory.h"
-#include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
+#include "workspace/mount_list.h"
 #include "workspace/project.h"
-#include "workspace/workspace.h"
 
 #include <stdio.h>
 
@@ -13,25 +11,12 @@ static const char usage[] =
     "usage: project-info WORKSPACE          print checkout or in-place, a space, and the desk\n"
     "       project-info --writers PATH     print each workspace whose agent can write there\n";
 
-static bool is_writable_in(const char *workspace, const char *path)
-{
-	autofree char *file = workspace_state(workspace, "mounts.json"), *inner = format("%s/", path);
-	autojson cJSON *mounts = file_json(file);
-	json_each (mount, mounts) {
-		autofree char *outer = format("%s/", json_text(mount, "path"));
-		if (json_true(mount, "writable") && text_starts(inner, outer))
-			return true;
-	}
-	return false;
-}
-
 static void print_writers(const char *path)
 {
 	autostrings struct strings names = {0};
-	workspace_list(&names);
+	mount_list_writers(path, &names);
 	for (size_t i = 0; i < names.count; i++)
-		if (is_writable_in(names.items[i], path))
-			puts(names.items[i]);
+		puts(names.items[i]);
 }
 
 int main(int argc, char **argv)

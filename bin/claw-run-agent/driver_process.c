@@ -11,6 +11,7 @@
 #include "turn.h"
 #include "workspace/bound_files.h"
 #include "workspace/generation.h"
+#include "workspace/mount_list.h"
 #include "workspace/network_rules.h"
 #include "workspace/workspace.h"
 
@@ -80,7 +81,7 @@ static char *current_config(const struct session *session)
 	static const char *const per_prompt[] = {"model", "effort", "presets"};
 	for (size_t i = 0; own && i < COUNT(per_prompt); i++)
 		json_set(own, per_prompt[i], NULL);
-	autofree char *mounts_path = workspace_state(session->workspace, "mounts.json");
+	autofree char *mounts_path = workspace_state(session->workspace, MOUNTS_FILE);
 	autofree char *mounts = file_text(mounts_path);
 	autojson cJSON *config = json_make(
 	    "{own: %p, env: %p, guestEnv: %p, connectors: %s, sandbox: %p, mounts: %s, shared: %d, "

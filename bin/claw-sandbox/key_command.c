@@ -1,6 +1,5 @@
 #include "key_command.h"
 
-#include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
@@ -8,40 +7,27 @@
 #include "sandbox.h"
 #include "store/settings/home.h"
 #include "view.h"
-#include "workspace/workspace.h"
+#include "workspace/mount_list.h"
 
-static void add_place(struct strings *places, const char *path)
+static bool is_in_claws(const char *real, const char *directory)
 {
-	char *real = realpath(path, NULL);
-	if (real)
-		strings_take(places, real);
-}
-
-static void list_writable(struct strings *places)
-{
-	autofree char *work = home_path("workspaces"), *state = home_path("state/workspaces");
-	autostrings struct strings names = {0};
-	add_place(places, work);
-	add_place(places, state);
-	directory_list(state, &names);
-	for (size_t i = 0; i < names.count; i++) {
-		autofree char *file = workspace_state(names.items[i], "mounts.json");
-		autojson cJSON *mounts = file_json(file);
-		json_each (mount, mounts)
-			if (json_true(mount, "writable"))
-				add_place(places, json_text(mount, "path"));
-	}
+	autofree char *path = home_path("%s", directory), *place = realpath(path, NULL);
+	return place && path_within(real, place);
 }
 
 /* Each directory above counts too, as a link in a writable one can be pointed elsewhere. */
-static bool is_within(const char *path, const struct strings *places)
+static bool agent_can_change(const char *path)
 {
 	autofree char *above = xstrdup(path);
 	for (char *slash; (slash = strrchr(above, '/')); *slash = '\0') {
 		autofree char *real = realpath(above, NULL);
-		for (size_t i = 0; real && i < places->count; i++)
-			if (path_within(real, places->items[i]))
-				return true;
+		autostrings struct strings writers = {0};
+		if (!real)
+			continue;
+		mount_list_writers(real, &writers);
+		if (writers.count || is_in_claws(real, "workspaces") ||
+		    is_in_claws(real, "state/workspaces"))
+			return true;
 	}
 	return false;
 }
@@ -72,14 +58,12 @@ static void list_words(const char *argument, struct strings *words)
 
 char *key_command_refusal(const cJSON *key)
 {
-	autostrings struct strings words = {0}, places = {0};
+	autostrings struct strings words = {0};
 	json_each (argument, json_get(key, "command"))
 		list_words(argument->valuestring, &words);
-	if (words.count)
-		list_writable(&places);
 	for (size_t i = 0; i < words.count; i++) {
 		autofree char *path = file_named(words.items[i]);
-		if (path && is_within(path, &places))
+		if (path && agent_can_change(path))
 			return format("the command for a model's key runs on the host and uses %s, which an "
 			              "agent can change. Move that out of all workspaces and writable mounts",
 			              path);

@@ -12,6 +12,7 @@
 #include "store/settings/home.h"
 #include "workspace/beneath.h"
 #include "workspace/bound_files.h"
+#include "workspace/mount_list.h"
 #include "workspace/workspace.h"
 
 #include <dirent.h>
@@ -25,7 +26,7 @@ static bool wraps_git;
 
 static cJSON *load(const char *workspace)
 {
-	autofree char *path = workspace_state(workspace, "mounts.json");
+	autofree char *path = workspace_state(workspace, MOUNTS_FILE);
 	cJSON *mounts = file_json(path);
 	if (!mounts && errno == ENOENT)
 		return cJSON_CreateArray();
@@ -36,7 +37,7 @@ static cJSON *load(const char *workspace)
 
 static void store(const char *workspace, const cJSON *mounts)
 {
-	autofree char *path = workspace_state(workspace, "mounts.json");
+	autofree char *path = workspace_state(workspace, MOUNTS_FILE);
 	autofree char *text = json_print(mounts);
 	if (!file_replace(path, text, FILE_SYNCED))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));

@@ -1,8 +1,4 @@
-/*
- * state/workspaces/NAME/mounts.json lists the extra mounts that the owner has asked for, as
- * [{path, writable, for}]. `for` names the linked worktree or submodule whose Git history this is.
- * The runner restarts a warm agent when the file is replaced.
- */
+/* The extra mounts that the owner has asked for: see workspace/mount_list.h. */
 #pragma once
 
 #include "sandbox.h"

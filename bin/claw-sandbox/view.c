@@ -6,12 +6,6 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-bool path_within(const char *path, const char *directory)
-{
-	size_t length = text_equal(directory, "/") ? 0 : strlen(directory);
-	return strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
-}
-
 bool path_within_any(const char *path, const struct strings *directories)
 {
 	for (size_t i = 0; i < directories->count; i++)

@@ -5,6 +5,12 @@
 #include <pwd.h>
 #include <unistd.h>
 
+bool path_within(const char *path, const char *directory)
+{
+	size_t length = text_equal(directory, "/") ? 0 : strlen(directory);
+	return strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
+}
+
 const char *path_base(const char *path)
 {
 	const char *slash = strrchr(path, '/');
