@@ -10,10 +10,12 @@
 #include "view.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define TRIAL_SECONDS 30
+#define OUR_PREFIX "claw-sandbox: "
 
 /* A service's PATH may be only /usr/bin and /bin. */
 static const char usual_places[] =
@@ -92,8 +94,13 @@ static bool works(const struct sandbox *sandbox, const char *runtime, struct buf
 	waitpid(pid, &how, 0);
 	if (how && !said.length)
 		buf_printf(&said, "it ended with status %d", child_status(how));
-	if (how)
-		buf_printf(reasons, "\n[%s] %s", runtime, text_trim(said.data));
+	autostrings struct strings lines = {0};
+	strings_split(&lines, how ? said.data : "", "\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *line = lines.items[i];
+		buf_printf(reasons, "[%s] %s\n", runtime,
+		           line + (text_starts(line, OUR_PREFIX) ? strlen(OUR_PREFIX) : 0));
+	}
 	return !how;
 }
 
@@ -122,7 +129,8 @@ static char *first_that_works(const struct sandbox *sandbox)
 			file_replace(file, installed.items[i], FILE_UNSYNCED);
 			return xstrdup(installed.items[i]);
 		}
-	runtime_fail(sandbox, "none of the installed runtimes works.%s", reasons.data);
+	fputs(reasons.data, stderr);
+	runtime_fail(sandbox, "none of the installed runtimes works");
 }
 
 void runtime_choose(struct sandbox *sandbox)

@@ -54,6 +54,8 @@ stand_in_for_the_parser() {
 @test "claw start and claw status say that no turn can run, until it is mended" {
 	PATH=$PWD/broken:$PATH run -78 claw start
 	contains "$output" 'uid map: Permission denied'
+	same "$(grep -c 'uid map' <<<"$output")" 1
+	grep -q '^.podman. podman is down$' <<<"$output"
 	contains "$output" 'no turn can run'
 	contains "$(claw status)" 'problem: no turn can run'
 	contains "$(claw doctor)" 'sandbox: bwrap works'

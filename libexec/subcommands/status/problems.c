@@ -69,9 +69,9 @@ void problems_with_stages(cJSON *problems)
 void problems_with_sandbox(cJSON *problems)
 {
 	autofree char *path = home_path(SANDBOX_PROBLEM_FILE), *reason = file_text(path);
-	autofree char *line = reason ? text_one_line(reason) : NULL;
-	if (line && sandbox_enabled())
-		add(problems, format("no turn can run: %s", line));
+	if (reason && sandbox_enabled()) /* the cure follows a semicolon, and may be long */
+		add(problems, format("no turn can run: %.*s; 'claw doctor' says more",
+		                     (int)strcspn(reason, ";\n"), reason));
 }
 
 void problems_with_projects(cJSON *problems)
