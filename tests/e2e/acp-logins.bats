@@ -33,3 +33,12 @@ setup() {
 	same "$(jq -r '"\(.url) \(.headers.authorization)"' vendor.jsonl | paste -sd ' ')" \
 		'models.example/plan/chat/completions Bearer sk-real-plan models.example/old/chat/completions Bearer sk-real-old'
 }
+
+@test "gemini: the key for Vertex AI stays outside too, and Vertex AI is refused by name" {
+	configure '.models.env.GOOGLE_API_KEY = "sk-real-google"'
+	for provider in gemini anthropic; do
+		same "$(claw-sandbox -p $provider sh -c "$SEARCH")" 'found: .'
+	done
+	GOOGLE_GENAI_USE_VERTEXAI=True run -78 claw-sandbox -p gemini true
+	contains "$output" 'on Vertex AI'
+}
