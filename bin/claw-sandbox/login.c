@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static cJSON *loan;
+static cJSON *loan, *owners_files; /* the second as they were before the login program's edits */
 static long long tokens_version;
 static struct buf key_files; /* for bound_files.h */
 static bool renews, tried_renewing;
@@ -86,23 +86,40 @@ static void make_loan(const struct sandbox *sandbox)
 		autologin struct login_file file = login_file_of(sandbox->manifest, line);
 		json_set(json_get(loan, "files"), file.name, login_file_read(&file));
 	}
+	cJSON_Delete(owners_files);
+	owners_files = json_copy(json_get(loan, "files"));
 	if (file_exists(program)) {
 		autojson cJSON *unedited = loan;
 		loan = pipe_through(program, unedited);
 	}
 }
 
-/* A file that changes all the time, with a token or an agent's state, must not restart the agent.
- */
+static bool holds_routed_key(const cJSON *value)
+{
+	json_each (member, value)
+		if (holds_routed_key(member))
+			return true;
+	json_each (route, cJSON_IsString(value) ? json_get(loan, "routes") : NULL)
+		json_each (key, json_get(route, "headers"))
+			if (json_is(key, "text", value->valuestring))
+				return true;
+	return false;
+}
+
+/* In a file that changes all the time, with a token or an agent's state, only the keys count. */
 static void list_key_files(const struct sandbox *sandbox)
 {
 	bool subscribed = json_first(json_get(loan, "subscriptions"));
 	json_each (line, json_get(sandbox->manifest, "login_file")) {
 		autologin struct login_file file = login_file_of(sandbox->manifest, line);
-		if (file.in_home || (file.holds_tokens && subscribed))
-			continue;
 		autofree char *real = realpath(file.original, NULL);
-		bound_files_add(&key_files, real ? real : file.original, true);
+		if (!file.in_home && !(file.holds_tokens && subscribed)) {
+			bound_files_add(&key_files, real ? real : file.original, true);
+			continue;
+		}
+		json_each (member, cJSON_GetObjectItemCaseSensitive(owners_files, file.name))
+			if (holds_routed_key(member))
+				bound_files_add_member(&key_files, file.original, member);
 	}
 }
 

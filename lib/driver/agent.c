@@ -9,6 +9,7 @@
 #include "driver/renewal.h"
 #include "store/settings/manifest.h"
 #include "store/settings/settings.h"
+#include "workspace/workspace.h"
 
 #define ABORT_TIMEOUT (3 * SECOND)
 #define LOGIN_RETRIES 2 /* enough to refresh a token */
@@ -53,6 +54,9 @@ const char *agent_title(void)
 
 static char *advice_for(const char *cause)
 {
+	if (text_equal(cause, "login") && workspace_is_shared(driver_workspace()))
+		return xstrdup("A shared workspace never gets your login. Put a working API key for this "
+		               "agent in models.guest_env.");
 	if (text_equal(cause, "login") && json_get(agent_manifest, "login_hint"))
 		return format("Where claw runs, %s.", manifest_value(agent_manifest, "login_hint"));
 	if (text_equal(cause, "missing") && !json_get(agent_manifest, "package"))

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 
 #define RESCUED_BYTES_MAX ((size_t)1 << 30)
+#define MEMBER_MARK '.'
 
 static struct open_file {
 	char *path;
@@ -32,12 +33,43 @@ static char *identity_of(const char *path, bool with_ctime)
 	return identity;
 }
 
+/* MEMBER_MARK, a digest of the value, a space and the name. Caller frees. */
+static char *identity_of_member(const cJSON *member)
+{
+	autofree char *value = json_print(member), *digest = text_digest("%s", value);
+	return format("%c%s %s", MEMBER_MARK, digest, member->string);
+}
+
 /* The list is a path and its identity, over and over, each ended by a NUL. */
+static void add(struct buf *list, const char *path, const char *identity)
+{
+	buf_add(list, path, strlen(path) + 1);
+	buf_add(list, identity, strlen(identity) + 1);
+}
+
 void bound_files_add(struct buf *list, const char *path, bool with_ctime)
 {
 	autofree char *identity = identity_of(path, with_ctime);
-	buf_add(list, path, strlen(path) + 1);
-	buf_add(list, identity, strlen(identity) + 1);
+	add(list, path, identity);
+}
+
+void bound_files_add_member(struct buf *list, const char *path, const cJSON *member)
+{
+	autofree char *identity = identity_of_member(member);
+	add(list, path, identity);
+}
+
+static bool has_identity(const char *path, const char *identity)
+{
+	if (*identity != MEMBER_MARK) {
+		autofree char *now = identity_of(path, true);
+		return text_starts(now, identity);
+	}
+	autojson cJSON *content = file_json(path);
+	const char *space = strchr(identity, ' ');
+	const cJSON *member = space ? cJSON_GetObjectItemCaseSensitive(content, space + 1) : NULL;
+	autofree char *now = member ? identity_of_member(member) : NULL;
+	return text_equal(now, identity);
 }
 
 /* Caller frees. */
@@ -70,11 +102,11 @@ bool bound_files_changed(const char *workspace, const char *driver_id)
 	file_read(path, &list, SIZE_MAX);
 	bool stale = false;
 	for (size_t at = 0; at < list.length && !stale; at += strlen(list.data + at) + 1) {
-		autofree char *now = identity_of(list.data + at, true);
-		at += strlen(list.data + at) + 1;
+		const char *file = list.data + at;
+		at += strlen(file) + 1;
 		if (at >= list.length)
 			return true;
-		stale = !text_starts(now, list.data + at);
+		stale = !has_identity(file, list.data + at);
 	}
 	return stale;
 }

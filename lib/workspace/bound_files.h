@@ -7,12 +7,16 @@
 #pragma once
 
 #include "base/text/buf.h"
+#include "base/text/json.h"
 
 /*
  * Adds a path and its inode to `list`. Give `with_ctime` for a file that the sandbox does not keep
  * open, since a new file may then get the same inode number.
  */
 void bound_files_add(struct buf *list, const char *path, bool with_ctime);
+
+/* For a JSON file that is rewritten often: only a change of this top-level member counts. */
+void bound_files_add_member(struct buf *list, const char *path, const cJSON *member);
 
 /* Each driver has a list, named by the id that the runner gives it. Its first sandbox saves it. */
 #define DRIVER_ID_VARIABLE "CLAW_DRIVER_ID"

@@ -204,3 +204,35 @@ refused() {
 		called api.anthropic.com/v1/messages x-api-key $key
 	done
 }
+
+@test "claude: a warm agent takes up the key of a new /login, and no other change restarts it" {
+	pipeline runner 'claw-run-agent -q'
+	local starts=0 sandboxes=()
+	for key in sk-real-old sk-real-old sk-real-new; do
+		jq -n --arg key $key "{primaryApiKey: \$key, numStartups: $((++starts))}" >"$HOME/.claude.json"
+		sandboxes+=("$(agent_runs 'echo $CLAW_KEEPER')")
+		called api.anthropic.com/v1/messages x-api-key $key
+	done
+	same "${sandboxes[0]}" "${sandboxes[1]}"
+}
+
+@test "pi: a warm agent takes up a changed key that lies beside a subscription" {
+	log_in pi 3000
+	cp "$HOME/.pi/agent/auth.json" plan.json
+	echo '{"defaultProvider": "anthropic", "defaultModel": "claude-haiku-4-5"}' >"$HOME/.pi/agent/settings.json"
+	pipeline runner 'claw-run-agent -q'
+	for key in sk-real-old sk-real-new; do
+		jq --arg key $key '.anthropic = {type: "api_key", $key}' plan.json >"$HOME/.pi/agent/auth.json"
+		claw send hello
+		called api.anthropic.com/v1/messages x-api-key $key
+	done
+}
+
+@test "when the guests' key is refused, the advice is about that key and not the owner's login" {
+	log_in anthropic 3000
+	configure '.models.guest_env = .models.env + {ANTHROPIC_API_KEY: "wrong", CLAUDE_CODE_MAX_RETRIES: "0"}'
+	claw workspace add --shared visitors
+	run -75 claw send -w visitors hello
+	contains "$output" models.guest_env
+	not contains "$output" 'auth login'
+}
