@@ -35,7 +35,7 @@ seal_archive() {
 }
 
 check_archive() {
-	seal=$(tail -c $BLOCK <"$1" | LC_ALL=C tr -cd '[:print:]')
+	seal=$(tail -c $BLOCK <"$1" | LC_ALL=C tr -cd 'a-z0-9 ')
 	case $seal in
 	"$SEAL "*) ;;
 	*) die 65 "$1 is not an archive of 'claw backup', or is cut short or compressed" ;;

@@ -193,3 +193,24 @@ listing() (
 	done
 	[ ! -e fresh/state/service ]
 }
+
+@test "with each system's tools, an archive cannot write outside the home" {
+	mkdir outside busybox
+	for tool in tar head tail tr find sync mv wc awk; do ln -s "$(command -v busybox)" busybox/$tool; done
+	PATH=$PWD/busybox:$PATH claw backup backup.tar
+	PATH=$PWD/busybox:$PATH claw restore --replace backup.tar
+
+	ln -s "$PWD/outside" link && touch file
+	tar -cf link.tar --transform 's,^file,link/file,' link file
+	tar -cPf dots.tar --transform 's,^,../../outside/,' file
+	use_tar bsdtar
+	for archive in link.tar dots.tar; do
+		printf '%-511s\n' "claw backup $(cksum <$archive)" >seal && cat seal >>$archive
+		for path in "${PATH#*:}" "$PATH" "$PWD/busybox:$PATH"; do
+			run env PATH="$path" CLAW_HOME="$PWD/fresh" claw restore $archive
+			[[ $status == 0 || $status == 74 ]]
+			same "$(ls outside)" ''
+			rm -rf fresh
+		done
+	done
+}
