@@ -10,8 +10,6 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
-#include <ctype.h>
-
 void access_open(const char *channel)
 {
 	roster_save_variables(channel);
@@ -22,9 +20,17 @@ void access_open(const char *channel)
 	log_warn("%s", advice);
 }
 
-static bool in_word(char c)
+/* Underscores around a word are marks of style, so look past them. */
+static bool starts_word(const char *text, const char *at)
 {
-	return isalnum((unsigned char)c) || c == '_';
+	while (at > text && at[-1] == '_')
+		at--;
+	return at == text || !text_is_alnum(at[-1]);
+}
+
+static bool ends_word(const char *at)
+{
+	return !text_is_alnum(at[strspn(at, "_")]);
 }
 
 /* Finds "@" and the assistant's name as a whole word. Returns its end, or NULL. */
@@ -35,8 +41,8 @@ static const char *find_trigger(const char *text, const char **start)
 	size_t length = strlen(name);
 	for (const char *at = text; (at = strchr(at, '@')); at++) {
 		*start = at;
-		if ((at == text || !in_word(at[-1])) && !strncasecmp(at + 1, name, length) &&
-		    !in_word(at[1 + length]))
+		if (starts_word(text, at) && !strncasecmp(at + 1, name, length) &&
+		    ends_word(at + 1 + length))
 			return at + 1 + length;
 	}
 	return NULL;

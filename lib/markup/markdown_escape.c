@@ -215,10 +215,17 @@ static bool needs_backslash(const struct escaper *escaper, const char *at)
 {
 	char previous = before(escaper, at - 1);
 	bool ends_word = is_in(at[1], " \t\n");
-	return is_in(*at, "\\*_~[]`#<>") || (*at == '|' && escaper->columns) ||
-	       (*at == '$' && is_in(at[1], TEXT_DIGITS)) ||
+	return is_in(*at, "\\*~[]`#<>") || (*at == '_' && at[1] != '(') ||
+	       (*at == '|' && escaper->columns) || (*at == '$' && is_in(at[1], TEXT_DIGITS)) ||
 	       (is_in(*at, "-+") && is_in(previous, " \t\n") && ends_word) ||
 	       (is_in(*at, ".)") && is_in(previous, TEXT_DIGITS) && ends_word);
+}
+
+/* Whether the word has two stars and a slash, and later a slash and two stars. */
+static bool is_glob(const char *word, size_t length)
+{
+	const char *opening = memmem(word, length, "**/", 3);
+	return opening && memmem(opening + 3, length - (size_t)(opening + 3 - word), "/**", 3);
 }
 
 /* A word with a needless backslash is a path or a pattern, and keeps all that it has. */
@@ -234,6 +241,8 @@ static void escape_word(struct escaper *escaper, const char *word, size_t length
 	}
 	if (verbatim || url)
 		hide_each(escaper, word, length, "\\");
+	if (is_glob(word, length))
+		hide_each(escaper, word, length, "*");
 	if (!url)
 		return;
 	/* Marks at its end may close an emphasis. */
@@ -291,8 +300,8 @@ static size_t escape_delimiter(struct escaper *escaper, const char *at)
 	case '_':
 		length = strspn(at, "_");
 		break;
-	case '[': /* table[i](x) */
-		is_text = text_is_alnum(previous) || is_in(previous, "])");
+	case '[': /* table[i](x), but not one of a row of badges */
+		is_text = (text_is_alnum(previous) || is_in(previous, "])")) && !text_starts(at, "[![");
 		break;
 	case ']':
 		break;

@@ -57,6 +57,8 @@ static size_t verbatim_length(const char *at, char previous)
 		return dollars_length(at, previous);
 	if (text_starts(at, "\\("))
 		return formula_length(at, "\\(", "\\)", true);
+	if (text_starts(at, "\\begin{"))
+		return formula_length(at, "\\begin{", "\\end{", false);
 	if (text_starts(at, "\\["))
 		return brackets_length(at);
 	return previous == '\n' ? diff_length(at) : 0;

@@ -115,7 +115,7 @@ char *when_duration(const char *text, time_t *seconds)
 static int take_half_day(const char **at)
 {
 	static const char *const halves[] = {"am", "pm", "a.m.", "p.m."};
-	const char *start = *at + strspn(*at, " ");
+	const char *start = *at + strspn(*at, " \u00a0\u202f"); /* as apps write 5 PM */
 	for (size_t i = 0; i < COUNT(halves); i++) {
 		if (text_starts(start, halves[i])) {
 			*at = start + strlen(halves[i]);
@@ -385,7 +385,13 @@ char *when_moment(const char *text, const char *zone, time_t now, time_t *instan
 	else if (parts.clock.form == EITHER_HALF && parts.clock.no_colon)
 		return format("'%.*s' could be in either half of the day: write %dam or %dpm",
 		              EXCERPT(text), hour, hour);
-	*instant = resolve(&parts, zone, now);
+	/* A weekday only confirms a date, or a slip would move it by years. */
+	struct parts dated = parts;
+	if (parts.month != UNSET)
+		dated.weekday = UNSET;
+	*instant = resolve(&dated, zone, now);
+	if (*instant != resolve(&parts, zone, now))
+		return format("'%.*s': that date is on another day of the week", EXCERPT(text));
 	return *instant < 0 || *instant >= NEVER
 	           ? format("'%.*s': there is no such date", EXCERPT(text))
 	           : NULL;

@@ -114,10 +114,10 @@ button() {
 
 @test "other slashes, paths and sentences reach the agent" {
 	for text in /review '/etc/hosts is wrong' 'models are hard' 'model trains are fun' '!!!' \
-		'model accuracy low'; do
+		'model accuracy low' '![logo](https://example.org/a.png) Title'; do
 		say "$text"
 	done
-	hear '^echo' 6
+	hear '^echo' 7
 }
 
 @test "forwarded text is never a command" {

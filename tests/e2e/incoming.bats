@@ -228,8 +228,10 @@ real_names_reach_the_agent() {
 	steer say '{chat: -5, rich_message: {blocks: [{text: [{type: "mention", text: "@claw_bot"}, " three"]}]}}'
 	steer say '{chat: -5, rich_message: {blocks: [{text: "@claw_bot2 no"}]}}'
 	steer edit "{message: $(fake say '{text: "four", chat: -5}'), text: \"@Andy four\"}"
+	say '@Andy five' '{chat: -5, entities: [{type: "italic", offset: 0, length: 10}]}'
+	say '@Andy_2 no, x_@Andy no' '{chat: -5}'
 	receive
-	got 'map(.kind // .message)' '["one","two /help","@claw_bot three","four"]'
+	got 'map(.kind // .message)' '["one","two /help","@claw_bot three","four","__@Andy five__"]'
 }
 
 @test "an update that changes nothing is no edit" {

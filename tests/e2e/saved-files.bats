@@ -42,6 +42,9 @@ saved_as() {
 			contains "$output" 'not UTF-8'
 			same "${#lines[@]}" 1
 		done
+		saved_as $encoding café >input
+		run -65 claw task add --every 1d - <input
+		contains "$output" 'not UTF-8'
 		saved_as $encoding café >"$CLAW_HOME/inject/order"
 		contains "$(claw tick 2>&1)" 'order is set aside: it is not UTF-8'
 		saved_as $encoding '{"every": "1d", "prompt": "café"}' >"$CLAW_HOME/tasks/order.json"

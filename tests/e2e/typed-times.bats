@@ -29,6 +29,8 @@ refused() {
 	refused 'minutes or months' --at 'in 1M'
 	refused "--cron '0 9 * * mon-fri'" --at 'every weekday at 9'
 	refused "--cron '0 9 * * mon-fri'" --every 'weekday at 9'
+	run -64 first --at 'mon 30 mar 9am'
+	contains "$output" 'on another day of the week'
 	same "$(claw task list)" ''
 }
 
@@ -36,6 +38,7 @@ refused() {
 	TZ=PST refused 'TZ=PST is not a time zone' --at 5pm
 	TZ=Europe/Pariss refused 'TZ=Europe/Pariss is not a time zone' --cron @daily
 	TZ=UTC+2 refused 'west of UTC' --at 5pm
+	run -64 env TZ=PST claw task next --cron @daily
 	run -1 env TZ=PST claw doctor
 	contains "$output" 'FAIL  TZ=PST'
 	for zone in '' UTC0 JST-9 CET-1CEST,M3.5.0,M10.5.0/3 :Europe/Paris :/usr/share/zoneinfo/UTC; do

@@ -23,12 +23,14 @@ static bool parse_name(const char *text, struct chat_command *command)
 	return length && strchr(TEXT_SPACE, text[length]) && split(text, length, command);
 }
 
-/* An exclamation, such as "!!!" or "! wow", is no command. */
+/* An exclamation, such as "!!!" or "! wow", is no command, nor is Markdown's ![picture](url). */
 static bool parse_shell(const char *text, struct chat_command *command)
 {
 	size_t bangs = strspn(text, "!");
 	if (strncasecmp(text, "!reset", 6) == 0 && text_blank(text + 6))
 		return parse_name(text + 1, command);
+	if (text_starts(text, "![") && !strchr("[ ", text[2]))
+		return false;
 	return bangs <= 2 && !strchr(TEXT_SPACE "?", text[bangs]) && split(text, bangs, command);
 }
 

@@ -1,7 +1,9 @@
 /* `claw task`, for the owner at a shell, for /tasks, and for the agent with CLAW_CONFINED set. */
 #include "base/file/file.h"
 #include "base/process/program.h"
+#include "base/process/zone.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "manage.h"
 #include "store/settings/settings.h"
 #include "task/usage.h"
@@ -73,7 +75,9 @@ static bool json;
 
 static void set_text(const char *key, const char *bytes, size_t length)
 {
-	autofree char *text = text_from_bytes(bytes, length);
+	if (!utf8_is_valid(bytes, length))
+		die(EX_DATAERR, "the %s is " NOT_UTF8, key);
+	autofree char *text = text_unix_lines(text_from_bytes(bytes, length));
 	if (json_get(changes, key))
 		program_misuse("the %s is given twice", key);
 	json_set_string(changes, key, text);
@@ -139,6 +143,8 @@ static void print_next(void)
 		task_free(&task);
 		error = task_make(&task, "next", changes, after);
 	}
+	if (!error && !task.zone)
+		error = zone_variable_error();
 	if (error)
 		die(EX_USAGE, "%s", error);
 	after = task.at ? task.at : task_next(&task, after);
