@@ -93,7 +93,7 @@ main_job() {
 	for program in bin/* libexec/claw/{send,status,task,settings,drivers/*/driver}; do
 		! ldd "$program" 2>&1 | grep -q libcurl || networked+=" ${program##*/}"
 	done
-	same "$networked" ' claw-dc-recv claw-hook-recv claw-send claw-tg-recv claw-wa-recv'
+	same "$networked" ' claw-dc-recv claw-hook-recv claw-send claw-slack-recv claw-tg-recv claw-wa-recv'
 }
 
 @test "an upgrade in mid-turn loses nothing, and removes what only the old version had" {
