@@ -1,4 +1,5 @@
-/* Keeps claw's stages running. Each argument is one stage's command line. */
+/* Keeps claw's stages running, and wakes those that sleep. Each argument is one stage's command
+ * line. */
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/file/watch.h"
@@ -8,6 +9,7 @@
 #include "store/queue/seen.h"
 #include "store/settings/environment.h"
 #include "store/settings/home.h"
+#include "store/stage/sleep.h"
 #include "store/stage/supervisor.h"
 
 #include <sys/file.h>
@@ -15,6 +17,7 @@
 
 #define STABLE_AFTER (30 * SECOND)
 #define STAGE_GRACE (15 * SECOND)
+#define WAKES_WITHIN (5 * SECOND)
 
 static const char usage[] = "usage: supervise STAGE...\n"
                             "       supervise --stop\n"
@@ -23,6 +26,9 @@ static const char usage[] = "usage: supervise STAGE...\n"
 struct stage {
 	struct strings argv;
 	struct child *child;
+	int socket; /* to the child */
+	struct sleeper *asleep;
+	bool was_woken;
 	long long started_at;
 	int failures;
 	bool misconfigured;
@@ -37,15 +43,45 @@ static struct stage *finishing; /* the one that a restart waits for */
 
 static void start(void *context);
 
+static void wake(void *context, short events)
+{
+	start(context);
+}
+
+static void drop_sleeper(struct stage *stage)
+{
+	loop_forget(stage->asleep->fds.events);
+	loop_forget(stage->asleep->fds.alarm);
+	sleeper_free(stage->asleep);
+	stage->asleep = NULL;
+}
+
+/* False if it has stopped. */
+static bool ask_to_stop(struct stage *stage)
+{
+	/* The sender may have a last notice from the runner to send. */
+	if (stage->asleep &&
+	    poll(&(struct pollfd){.fd = stage->asleep->fds.events, .events = POLLIN}, 1, 0))
+		start(stage);
+	if (stage->asleep)
+		drop_sleeper(stage);
+	if (!stage->child)
+		return false;
+	if (stage->was_woken) { /* it may not catch TERM yet, but will stop at the end of its stdin */
+		writer_close(&stage->child->input);
+		child_end_after(stage->child, WAKES_WITHIN);
+	} else {
+		child_end(stage->child);
+	}
+	return true;
+}
+
 static void stop_next(void)
 {
 	stopping = true;
-	for (int i = 0; i < stage_count; i++) {
-		if (stages[i].child) {
-			child_end(stages[i].child);
+	for (int i = 0; i < stage_count; i++)
+		if (ask_to_stop(&stages[i]))
 			return;
-		}
-	}
 	log_info("stopped");
 	loop_exit(EX_OK);
 }
@@ -99,6 +135,12 @@ static void exited(void *context, struct child *child)
 	autofree char *failure = child_failure(child);
 	stage->child = NULL;
 	stage->misconfigured = child->status == EX_CONFIG && !stage->settings_changed;
+	stage->asleep = sleeper_receive(stage->socket);
+	close(stage->socket);
+	if (stage->asleep) {
+		loop_watch(stage->asleep->fds.events, POLLIN, wake, stage);
+		loop_watch(stage->asleep->fds.alarm, POLLIN, wake, stage);
+	}
 	if (stopping)
 		stop_next();
 	else if (stage == finishing)
@@ -106,26 +148,42 @@ static void exited(void *context, struct child *child)
 	else if (stage->misconfigured)
 		log_warn("%s cannot work with these settings, and stays down until they change",
 		         stage->argv.items[0]);
-	else
+	else if (!stage->asleep)
 		restart_later(stage, failure);
 }
 
-static void start(void *context)
+static bool spawn(struct stage *stage)
 {
-	struct stage *stage = context;
-	if (stopping)
-		return;
-	stage->started_at = clock_steady();
-	stage->misconfigured = stage->settings_changed = false;
+	int ends[2];
+	if (!sleeper_socket_open(ends))
+		return false;
+	autoclose int its_end = ends[1];
+	stage->socket = ends[0];
+	stage->was_woken = stage->asleep && sleeper_send(stage->socket, stage->asleep);
 	stage->child =
 	    child_start(&(struct child_plan){.argv = stage->argv.items,
 	                                     .variables = (char *[]){"CLAW_SUPERVISED=1", NULL},
+	                                     .keep_fd = its_end,
 	                                     .shares_output = true,
 	                                     .grace = STAGE_GRACE,
 	                                     .exited = exited,
 	                                     .context = stage});
 	if (!stage->child)
+		close_indirect(&stage->socket);
+	return stage->child;
+}
+
+static void start(void *context)
+{
+	struct stage *stage = context;
+	if (stopping && !stage->asleep)
+		return;
+	stage->started_at = clock_steady();
+	stage->misconfigured = stage->settings_changed = false;
+	if (!spawn(stage))
 		restart_later(stage, strerror(errno));
+	if (stage->asleep)
+		drop_sleeper(stage);
 }
 
 static void home_changed(void *context, const char *name, bool finished)

@@ -12,6 +12,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "store/stage/outbox.h"
+#include "store/stage/sleep.h"
 #include "store/stage/stage.h"
 #include "workspace/workspace.h"
 
@@ -158,12 +159,19 @@ static void choose_directory(void *context)
 	timer_start(&scan_timer, 0, scan, NULL);
 }
 
+static bool may_sleep(void)
+{
+	return !opened.count;
+}
+
 static void begin(void *context)
 {
 	outbox_reoffer();
 	choose_directory(NULL);
-	if (!only_once)
-		settings_follow(choose_directory);
+	if (only_once)
+		return;
+	settings_follow(choose_directory);
+	sleep_when_idle(may_sleep);
 }
 
 static int inject_directory(bool once)
@@ -172,7 +180,7 @@ static int inject_directory(bool once)
 	stage_start("queue", stage_exit);
 	outbox_open(STAGE, BOUND_FOR_AGENT);
 	autofree char *path = home_path("state/inject.lock");
-	int lock = lock_open(path);
+	int lock = sleep_lock_open(path);
 	if (lock < 0)
 		die(EX_TEMPFAIL, "cannot open %s: %s", path, strerror(errno));
 	if (lock_try(lock))

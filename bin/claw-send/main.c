@@ -158,6 +158,7 @@ int main(int argc, char **argv)
 	    .beginning = cleanups_inherit,
 	    .input_ended = input_ended,
 	    .drained = drained,
+	    .may_sleep = cleanups_all_done,
 	};
 	program_start(argv, usage);
 	stage_option(argc, argv, (struct option[]){CONSUMER_OPTIONS, {0}});

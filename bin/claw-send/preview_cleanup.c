@@ -21,7 +21,7 @@ struct cleanup {
 	struct timer timer;
 };
 
-static int untried, open_files;
+static int existing, untried, open_files;
 
 static bool is_reaction(const struct cleanup *cleanup)
 {
@@ -40,6 +40,7 @@ static bool save(const struct cleanup *cleanup)
 struct cleanup *cleanup_register(const cJSON *route, const char *message_id)
 {
 	struct cleanup *cleanup = xcalloc(sizeof *cleanup);
+	existing++;
 	*cleanup = (struct cleanup){.route = json_copy(route), .lock = -1};
 	json_set_string(cleanup->route, "preview", message_id);
 	if (wiring.no_keep || open_files >= FILES_MAX)
@@ -68,6 +69,7 @@ static void cleanup_free(struct cleanup *cleanup)
 	cJSON_Delete(cleanup->route);
 	free(cleanup->path);
 	free(cleanup);
+	existing--;
 }
 
 /* For a preview that cannot be deleted, as on Telegram after two days. */
@@ -119,6 +121,7 @@ void cleanup_start(struct cleanup *cleanup)
 static void inherit(char *path)
 {
 	struct cleanup *cleanup = xcalloc(sizeof *cleanup);
+	existing++;
 	*cleanup = (struct cleanup){.path = path, .lock = lock_open(path)};
 	if (cleanup->lock >= 0 && !lock_try(cleanup->lock))
 		close_indirect(&cleanup->lock);
@@ -138,6 +141,11 @@ void cleanups_inherit(void)
 		directory_list(directory, &names);
 	for (size_t i = 0; i < names.count; i++)
 		inherit(format("%s/%s", directory, names.items[i]));
+}
+
+bool cleanups_all_done(void)
+{
+	return !existing;
 }
 
 bool cleanups_pending(void)

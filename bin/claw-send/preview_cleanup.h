@@ -13,4 +13,5 @@ const char *cleanup_message_id(const struct cleanup *cleanup);
 void cleanup_start(struct cleanup *cleanup); /* waits for the chat's replies; frees `cleanup` */
 
 void cleanups_inherit(void);
-bool cleanups_pending(void); /* some have been started, but not tried yet */
+bool cleanups_pending(void);  /* some have been started, but not tried yet */
+bool cleanups_all_done(void); /* none is left, started or not */

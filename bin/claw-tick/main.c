@@ -1,7 +1,6 @@
 /* Checks every task, once or whenever one may have come due. firing.c fires those that are. */
 #include "access/access.h"
 #include "base/file/file.h"
-#include "base/file/lock.h"
 #include "base/file/watch.h"
 #include "base/process/alarm.h"
 #include "base/text/text.h"
@@ -11,6 +10,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "store/stage/outbox.h"
+#include "store/stage/sleep.h"
 #include "store/stage/stage.h"
 #include "task/heartbeat.h"
 #include "task/run_history.h"
@@ -192,18 +192,24 @@ static void on_deferred_changed(void *context, const char *file, bool finished)
 	pass_soon();
 }
 
+static bool may_sleep(void)
+{
+	return !firings_running();
+}
+
 static void watch(void)
 {
 	autofree char *lock = home_path(TICK_LOCK);
 	autofree char *tasks = home_path("tasks");
 	autofree char *deferred = queue_path("deferred");
 	autofree char *workspace = workspace_directory(WORKSPACE_MAIN);
-	flock(lock_open(lock), LOCK_SH);
+	flock(sleep_lock_open(lock), LOCK_SH);
 	workspace_make(WORKSPACE_MAIN);
 	watch_directory(tasks, on_task_changed, NULL);
 	watch_directory(deferred, on_deferred_changed, NULL);
 	watch_directory(workspace, on_workspace_changed, NULL);
 	settings_follow(check_all);
+	sleep_when_idle(may_sleep);
 }
 
 static void finish(void)
@@ -236,7 +242,7 @@ int main(int argc, char **argv)
 	outbox_open("tick", BOUND_FOR_AGENT);
 	outbox_reoffer();
 	watching = mode == 'w';
-	firing_open(check_again, watching ? calendar_now() : 0);
+	firing_open(check_again, watching && !sleep_was_resumed() ? calendar_now() : 0);
 	if (mode == RUN) {
 		autofree char *error = firing_force(task);
 		if (error)

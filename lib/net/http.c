@@ -174,12 +174,14 @@ static int close_socket(void *context, curl_socket_t fd)
 static int watch_socket(CURL *easy, curl_socket_t fd, int what, void *context, void *own)
 {
 	short events = (what & CURL_POLL_IN ? POLLIN : 0) | (what & CURL_POLL_OUT ? POLLOUT : 0);
-	if (what != CURL_POLL_REMOVE)
+	if (what != CURL_POLL_REMOVE) {
 		loop_watch(fd, events, socket_ready, (void *)(intptr_t)fd);
-	else if (leaves_idle(easy, fd))
+	} else if (leaves_idle(easy, fd)) {
 		loop_watch(fd, POLLIN, end_idle_connection, (void *)(intptr_t)fd);
-	else
+		loop_unref(fd);
+	} else {
 		loop_forget(fd);
+	}
 	return 0;
 }
 

@@ -55,12 +55,23 @@ static void read_events(void *context, short ready)
 	platform_events_read(events, dispatch);
 }
 
+int watch_descriptor(void)
+{
+	return platform_events_can_pass() ? events : -1;
+}
+
+void watch_resume(int descriptor)
+{
+	events = descriptor;
+}
+
 void watch_directory(const char *path, watch_fn *changed, void *context)
 {
-	if (events < 0) {
-		if ((events = platform_events_open()) < 0)
+	if (!watches) {
+		if (events < 0 && (events = platform_events_open()) < 0)
 			die(EX_TEMPFAIL, "cannot watch directories: %s", strerror(errno));
 		loop_watch(events, POLLIN, read_events, NULL);
+		loop_unref(events);
 	}
 	struct watch *watch = xcalloc(sizeof *watch);
 	*watch = (struct watch){

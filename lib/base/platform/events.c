@@ -65,6 +65,11 @@ void platform_events_read(int events, void (*each)(const struct platform_event *
 	}
 }
 
+bool platform_events_can_pass(void)
+{
+	return dnotify_events < 0;
+}
+
 #else
 #include <sys/event.h>
 #include <time.h>
@@ -93,5 +98,10 @@ void platform_events_read(int events, void (*each)(const struct platform_event *
 	int count = kevent(events, NULL, 0, ready, 16, &(struct timespec){0});
 	for (int i = 0; i < count; i++)
 		each(&(struct platform_event){.watch = (int)ready[i].ident});
+}
+
+bool platform_events_can_pass(void)
+{
+	return false;
 }
 #endif

@@ -31,3 +31,4 @@ struct platform_event {
 int platform_events_open(void);                             /* a descriptor to poll, or -1 */
 int platform_events_add(int events, const char *directory); /* a watch, or -1 */
 void platform_events_read(int events, void (*each)(const struct platform_event *));
+bool platform_events_can_pass(void); /* whether that descriptor would work in another process */

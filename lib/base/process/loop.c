@@ -9,6 +9,7 @@
 struct watcher {
 	void (*ready)(void *context, short events);
 	void *context;
+	bool unreferenced;
 };
 
 /* Both are indexed by descriptor; poll skips the entries whose fd is -1. */
@@ -20,6 +21,12 @@ static struct timer *timers; /* soonest first */
 static void (*signal_handlers[NSIG])(void);
 static int signal_pipe[2] = {-1, -1};
 static int exit_status = -1;
+
+static struct idle_call {
+	long long delay;
+	bool (*is_idle)(void);
+	void (*fire)(void);
+} idle_call;
 
 bool pipe_open(int ends[2])
 {
@@ -41,13 +48,18 @@ void loop_watch(int fd, short events, void (*ready)(void *context, short events)
 			polled[slots++] = (struct pollfd){.fd = -1};
 	}
 	polled[fd] = (struct pollfd){.fd = fd, .events = events};
-	watchers[fd] = (struct watcher){ready, context};
+	watchers[fd] = (struct watcher){.ready = ready, .context = context};
 }
 
 void loop_forget(int fd)
 {
 	if (fd >= 0 && fd < slots)
 		polled[fd] = (struct pollfd){.fd = -1};
+}
+
+void loop_unref(int fd)
+{
+	watchers[fd].unreferenced = true;
 }
 
 static void catch_signal(int number)
@@ -73,6 +85,7 @@ void loop_on_signal(int number, void (*handle)(void))
 		fd_set_nonblocking(signal_pipe[0]);
 		fd_set_nonblocking(signal_pipe[1]);
 		loop_watch(signal_pipe[0], POLLIN, handle_signals, NULL);
+		loop_unref(signal_pipe[0]);
 	}
 	signal_handlers[number] = handle;
 	sigaction(number, &(struct sigaction){.sa_handler = catch_signal, .sa_flags = SA_RESTART},
@@ -118,12 +131,28 @@ static int time_to_sleep(void)
 	return left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
 }
 
+void loop_on_idle(long long delay, bool (*is_idle)(void), void (*fire)(void))
+{
+	idle_call = (struct idle_call){delay, is_idle, fire};
+}
+
+static bool has_nothing_to_do(void)
+{
+	for (int fd = 0; fd < slots; fd++)
+		if (polled[fd].fd >= 0 && !watchers[fd].unreferenced)
+			return false;
+	return !timers && idle_call.is_idle();
+}
+
 int loop_run(void)
 {
 	while (exit_status < 0) {
-		int ready = poll(polled, (nfds_t)slots, time_to_sleep());
+		bool idle = idle_call.delay && has_nothing_to_do();
+		int ready = poll(polled, (nfds_t)slots, idle ? (int)idle_call.delay : time_to_sleep());
 		if (ready < 0 && errno != EINTR)
 			die(EX_OSERR, "cannot poll: %s", strerror(errno));
+		if (idle && !ready)
+			idle_call.fire();
 		for (int fd = 0; ready > 0 && fd < slots && exit_status < 0; fd++)
 			if (polled[fd].revents)
 				watchers[fd].ready(watchers[fd].context, polled[fd].revents);

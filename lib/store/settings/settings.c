@@ -14,7 +14,7 @@
 
 #define FILE_NAME "settings.json"
 
-static cJSON *current;
+static cJSON *current, *resumed;
 static char *path, *loaded_version;
 static callback *on_change;
 static struct timer on_change_timer;
@@ -67,6 +67,18 @@ static void add_linked_owners(cJSON *document)
 	}
 }
 
+static void put_in_force(cJSON *document)
+{
+	cJSON_Delete(current);
+	current = document;
+	register_secrets(current);
+	for (const struct setting *row = schema_first(); row; row = row->next)
+		if (row->type == SETTING_SECRET && json_get(current, row->key))
+			secret_register(json_string(current, row->key));
+	log_set_level(setting_text("log_level"));
+	zone_use(setting_text("timezone"));
+}
+
 /* Returns NULL, or the mistake; caller frees. */
 static char *load(void)
 {
@@ -81,21 +93,29 @@ static char *load(void)
 		return error;
 	}
 	add_linked_owners(document);
-	cJSON_Delete(current);
-	current = document;
-	register_secrets(current);
-	for (const struct setting *row = schema_first(); row; row = row->next)
-		if (row->type == SETTING_SECRET && json_get(current, row->key))
-			secret_register(json_string(current, row->key));
-	log_set_level(setting_text("log_level"));
-	zone_use(setting_text("timezone"));
+	put_in_force(document);
 	return NULL;
+}
+
+char *settings_print(void)
+{
+	return json_print(current);
+}
+
+void settings_resume(const char *printed)
+{
+	resumed = json_parse(printed, strlen(printed), NULL);
 }
 
 void settings_open(const char *log_topic)
 {
 	home_open(log_topic);
 	path = home_path(FILE_NAME);
+	if (resumed) {
+		put_in_force(resumed);
+		settings_refresh();
+		return;
+	}
 	autofree char *error = load();
 	if (error)
 		die(file_error_is_transient(errno) ? EX_TEMPFAIL : EX_CONFIG, "%s", error);

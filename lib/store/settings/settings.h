@@ -7,6 +7,10 @@
 
 void settings_open(const char *log_topic); /* opens the home too; exits 78 on a mistake */
 
+/* The settings in force, secrets included, for a later process to take as its last good ones. */
+char *settings_print(void);                /* caller frees */
+void settings_resume(const char *printed); /* before settings_open */
+
 /* Reloads the file whenever it changes, and calls back. A broken file is logged and ignored. */
 void settings_follow(callback *changed);
 

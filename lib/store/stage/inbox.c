@@ -11,6 +11,7 @@
 #include "store/queue/seen.h"
 #include "store/queue/spool.h"
 #include "store/settings/settings.h"
+#include "store/stage/sleep.h"
 #include "store/stage/stage.h"
 
 #include <unistd.h>
@@ -302,6 +303,11 @@ void inbox_end_input(void *context)
 	inbox_check_drained_soon();
 }
 
+static bool may_sleep(void)
+{
+	return !items_alive() && consumer->may_sleep();
+}
+
 static void open_queues(void)
 {
 	static struct reader stay_input = {.ended = inbox_end_input};
@@ -309,6 +315,8 @@ static void open_queues(void)
 		reader_start(&stay_input, STDIN_FILENO);
 	else if (wiring.once)
 		inbox_end_input(NULL);
+	if (consumer->may_sleep)
+		sleep_when_idle(may_sleep);
 
 	if (lock_try(lock)) {
 		inbox_begin(NULL);
@@ -324,7 +332,7 @@ void inbox_open(const struct consumer *wanted)
 	consumer = wanted;
 	spool_kind = format("%s-in", consumer->stage);
 	autofree char *held = queue_path(consumer->lock);
-	if (!wiring.no_keep && (!directory_make(held) || (lock = lock_open(held)) < 0))
+	if (!wiring.no_keep && (!directory_make(held) || (lock = sleep_lock_open(held)) < 0))
 		die(EX_TEMPFAIL, "cannot open %s: %s", held, strerror(errno));
 
 	if (wiring.queued)

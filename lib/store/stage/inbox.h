@@ -22,6 +22,7 @@ struct consumer {
 	void (*input_ended)(void);             /* optional: items may remain */
 	void (*settings_changed)(void);        /* optional: only once an item has been held */
 	void (*drained)(int status);           /* only HELD items remain, and none will come */
+	bool (*may_sleep)(void);               /* optional: asked once it has no items; see sleep.h */
 };
 
 void inbox_open(const struct consumer *consumer); /* keeps the pointer */

@@ -7,6 +7,7 @@
 #include "store/settings/manifest.h"
 #include "store/stage/filter.h"
 #include "store/stage/offer.h"
+#include "store/stage/sleep.h"
 #include "store/stage/stage.h"
 
 #include <sys/queue.h>
@@ -73,7 +74,8 @@ bool outbox_needs_offer(const cJSON *record)
 void outbox_open(const char *stage, enum bound bound)
 {
 	direction = bound;
-	filtered = wiring.queued && stage_supervised() &&
+	/* A stage that has slept had no filter, and a new one waits for a restart, as in the others. */
+	filtered = wiring.queued && stage_supervised() && !sleep_was_resumed() &&
 	           filter_open(bound == BOUND_FOR_AGENT ? "incoming" : "outgoing");
 	offers_open(stage);
 	if (wiring.queued && !filtered)

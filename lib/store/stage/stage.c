@@ -2,6 +2,7 @@
 
 #include "store/queue/seen.h"
 #include "store/settings/settings.h"
+#include "store/stage/sleep.h"
 
 #include <unistd.h>
 
@@ -52,11 +53,14 @@ static void on_supervisor(void *context, short events)
 
 void stage_start(const char *log_topic, void (*stop)(void))
 {
-	loop_on_stop(stop);
 	supervised = getenv("CLAW_SUPERVISED");
 	unsetenv("CLAW_SUPERVISED");
-	if (supervised)
+	if (supervised) {
+		sleep_resume();
 		loop_watch(STDIN_FILENO, POLLIN, on_supervisor, NULL);
+		loop_unref(STDIN_FILENO);
+	}
+	loop_on_stop(stop);
 	settings_open(log_topic);
 	if (!wiring.no_keep)
 		seen_require_links();
