@@ -5,6 +5,7 @@ import sys
 
 import agents
 import chat
+import cold
 import filters
 import gateway
 import network
@@ -16,7 +17,7 @@ SECTIONS = {"projects": projects.review,
             "agents": agents.warm_against_cold, "channels": scale.channels,
             "automation": scale.automation, "extract": filters.extract,
             "format": filters.format_markdown, "commands": scale.commands, "drain": scale.drain,
-            "network": network.proxy, "gateway": gateway.gateway}
+            "cold": cold.start, "network": network.proxy, "gateway": gateway.gateway}
 
 os.environ["BUILD"] = os.path.abspath(sys.argv[1])
 os.environ["PATH"] = os.environ["BUILD"] + "/bin:" + os.environ["PATH"]

@@ -7,7 +7,7 @@ import time
 
 import discord
 import telegram
-from rig import (FAKE_AGENT, TESTS, Home, context_switches, median_ms, p99_ms, pss_mib, table,
+from rig import (FAKE_AGENT, TESTS, Home, context_switches, median_ms, memory_mib, p99_ms, table,
                  until)
 
 ROUNDS, MESSAGES_A_ROUND, BURST = 10, 50, 100
@@ -55,31 +55,51 @@ def latency():
 
 
 def idle():
+    """A short models.idle_timeout brings on the state that claw reaches by itself in time."""
     rows = []
+    soon = {"idle_timeout": 3}
     with contextlib.ExitStack() as stack:
-        field = contestants(stack)
-        both = Home(channels={"discord": discord.Discord().start().settings()})
-        field["claw run, with Discord"] = (stack.enter_context(both), ["claw", "run"])
+        both = Home(models=soon, channels={"discord": discord.Discord().start().settings()})
+        field = {"grammY": contestants(stack)["grammY"],
+                 "claw run": (stack.enter_context(Home(models=soon)), ["claw", "run"]),
+                 "claw run, with Discord": (stack.enter_context(both), ["claw", "run"])}
         # Alone, or they would share their libraries' pages.
-        for name in "grammY", "claw run", "claw run, with Discord":
-            home, argv = field[name]
+        for name, (home, argv) in field.items():
             starts = []
             for _ in range(9):
                 home.stop()
                 shutil.rmtree(home.path / "state", ignore_errors=True)  # and Discord's back-off
                 starts.append(home.start(*argv))
             pid = home.processes[0].pid
-            time.sleep(1)
-            cold = [pss_mib(pid), pss_mib(pid, "Pss_Anon:")]
             home.exchange("hello")
+            time.sleep(1)
+            talking = memory_mib(pid)
             time.sleep(10)
             before = context_switches(pid)
             time.sleep(20)
-            rows.append([name, median_ms(starts), *cold, pss_mib(pid),
+            rows.append([name, median_ms(starts), *memory_mib(pid), *talking,
                          context_switches(pid) - before])
             home.stop()
-    table("Start and idle", ["", "start to first poll, ms", "PSS, MiB", "of that, not files",
-                             "PSS beside a warm agent, MiB", "context switches in 20 s"], rows)
+    table("Start and idle", ["", "start to first poll, ms", "idle: private MiB", "PSS",
+                             "in a conversation: private MiB", "PSS", "context switches in 20 s"],
+          rows)
+    first_message()
+
+
+def first_message():
+    """The agent is started for each message in both homes, but only in one do the stages sleep."""
+    with Home(models={"idle_timeout": 0}) as awake, Home(models={"idle_timeout": 1}) as asleep:
+        homes = {"awake": awake, "asleep": asleep}
+        times = {(name, text): [] for name in homes for text in ("hello", "/queue")}
+        for home in homes.values():
+            home.start("claw", "run")
+        for _ in range(9):
+            for (name, text), samples in times.items():
+                time.sleep(1.5)
+                samples.append(homes[name].exchange(text))
+    table("The first message after idleness, ms", ["stages", "a turn", "a command"],
+          [[name, median_ms(times[name, "hello"]), median_ms(times[name, "/queue"])]
+           for name in homes])
 
 
 def control():

@@ -111,9 +111,10 @@ def total(paths, *keys):
                if line.startswith(keys))
 
 
-def pss_mib(pid, key="Pss:"):
-    return total([Path(f"/proc/{member}/smaps_rollup") for member in family(pid)
-                  if not is_agent(member)], key) / 1024
+def memory_mib(pid):
+    """Private (anonymous) memory and PSS, of all processes but the agent."""
+    paths = [Path(f"/proc/{member}/smaps_rollup") for member in family(pid) if not is_agent(member)]
+    return total(paths, "Pss_Anon:") / 1024, total(paths, "Pss:") / 1024
 
 
 def context_switches(pid):
