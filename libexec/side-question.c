@@ -141,6 +141,15 @@ static void ask(void)
 	send_request(make_prompt());
 }
 
+/* The copy of the session must still be deleted. */
+static void on_stop(void)
+{
+	if (result)
+		return;
+	result = json_make("{type: failed, text: %s}", "it was stopped");
+	child_end(driver);
+}
+
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, "usage: side-question <RECORD\n");
@@ -156,6 +165,7 @@ int main(int argc, char **argv)
 	autofree char *lock = workspace_state(session.workspace, "side-question");
 	lock_wait(lock); /* one at a time, so that agents do not pile up */
 	original = session_id(&session);
+	loop_on_stop(on_stop);
 	ask();
 	return loop_run();
 }

@@ -4,7 +4,6 @@
 #include "base/text/text.h"
 #include "control.h"
 #include "lane.h"
-#include "store/queue/queue.h"
 #include "store/queue/seen.h"
 #include "store/record/attachment.h"
 #include "store/record/attribution.h"
@@ -31,8 +30,7 @@ static void append(cJSON *record, const cJSON *amendment)
 
 bool amend_merge(struct item *target, struct item *amendment)
 {
-	autofree char *error = NULL;
-	if (!target->record && !(target->record = queue_read(target->path, &error)))
+	if (!item_load(target))
 		return false;
 	cJSON *record = target->record;
 	autojson cJSON *before = json_copy(record);

@@ -5,9 +5,11 @@
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "handover.h"
 #include "hold.h"
 #include "lane.h"
 #include "outcome.h"
+#include "pin.h"
 #include "store/record/chat_command.h"
 #include "store/record/command_lookup.h"
 #include "store/settings/home.h"
@@ -50,6 +52,24 @@ static void free_job(struct job *job)
 	schedule();
 }
 
+static bool is_side_question(const struct job *job)
+{
+	return text_equal(job->command.name, "btw");
+}
+
+static bool may_change_workspace(const struct job *job)
+{
+	return text_equal(job->command.name, "workspace") && *job->command.text;
+}
+
+/* What a command says of its own misuse is for whoever sent it. Other errors are for the owner. */
+static const char *complaint_for(const struct job *job, int status, const char *why)
+{
+	bool for_sender = status == EX_USAGE || status == EX_NOINPUT || status == EX_NOPERM ||
+	                  (job->grant.role == ROLE_OWNER && !is_side_question(job));
+	return for_sender ? why : error_hide_from_guests(job->item->record, why);
+}
+
 static cJSON *outcome_of(const struct job *job, const struct child *child)
 {
 	autofree char *output = text_from_bytes(buf_text(&child->output), child->output.length);
@@ -64,11 +84,14 @@ static cJSON *outcome_of(const struct job *job, const struct child *child)
 		autofree char *limit = clock_span(setting_count("models.turn_timeout") * SECOND);
 		autofree char *late = format("It was stopped after %s (models.turn_timeout).", limit);
 		buf_paragraph(&text, late);
+	} else if (failed && child->ending && is_side_question(job)) {
+		buf_paragraph(&text, "The side question was stopped.");
 	} else if (failed) {
 		autofree char *errors =
 		    text_trim(text_from_bytes(buf_text(&child->errors), child->errors.length));
 		autofree char *complaint = child_failure(child);
-		buf_paragraph(&text, text_starts(errors, "claw: ") ? errors + strlen("claw: ") : complaint);
+		const char *why = text_starts(errors, "claw: ") ? errors + strlen("claw: ") : complaint;
+		buf_paragraph(&text, complaint_for(job, child->status, why));
 	}
 	const cJSON *files = json_get(reply, "files");
 	cJSON *outcome =
@@ -83,6 +106,8 @@ static void on_exited(void *context, struct child *child)
 {
 	struct job *job = context;
 	holds_review(); /* it may have given a conversation another agent */
+	if (may_change_workspace(job))
+		pin_tell_of_waiting(job->item, job->grant.workspace);
 	if (job->command.ambiguous && (child->status == NOT_A_COMMAND || (closing && child->status))) {
 		item_unclaim(job->item);
 		lane_add(job->grant.workspace, job->item);
@@ -109,11 +134,23 @@ static bool is_shell(const struct job *job)
 static long long longest_block(const struct job *job)
 {
 	autofree char *shipped = program_path("libexec/claw/commands/");
-	if (text_equal(job->command.name, "btw")) /* it affects nothing, and waits for a model */
+	if (is_side_question(job)) /* it affects nothing, and waits for a model */
 		return 0;
 	if (text_starts(job->path, shipped))
 		return text_equal(job->command.name, "workspace") ? HOUR : MINUTE; /* it may clone */
 	return is_shell(job) ? 300 : 3 * SECOND;
+}
+
+/* While a fallback has the conversation, it is that one's session that knows the work. */
+static void follow_fallback(const struct job *job, struct agent_choice *agent, char **topic)
+{
+	struct turn_options options = {.grant = job->grant, .agent = *agent};
+	hold_fall_back(job->item->record, &options);
+	struct session session = handover_session(job->item->record, &options);
+	*agent = options.agent;
+	replace(topic, xstrdup(session.topic));
+	session_free(&session);
+	free(options.fallback_for);
 }
 
 static void add_variables(const struct job *job, struct strings *variables)
@@ -122,6 +159,8 @@ static void add_variables(const struct job *job, struct strings *variables)
 	autofree char *prefix = program_path(".");
 	autofree char *topic = session_topic(record);
 	autochoice struct agent_choice agent = agent_choose(record, &job->grant);
+	if (is_side_question(job))
+		follow_fallback(job, &agent, &topic);
 	const char *pairs[][2] = {
 	    {"PREFIX", prefix},
 	    {"WORKSPACE", job->grant.workspace},
@@ -157,6 +196,8 @@ static void launch(struct job *job)
 	struct grant now = policy_decide(job->item->record); /* it may have waited for a /workspace */
 	if (now.role == job->grant.role)
 		job->grant = now;
+	if (may_change_workspace(job))
+		pin_waiting(job->item);
 	autostrings struct strings argv = {0};
 	autostrings struct strings variables = {0};
 	strings_add(&argv, job->path);
@@ -175,7 +216,8 @@ static void launch(struct job *job)
 	if (!job->child) {
 		const char *cause = strerror(errno);
 		autofree char *fault = command_fault(job->path);
-		outcome_reply(job->item, "The command cannot run: %s.", fault ? fault : cause);
+		autofree char *why = format("The command cannot run: %s.", fault ? fault : cause);
+		outcome_reply(job->item, "%s", complaint_for(job, EX_OSERR, why));
 		free_job(job);
 		return;
 	}
@@ -234,6 +276,22 @@ size_t command_jobs_end_shells(const char *workspace)
 	struct job *job;
 	TAILQ_FOREACH (job, &jobs, link) {
 		if (job->child && is_shell(job) && text_equal(job->grant.workspace, workspace)) {
+			child_end(job->child);
+			ended++;
+		}
+	}
+	return ended;
+}
+
+size_t command_jobs_end_side_questions(const cJSON *command)
+{
+	launch_ready(NULL);
+	autofree char *chat = record_chat(command);
+	size_t ended = 0;
+	struct job *job;
+	TAILQ_FOREACH (job, &jobs, link) {
+		autofree char *its_chat = record_chat(job->item->record);
+		if (job->child && is_side_question(job) && text_equal(chat, its_chat)) {
 			child_end(job->child);
 			ended++;
 		}

@@ -21,12 +21,26 @@ static void refuse(struct item *item, const struct grant *grant)
 	outcome_reply(item, "Only the owner can do that.");
 }
 
+static void abort_in_workspace(struct item *item, const char *workspace)
+{
+	bool was_asking = command_jobs_end_side_questions(item->record);
+	struct turn *turn = lane_turn(workspace);
+	size_t waiting = lane_waiting(workspace);
+	if (!turn && was_asking)
+		outcome_reply(item, "Ending it.");
+	else if (!turn && waiting)
+		outcome_reply(item, "Nothing is running. %zu message%s: see /queue.", waiting,
+		              waiting == 1 ? " waits" : "s wait");
+	else
+		turn_abort(turn, item);
+}
+
 /* A Stop button names its turn, so that it can stop no later one. Other words are ignored. */
 static void abort_turn(struct item *item, const struct grant *grant)
 {
 	autofree char *named = text_trim(xstrdup(chat_command_text(item->record)));
 	if (strlen(named) != DIGEST_LENGTH || named[strspn(named, TEXT_DIGITS "abcdef")]) {
-		turn_abort(lane_turn(grant->workspace), item);
+		abort_in_workspace(item, grant->workspace);
 		return;
 	}
 	struct turn *turn = lanes_find_turn(named); /* the chat may have changed its workspace since */

@@ -259,8 +259,10 @@ static bool start(struct driver_process *driver, const struct session *session, 
 	autofree char *id = format(DRIVER_ID_VARIABLE "=%s", driver->id);
 	driver_process_set_session(driver, session);
 	driver->started_read_only = driver->read_only;
-	char *variables[] = {workspace, provider, id, driver->read_only ? "CLAW_READ_ONLY=1" : NULL,
-	                     NULL};
+	autojson cJSON *address = record_address(turn_record(driver->turn));
+	autofree char *json = json_print(address), *chat = format(CONVERSATION_VARIABLE "=%s", json);
+	char *variables[] = {
+	    workspace, provider, id, chat, driver->read_only ? "CLAW_READ_ONLY=1" : NULL, NULL};
 	/* It inherits the lock, so if we die in a turn, no other starts until its agent has ended. */
 	driver->child = child_start(&(struct child_plan){.argv = (char *[]){path, NULL},
 	                                                 .variables = variables,

@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "store/record/attribution.h"
 #include "turn_command.h"
+#include "workspace/conversation.h"
 #include "workspace/exchanges.h"
 
 #include <errno.h>
@@ -45,6 +46,13 @@ void handover_note_cut(cJSON *record, const struct session *session, bool worked
 		                   session_id(session), start));
 	else if (!json_get(record, "cut"))
 		json_set(record, "cut", cJSON_CreateObject());
+}
+
+void handover_note_steer(cJSON *record, const char *text)
+{
+	if (!cJSON_IsArray(json_get(record, "steers")))
+		json_set(record, "steers", cJSON_CreateArray());
+	cJSON_AddItemToArray(json_get(record, "steers"), cJSON_CreateString(text));
 }
 
 static void add_quoted(struct buf *context, const char *heading, const char *text)
@@ -90,21 +98,30 @@ static bool is_in_conversation(const cJSON *prompt, const cJSON *record)
 }
 
 void handover_add_context(cJSON *prompt, const cJSON *record, const struct session *session,
-                          bool isolated)
+                          cJSON *info)
 {
+	/* After another message, "your last turn" would mean that one's. */
+	bool is_latest = !info || json_is(info, "latest", record_id(record));
+	if (info)
+		json_set_string(info, "latest", record_id(record));
 	if (json_true(prompt, "command"))
 		return;
 	const cJSON *cut = json_get(record, "cut");
 	autobuf struct buf context = {0};
 	buf_puts(&context, json_text(prompt, "context"));
-	if (!isolated && is_in_conversation(prompt, record))
+	if (info && is_in_conversation(prompt, record))
 		add_missed(&context, record, session);
-	if (json_is(cut, "provider", session->provider) && session_id(session) &&
+	if (is_latest && json_is(cut, "provider", session->provider) && session_id(session) &&
 	    json_is(cut, "session", session_id(session))) {
 		json_set_string(prompt, "text", GO_ON);
 		json_set(prompt, "images", NULL);
-	} else if (cut) {
-		add_earlier_try(&context, cut);
+	} else {
+		if (cut)
+			add_earlier_try(&context, cut);
+		json_each (steer, json_get(record, "steers"))
+			if (steer->valuestring)
+				add_quoted(&context,
+				           "[claw] During an earlier try, the owner added:", steer->valuestring);
 	}
 	json_set_string(prompt, "context", buf_text(&context));
 }
@@ -113,6 +130,16 @@ void handover_note_answer(const cJSON *prompt, const cJSON *record, const struct
                           const char *answer)
 {
 	autofree char *topic = session_topic(record);
-	if (is_in_conversation(prompt, record))
-		exchanges_add(topic, session, record, answer);
+	if (!is_in_conversation(prompt, record))
+		return;
+	exchanges_add(topic, session, record, answer);
+	if (text_equal(topic, session->topic))
+		return;
+	/* A fallback has answered, and /last looks in the usual agent's session. */
+	autofree char *provider = conversation_setting(session->workspace, topic, "models.provider");
+	struct session own = session_current(session->workspace, provider, topic);
+	autojson cJSON *info = session_info(&own);
+	json_set_string(info, "last", answer);
+	session_save_info(&own, info);
+	session_free(&own);
 }

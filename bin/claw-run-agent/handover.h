@@ -13,9 +13,14 @@ struct session handover_session(const cJSON *record, const struct turn_options *
  */
 void handover_note_cut(cJSON *record, const struct session *session, bool worked, const char *said);
 
-/* Adds what the session has missed to a prompt's context. A cut turn is asked to go on. */
+void handover_note_steer(cJSON *record, const char *text); /* for whoever runs it again */
+
+/*
+ * Adds what the session has missed to a prompt's context. A cut turn is asked to go on. `info` is
+ * the session's, or NULL if the message has a session to itself.
+ */
 void handover_add_context(cJSON *prompt, const cJSON *record, const struct session *session,
-                          bool isolated);
+                          cJSON *info);
 
 void handover_note_answer(const cJSON *prompt, const cJSON *record, const struct session *session,
                           const char *answer);

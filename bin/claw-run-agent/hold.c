@@ -9,7 +9,6 @@
 #include "hold_notice.h"
 #include "lane.h"
 #include "outcome.h"
-#include "store/queue/queue.h"
 #include "store/record/chat_command.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
@@ -82,16 +81,10 @@ static cJSON *holds_without_way_round(const cJSON *record, const struct grant *g
 	return find_agent(&agent, record, grant, holds) ? NULL : json_copy(holds);
 }
 
-static bool load(struct item *item)
-{
-	autofree char *error = NULL;
-	return item->record || (item->record = queue_read(item->path, &error));
-}
-
 /* A message that is unreadable, or has lost its grant, is let through for admit_turn to report. */
 cJSON *holds_keeping(struct item *item, const char *workspace)
 {
-	if (!load(item) || !can_wait(item))
+	if (!item_load(item) || !can_wait(item))
 		return NULL;
 	struct grant grant = authorize(item->record);
 	if (grant.undecided || grant.role == ROLE_STRANGER || !text_equal(grant.workspace, workspace))
@@ -192,6 +185,17 @@ void hold_on_arrival(const cJSON *record, const struct grant *grant)
 	}
 	if (changed)
 		holds_review();
+}
+
+void hold_fall_back(const cJSON *record, struct turn_options *options)
+{
+	autojson cJSON *holds = cJSON_CreateArray();
+	if (find_agent(&options->agent, record, &options->grant, holds)) {
+		options->fallback_for = xstrdup(json_string(json_first(holds), "provider"));
+		return;
+	}
+	agent_choice_free(&options->agent);
+	options->agent = agent_choose(record, &options->grant);
 }
 
 bool hold_admit(struct item *item, struct turn_options *options)

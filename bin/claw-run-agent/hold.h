@@ -20,6 +20,9 @@ cJSON *holds_keeping(struct item *item, const char *workspace);
 /* If the owner writes to an agent that had no login or no credit, it is tried again. */
 void hold_on_arrival(const cJSON *record, const struct grant *grant);
 
+/* For what cannot wait: changes `options` to a fallback, if its agent is held and has one. */
+void hold_fall_back(const cJSON *record, struct turn_options *options);
+
 /*
  * For a claimed message that is about to run. It may change `options` to a fallback. If it returns
  * false, the item has been refused or is back in its lane.

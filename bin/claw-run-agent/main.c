@@ -13,6 +13,7 @@
 #include "hold.h"
 #include "lane.h"
 #include "outcome.h"
+#include "pin.h"
 #include "plan.h"
 #include "store/answer.h"
 #include "store/stage/inbox.h"
@@ -45,6 +46,7 @@ static void report_doubtful(struct item *item, const struct grant *grant)
 
 static void report_crashed(struct item *item, const struct grant *grant)
 {
+	pin_record(item->record, grant);
 	outcome_interrupted(item, "claw was interrupted while working on this message.");
 }
 

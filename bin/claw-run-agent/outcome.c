@@ -124,11 +124,10 @@ static void add_retry_button(cJSON *outcome, const char *digest)
 	                     json_make("{label: Retry, data: %s}", command));
 }
 
-/* An error can name the owner's paths, settings and accounts, and only the owner can mend it. */
-static const char *hide_from_guests(const cJSON *record, const char *error, const char *why)
+const char *error_hide_from_guests(const cJSON *record, const char *why)
 {
 	struct grant grant = policy_decide(record);
-	if ((!grant.group && grant.role != ROLE_GUEST) || text_in(error, "timeout interrupted"))
+	if (!grant.group && grant.role != ROLE_GUEST)
 		return why;
 	workspace_alert(grant.workspace, "%s", why);
 	return "The agent cannot answer now. Its owner has been told.";
@@ -144,8 +143,9 @@ void outcome_fail(struct item *item, const char *error, const char *why, cJSON *
 	autofree char *digest = record_digest(item->record);
 	/* With the digest, a /retry in reply to this can tell which message is meant. */
 	autofree char *advice = format("\n\nSend /retry to run it again. (ID %s)", digest);
-	autofree char *text =
-	    format("%s\n\n%s%s", hide_from_guests(item->record, error, why), quote, kept ? advice : "");
+	const char *shown =
+	    text_in(error, "timeout interrupted") ? why : error_hide_from_guests(item->record, why);
+	autofree char *text = format("%s\n\n%s%s", shown, quote, kept ? advice : "");
 	cJSON *outcome = record_outcome(item->record, text);
 	json_set_string(outcome, "error", error);
 	json_set(outcome, "buttons", buttons);

@@ -43,3 +43,9 @@ void outcome_also_settles(cJSON *record, const char *id); /* the message with th
 cJSON *count_turn(const cJSON *record, const char *error, const char *text, const cJSON *usage);
 
 void send_message(cJSON *record); /* one that is no outcome; frees it, and ignores NULL */
+
+/*
+ * An error can name the owner's paths, settings and accounts, and only the owner can mend it. Where
+ * a guest would read it, this tells the owner, and returns other words.
+ */
+const char *error_hide_from_guests(const cJSON *record, const char *why);

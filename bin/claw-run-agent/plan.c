@@ -1,18 +1,11 @@
 #include "plan.h"
 
-#include "base/file/file.h"
-#include "base/log.h"
-#include "base/text/secret.h"
 #include "base/text/text.h"
 #include "store/answer.h"
 #include "store/question.h"
 #include "turn_command.h"
-#include "workspace/conversation.h"
+#include "workspace/open_plan.h"
 #include "workspace/session.h"
-#include "workspace/workspace.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 #define APPROVE "--approve "
 #define WRITE_A_PLAN                                                                               \
@@ -25,39 +18,6 @@ static const struct {
 	const char *label, *option;
 } choices[] = {{"Approve", "--approve"}, {"Revise", "--revise"}, {"Drop", "--drop"}};
 
-static char *plan_path(const char *workspace, const char *topic)
-{
-	autofree char *file = format("plans/%s", topic ? topic : "workspace");
-	return workspace_state(workspace, file);
-}
-
-/* Replaces the conversation's plan, or with NULL removes it. Words no longer approve the old one.
- */
-static void save(const char *workspace, const char *topic, const cJSON *plan)
-{
-	autofree char *path = plan_path(workspace, topic), *text = plan ? json_print(plan) : NULL;
-	autojson cJSON *old = file_json(path);
-	if (text_is_name(json_text(old, "id")))
-		question_remove(json_text(old, "id"));
-	if (!plan)
-		unlink(path);
-	else if (!file_replace(path, secret_mask(text), FILE_SYNCED))
-		log_warn("cannot write %s: %s", path, strerror(errno));
-}
-
-/* NULL if there is none, or its session is no longer the current one. Caller frees. */
-static cJSON *load(const char *workspace, const char *topic)
-{
-	autofree char *path = plan_path(workspace, topic);
-	autojson cJSON *plan = file_json(path);
-	if (!text_is_name(json_text(plan, "provider")))
-		return NULL;
-	struct session session = session_current(workspace, json_text(plan, "provider"), topic);
-	bool current = json_is(plan, "session", session.ref);
-	session_free(&session);
-	return current ? json_copy(plan) : NULL;
-}
-
 static char *command_for(long choice, const char *id)
 {
 	return format("/plan %s %s", choices[choice - 1].option, id);
@@ -67,7 +27,7 @@ static char *command_for(long choice, const char *id)
 static char *command_typed(const cJSON *record, const struct grant *grant)
 {
 	autofree char *topic = session_topic(record);
-	autojson cJSON *plan = load(grant->workspace, topic);
+	autojson cJSON *plan = open_plan_read(grant->workspace, topic);
 	long choice = plan ? answer_choice(json_text(plan, "id"), record) : 0;
 	return choice ? command_for(choice, json_text(plan, "id")) : NULL;
 }
@@ -106,14 +66,14 @@ bool plan_admit(struct item *item, const struct grant *grant)
 	if (!words)
 		return true;
 	autofree char *topic = session_topic(item->record);
-	autojson cJSON *plan = load(grant->workspace, topic);
+	autojson cJSON *plan = open_plan_read(grant->workspace, topic);
 	bool approves = text_starts(words, APPROVE), revises = text_starts(words, "--revise ");
 	bool drops = text_starts(words, "--drop ") || strcasecmp(words, "off") == 0;
 	bool open = plan && !json_true(plan, "approved");
 	if (approves ? json_is(plan, "id", words + strlen(APPROVE)) : !revises && !drops)
 		return true;
 	if (drops)
-		save(grant->workspace, topic, NULL);
+		open_plan_save(grant->workspace, topic, NULL);
 	outcome_reply(item, !open     ? "No plan is open."
 	                    : drops   ? "The plan is dropped."
 	                    : revises ? "Write what should change."
@@ -128,18 +88,30 @@ static void ask_to_carry_out(cJSON *prompt, const cJSON *plan)
 	json_set_string(prompt, "text", text);
 }
 
+/* Even if no plan comes of this turn, the words that the owner sent after it must change nothing.
+ */
+static void keep_open(const cJSON *record, const char *workspace)
+{
+	autofree char *topic = session_topic(record);
+	autojson cJSON *plan = open_plan_read(workspace, topic), *unwritten = cJSON_CreateObject();
+	if (!plan || json_true(plan, "approved"))
+		open_plan_save(workspace, topic, unwritten);
+}
+
 enum plan_role plan_begin_turn(const cJSON *record, const struct grant *grant, cJSON *prompt)
 {
 	autofree char *topic = session_topic(record), *words = arguments_of(record, grant);
-	autojson cJSON *plan = load(grant->workspace, topic);
+	autojson cJSON *plan = open_plan_read(grant->workspace, topic);
 	if (words && text_starts(words, APPROVE) && json_is(plan, "id", words + strlen(APPROVE))) {
 		json_set(plan, "approved", cJSON_CreateTrue()); /* it is kept for a /retry */
-		save(grant->workspace, topic, plan);
+		open_plan_save(grant->workspace, topic, plan);
 		ask_to_carry_out(prompt, plan);
 		return PLAN_CARRIES_OUT;
 	}
-	if (words)
+	if (words) {
+		keep_open(record, grant->workspace);
 		return PLAN_WRITES;
+	}
 	if (!plan || json_true(plan, "approved") || json_is(prompt, "type", "compact"))
 		return PLAN_NONE;
 	return is_owners_word(record, grant) ? PLAN_WRITES : PLAN_IS_OPEN;
@@ -154,37 +126,22 @@ void plan_add_context(enum plan_role role, cJSON *prompt)
 	json_set_string(prompt, "context", context);
 }
 
-/* It goes with the conversation's own session, even if a fallback wrote it. */
-static void save_new(const char *workspace, const char *topic, const char *id, const char *text)
-{
-	autofree char *provider = conversation_setting(workspace, topic, "models.provider");
-	struct session session = session_current(workspace, provider, topic);
-	autojson cJSON *plan =
-	    json_make("{id: %s, text: %s, provider: %s, session: %s}", id, text, provider, session.ref);
-	session_free(&session);
-	save(workspace, topic, plan);
-}
-
-/* Even if no plan came of it, the words that the owner sent after it must change nothing. */
 void plan_end_turn(enum plan_role role, const cJSON *record, const char *workspace)
 {
-	if (role != PLAN_WRITES)
-		return;
-	autofree char *topic = session_topic(record);
-	autojson cJSON *plan = load(workspace, topic);
-	if (!plan || json_true(plan, "approved"))
-		save_new(workspace, topic, NULL, NULL);
+	if (role == PLAN_WRITES) /* again, as the agent may have lost its session */
+		keep_open(record, workspace);
 }
 
 void plan_answered(enum plan_role role, cJSON *outcome, const char *workspace)
 {
 	autofree char *topic = session_topic(outcome);
 	if (role == PLAN_CARRIES_OUT)
-		save(workspace, topic, NULL);
+		open_plan_save(workspace, topic, NULL);
 	if (role != PLAN_WRITES)
 		return;
 	autofree char *id = record_new_id();
-	save_new(workspace, topic, id, record_message(outcome));
+	autojson cJSON *plan = json_make("{id: %s, text: %s}", id, record_message(outcome));
+	open_plan_save(workspace, topic, plan);
 	autojson cJSON *labels = cJSON_CreateArray();
 	cJSON *buttons = cJSON_CreateArray();
 	for (size_t i = 0; i < COUNT(choices); i++) {

@@ -1,7 +1,7 @@
 /*
  * /plan. From then until the owner approves or drops the plan, their messages in that conversation
- * are turns that can change nothing, and each answer is the new plan. It is kept in the workspace's
- * state as plans/TOPIC, {id, text, provider, session, approved}, and ends with that session.
+ * are turns that can change nothing, and each answer is the new plan. workspace/open_plan.h keeps
+ * it, until the conversation moves to another session.
  */
 #pragma once
 

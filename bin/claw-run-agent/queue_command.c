@@ -89,9 +89,7 @@ static struct item *find_waiting(const char *workspace, const char *wanted)
 		autofree char *digest = record_digest(named), *number = format("%zu", i + 1);
 		if (!text_equal(wanted, digest) && !text_equal(wanted, number))
 			continue;
-		if (!item->record)
-			item->record = read_record(item);
-		return item->record ? item : NULL;
+		return item_load(item) ? item : NULL;
 	}
 	return NULL;
 }

@@ -9,6 +9,7 @@
 #include "handover.h"
 #include "hold_notice.h"
 #include "outcome.h"
+#include "pin.h"
 #include "prompt.h"
 #include "store/record/chat_command.h"
 #include "store/settings/settings.h"
@@ -58,6 +59,7 @@ struct turn *turn_new(struct item *item, const struct turn_options *options, int
 	    .isolated = options->agent.isolated,
 	    .is_fallback = options->fallback_for,
 	};
+	pin_record(item->record, grant);
 	struct turn_command command = turn_command_read(item->record, grant->role);
 	turn->driver = driver_process_attach(&turn->session, turn->isolated, turn);
 	if (!turn->isolated)
@@ -124,7 +126,7 @@ static void send_prompt(struct turn *turn)
 	prompt_add_context(turn->prompt, record, &turn->grant, &turn->session, turn->info);
 	cJSON *request = json_copy(turn->prompt);
 	plan_add_context(turn->plan, request);
-	handover_add_context(request, record, &turn->session, turn->isolated);
+	handover_add_context(request, record, &turn->session, turn->isolated ? NULL : turn->info);
 	driver_process_send(turn->driver, request);
 	driver_process_set_chat(turn->driver, record, turn->grant.role);
 	turn->prompt_sent = true;
@@ -154,6 +156,8 @@ static void requeue_steer(struct item *item)
 	cJSON *message = json_copy(item->record);
 	if (!json_get(message, "amends"))
 		json_set_string(message, "message", chat_command_text(item->record));
+	if (!record_is_scripted(message) && json_is(message, "channel", CHANNEL_CLI))
+		json_set(message, "typed", cJSON_CreateTrue());
 	json_set_string(message, "kind", "prompt");
 	json_set(message, "amends", NULL);
 	outcome_requeue(item, message);
@@ -163,12 +167,14 @@ void turn_answer_oldest_steer(struct turn *turn, bool joined)
 {
 	struct item *command = STAILQ_FIRST(&turn->steers);
 	STAILQ_REMOVE_HEAD(&turn->steers, link);
-	if (!joined)
+	if (!joined) {
 		requeue_steer(command);
-	else if (!json_get(command->record, "amends"))
+	} else if (!json_get(command->record, "amends")) {
+		handover_note_steer(turn->item->record, chat_command_text(command->record));
 		outcome_reply(command, "The agent has it.");
-	else if (!amend_merge(turn->item, command)) /* so that /retry would have it too */
+	} else if (!amend_merge(turn->item, command)) { /* so that /retry would have it too */
 		outcome_none(command);
+	}
 }
 
 struct tried_agent turn_agent(const struct turn *turn)
@@ -258,9 +264,17 @@ void turn_abort(struct turn *turn, struct item *command)
 	stop(turn, STOP_ABORT);
 }
 
+/* A terminal has no topics, so from there any turn can be meant. */
+static bool is_in_other_topic(const struct turn *turn, const cJSON *command)
+{
+	autofree char *topic = session_topic(command), *turns = session_topic(turn->item->record);
+	return !text_equal(topic, turns) && !json_is(command, "channel", CHANNEL_CLI);
+}
+
 void turn_steer(struct turn *turn, struct item *command)
 {
-	if (!turn || turn->finished || !turn->prompt_sent || turn->stop) {
+	if (!turn || turn->finished || !turn->prompt_sent || turn->stop ||
+	    is_in_other_topic(turn, command->record)) {
 		requeue_steer(command);
 		return;
 	}

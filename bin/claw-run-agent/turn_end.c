@@ -99,9 +99,10 @@ static cJSON *details_of(const struct turn *turn, const cJSON *usage)
 {
 	if (!json_true(turn->item->record, "details"))
 		return NULL;
-	return json_make("{provider: %s, model: %s, session: %s, usage: %p}", turn->session.provider,
-	                 json_string(turn->prompt, "model"), session_id(&turn->session),
-	                 json_copy(usage));
+	return json_make("{provider: %s, model: %s, session: %s, usage: %p, changed: %p}",
+	                 turn->session.provider, json_string(turn->prompt, "model"),
+	                 session_id(&turn->session), json_copy(usage),
+	                 json_copy(json_get(turn->item->record, "changed")));
 }
 
 void turn_finish_answered(struct turn *turn, const cJSON *event)
@@ -154,19 +155,37 @@ void turn_finish_failed(struct turn *turn, const char *cause, const char *why)
 	outcome_fail(turn->item, cause, text, buttons, end_turn, turn);
 }
 
+/* Puts the message back with the files that its turn has changed so far, which a script wants. */
+static void put_back_with_changes(void *context)
+{
+	struct turn *turn = context;
+	if (!item_put_back(turn->item)) {
+		outcome_fail(turn->item, "quota", "The agent refused this, and it cannot be kept waiting.",
+		             NULL, free_turn, turn);
+		return;
+	}
+	lane_add(turn->grant.workspace, turn->item);
+	free_turn(turn);
+}
+
 bool turn_finish_refused(struct turn *turn, const char *said)
 {
 	struct item *item = turn->item;
 	if (!hold_can_retry(item, &turn->grant))
 		return false;
 	handover_note_cut(item->record, &turn->session, turn->worked || *said, said);
-	if (!item_put_back(item))
+	turn->step.details = json_true(item->record, "details") ? item->record : NULL;
+	if (!turn->step.details && !item_put_back(item))
 		return false;
 	log_info("%s: refused by %s", record_id(item->record), turn->session.provider);
 	prompt_resend_memory(turn->info);
 	clean_up(turn);
-	lane_add(turn->grant.workspace, item);
-	end_turn(turn);
+	if (turn->step.details) {
+		turn_step_run(&turn->step, "after", put_back_with_changes);
+	} else {
+		lane_add(turn->grant.workspace, item);
+		end_turn(turn);
+	}
 	return true;
 }
 

@@ -21,14 +21,22 @@ struct turn_step turn_step_new(const char *workspace, const cJSON *record, void 
 	    .context = context};
 }
 
+static void add_changed(cJSON *details, const cJSON *changed)
+{
+	const cJSON *earlier = json_get(details, "changed");
+	cJSON *all = cJSON_IsArray(earlier) ? json_copy(earlier) : cJSON_CreateArray();
+	json_each (path, changed)
+		if (!json_has(earlier, path->valuestring))
+			cJSON_AddItemToArray(all, json_copy(path));
+	json_set(details, "changed", all);
+}
+
 static void on_exited(void *context, struct child *child)
 {
 	struct turn_step *step = context;
 	autojson cJSON *printed = json_parse(buf_text(&child->output), child->output.length, NULL);
-	if (step->details && !child->status) {
-		const cJSON *changed = json_get(printed, "changed");
-		json_set(step->details, "changed", changed ? json_copy(changed) : cJSON_CreateArray());
-	}
+	if (step->details && !child->status)
+		add_changed(step->details, json_get(printed, "changed"));
 	if (json_string(printed, "message") && step->address) {
 		cJSON *reply = record_reply(step->address, json_string(printed, "message"));
 		json_set_string(reply, "inReplyTo", json_string(step->address, "inReplyTo"));

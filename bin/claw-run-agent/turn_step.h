@@ -8,7 +8,7 @@ struct turn_step {
 	struct child *child;   /* NULL unless it is running */
 	const char *workspace; /* NULL unless it is a project */
 	cJSON *address;        /* an empty reply to the message, or NULL if nobody would read one */
-	cJSON *details;        /* borrowed, or NULL: it gets the list of the files that changed */
+	cJSON *details;        /* borrowed, or NULL: the files that changed join its `changed` */
 	callback *done;
 	void *context;
 };

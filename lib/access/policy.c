@@ -62,7 +62,9 @@ static const char *bound_workspace(const cJSON *saved, const char *topic)
 static void allow(struct grant *grant, const struct origin *origin, enum role role, const char *id)
 {
 	autojson cJSON *parent = chat_read(origin->channel, origin->parent);
-	const char *bound = bound_workspace(origin->saved, json_string(origin->record, "threadId"));
+	const char *bound = role == ROLE_OWNER ? json_string(origin->record, "sentTo") : NULL;
+	if (!bound)
+		bound = bound_workspace(origin->saved, json_string(origin->record, "threadId"));
 	if (!bound)
 		bound = bound_workspace(parent, NULL);
 	if (!bound && text_equal(origin->channel, CHANNEL_CLI)) /* from -w */

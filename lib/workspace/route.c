@@ -7,6 +7,7 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "workspace/session.h"
 
 /* NULL unless a message from that chat would reach the workspace now: access may be revoked. */
 static cJSON *route_to_chat(const cJSON *chat, const char *topic, const char *name)
@@ -55,7 +56,13 @@ cJSON *workspace_turn(const char *name)
 cJSON *workspace_route_now(const char *name)
 {
 	autojson cJSON *turn = workspace_turn(name);
-	return json_string(turn, "channel") ? record_reply(turn, "") : workspace_route(name);
+	const char *variable = getenv(CONVERSATION_VARIABLE);
+	autojson cJSON *own = variable ? json_parse(variable, strlen(variable), NULL) : NULL;
+	autofree char *own_topic = session_topic(own), *turn_topic = session_topic(turn);
+	if (json_string(turn, "channel") && (!own || text_equal(own_topic, turn_topic)))
+		return record_reply(turn, "");
+	struct grant grant = own_topic ? policy_decide(own) : (struct grant){0};
+	return text_equal(grant.workspace, name) ? record_reply(own, "") : workspace_route(name);
 }
 
 const char *workspace_of_request(void)

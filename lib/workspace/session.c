@@ -7,6 +7,7 @@
 #include "base/text/secret.h"
 #include "base/text/text.h"
 #include "workspace/exchanges.h"
+#include "workspace/open_plan.h"
 #include "workspace/workspace.h"
 
 #include <errno.h>
@@ -82,6 +83,7 @@ static bool save_ref(struct session *session, const char *id)
 bool session_switch(struct session *session, const char *id)
 {
 	exchanges_forget(session->workspace, session->topic); /* it is another conversation now */
+	open_plan_save(session->workspace, session->topic, NULL);
 	return save_ref(session, id);
 }
 

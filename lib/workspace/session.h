@@ -27,7 +27,10 @@ bool session_switch(struct session *session, const char *id); /* NULL starts afr
 /* Saves the id that the agent gave, unless the user has switched sessions meanwhile. */
 bool session_started(struct session *session, const char *id);
 
-/* Its info is {opening, last, turns, input, output, cost, context, window, failures, persona}. */
+/*
+ * Its info is {opening, last, turns, input, output, cost, context, window, failures, persona}, and
+ * `latest`, the id of the last message that it was given.
+ */
 cJSON *session_info(const struct session *session); /* caller frees */
 void session_save_info(const struct session *session, const cJSON *facts);
 long long session_last_used(const struct session *session); /* to compare with others; 0 if never */

@@ -49,9 +49,15 @@ char *workspace_memory(const char *name); /* SOUL.md and MEMORY.md, capped; "" w
 void workspace_add_history(const char *name, const char *who, const char *text);
 
 /* route.c. A route is a record with an empty message, which serves as an address. */
-cJSON *workspace_route(const char *name);     /* to its chat, or else the owner, or else cli */
-cJSON *workspace_route_now(const char *name); /* to the running turn's chat, or else the same */
-cJSON *workspace_turn(const char *name);      /* the record whose turn is running, or NULL */
+cJSON *workspace_route(const char *name); /* to its chat, or else the owner, or else cli */
+cJSON *workspace_turn(const char *name);  /* the record whose turn is running, or NULL */
+
+/*
+ * For an agent's request: to the running turn's chat, if that is of the agent's conversation; or to
+ * its own topic; or as above. The runner gives each driver the record_address of its first turn.
+ */
+#define CONVERSATION_VARIABLE "CLAW_CONVERSATION"
+cJSON *workspace_route_now(const char *name);
 
 /*
  * The workspace whose sandbox asked for this program to be run (borrowed), or NULL if none did.

@@ -20,9 +20,9 @@ static const char *const other_fields[] = {"channel", "message",  "sender", "tim
 
 /* What describes one message, and so does not carry over to its reply. */
 static const char *const content_fields[] = {
-    "id",       "kind",    "files",  "quote",    "forwarded",  "buttons",  "progress",
-    "delivery", "failure", "error",  "question", "questionId", "doubtful", "remote",
-    "amends",   "author",  "joined", "first",    "cut",        "held"};
+    "id",      "kind",  "files",    "quote",      "forwarded", "buttons", "progress", "delivery",
+    "failure", "error", "question", "questionId", "doubtful",  "remote",  "amends",   "author",
+    "joined",  "first", "cut",      "held",       "sentTo",    "steers",  "changed",  "typed"};
 
 /*
  * Corrects the letter case of known keys: with "chatid", a reply would go to the wrong chat.
@@ -182,7 +182,8 @@ bool record_is_doubtful(const cJSON *record)
 
 bool record_is_scripted(const cJSON *record)
 {
-	return json_is(record, "channel", CHANNEL_CLI) && json_get(record, "kind");
+	return json_is(record, "channel", CHANNEL_CLI) && json_get(record, "kind") &&
+	       !json_true(record, "typed");
 }
 
 char *record_new_id(void)
@@ -221,6 +222,16 @@ char *record_digest(const cJSON *record)
 char *record_chat(const cJSON *record)
 {
 	return format("%s %s", record_channel(record), json_text(record, "chatId"));
+}
+
+cJSON *record_address(const cJSON *record)
+{
+	static const char *const keys[] = {"channel",  "chatId",   "threadId",      "group",
+	                                   "parentId", "senderId", "senderAliases", "chatAliases"};
+	cJSON *address = cJSON_CreateObject();
+	for (size_t i = 0; i < COUNT(keys); i++)
+		json_set(address, keys[i], json_copy(json_get(record, keys[i])));
+	return address;
 }
 
 cJSON *record_reply(const cJSON *record, const char *message)

@@ -36,8 +36,9 @@ void record_warn_of_bytes(const struct buf *input);
 char *record_read_stdin(void); /* as the text of a message; exits 65 if it is too long */
 char *record_new_id(void);     /* later ones sort after it */
 cJSON *record_new(const char *channel, const char *message);
-char *record_digest(const cJSON *record); /* of its id, which may be too long for a button */
-char *record_chat(const cJSON *record);   /* channel and chat as one key */
+char *record_digest(const cJSON *record);   /* of its id, which may be too long for a button */
+char *record_chat(const cJSON *record);     /* channel and chat as one key */
+cJSON *record_address(const cJSON *record); /* only the fields that name its chat and sender */
 
 /* A reply to the chat that `record` came from, with a fresh id. Unknown fields pass through. */
 cJSON *record_reply(const cJSON *record, const char *message);

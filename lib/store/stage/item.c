@@ -66,6 +66,12 @@ void item_set_held(struct item *item, enum held held)
 	}
 }
 
+bool item_load(struct item *item)
+{
+	autofree char *error = NULL;
+	return item->record || (item->record = queue_read(item->path, &error));
+}
+
 void item_unload(struct item *item)
 {
 	if (item->path) {

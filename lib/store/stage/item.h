@@ -16,7 +16,7 @@ struct item {
 	unsigned long order; /* of arrival */
 	char *path;          /* NULL if it is only in memory */
 	char *id;            /* NULL if an earlier item has the same id */
-	cJSON *record;       /* NULL after item_unload, until it is claimed */
+	cJSON *record;       /* NULL after item_unload, until it is loaded or claimed */
 	bool claimed;        /* it is in cur/; on arrival, a process died while it had it */
 	enum held held;
 	STAILQ_ENTRY(item) link; /* for the consumer's own lists */
@@ -25,6 +25,7 @@ struct item {
 STAILQ_HEAD(items, item);
 
 void item_unload(struct item *item); /* frees the record, so that a long queue costs little */
+bool item_load(struct item *item);   /* false if its file cannot be read */
 
 enum claim {
 	CLAIM_OURS,

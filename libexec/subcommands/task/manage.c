@@ -187,15 +187,10 @@ static void apply(const char *name, cJSON *fields, cJSON *changes, time_t since,
 /* The chat of the turn that adds the task. NULL for a terminal, which will have closed by then. */
 static cJSON *asking_route(void)
 {
-	static const char *const keys[] = {"channel",  "chatId",   "threadId",      "group",
-	                                   "parentId", "senderId", "senderAliases", "chatAliases"};
 	autojson cJSON *asking = workspace_route_now(confined_to);
 	if (json_is(asking, "channel", CHANNEL_CLI) || !json_get(asking, "chatId"))
 		return NULL;
-	cJSON *route = cJSON_CreateObject();
-	for (size_t i = 0; i < COUNT(keys); i++)
-		json_set(route, keys[i], json_copy(json_get(asking, keys[i])));
-	return route;
+	return record_address(asking);
 }
 
 /* It is saved with the task, as cron and a service do not have this shell's TZ. */

@@ -1,0 +1,56 @@
+#include "pin.h"
+
+#include "access/policy.h"
+#include "base/log.h"
+#include "base/text/text.h"
+#include "lane.h"
+#include "outcome.h"
+#include "store/queue/seen.h"
+
+#include <errno.h>
+
+void pin_record(cJSON *record, const struct grant *grant)
+{
+	if (grant->role == ROLE_OWNER && !json_get(record, "source"))
+		json_set_string(record, "sentTo", grant->workspace);
+}
+
+static bool came_before(struct item *item, const struct item *command)
+{
+	if (item->order > command->order || !item_load(item))
+		return false;
+	autofree char *chat = record_chat(item->record), *commands = record_chat(command->record);
+	return text_equal(chat, commands);
+}
+
+static void pin_if_earlier(struct item *item, const char *workspace, void *command)
+{
+	/* One that was claimed once is known by its file, and a new file would pass for a duplicate. */
+	if (!came_before(item, command) || json_get(item->record, "sentTo") ||
+	    seen_has(item->stage, record_id(item->record)))
+		return;
+	struct grant grant = policy_decide(item->record);
+	pin_record(item->record, &grant);
+	if (json_get(item->record, "sentTo") && !item_save(item))
+		log_warn("%s: cannot keep it in %s: %s", record_id(item->record), grant.workspace,
+		         strerror(errno));
+}
+
+void pin_waiting(const struct item *command)
+{
+	lanes_each_waiting(pin_if_earlier, (void *)command);
+}
+
+void pin_tell_of_waiting(const struct item *command, const char *former)
+{
+	struct grant now = policy_decide(command->record);
+	autofree struct item **items = lane_items(former);
+	size_t count = 0;
+	for (size_t i = 0; items[i] && !text_equal(now.workspace, former); i++)
+		count += came_before(items[i], command) && json_is(items[i]->record, "sentTo", former);
+	autofree char *text =
+	    format("%zu message%s that you sent before still wait%s in `%s`, and will run there.",
+	           count, count == 1 ? "" : "s", count == 1 ? "s" : "", former);
+	if (count)
+		send_message(record_reply(command->record, text));
+}

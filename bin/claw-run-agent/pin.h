@@ -1,0 +1,14 @@
+/*
+ * What the owner wrote for one project must not run in another, even if their chat has moved on
+ * with /workspace by the time that it runs or is retried. The record's `sentTo` keeps it there.
+ */
+#pragma once
+
+#include "access/access.h"
+#include "store/stage/item.h"
+
+void pin_record(cJSON *record, const struct grant *grant); /* in memory only */
+
+/* For a /workspace: before it runs, pins on disk what its chat sent earlier and still waits. */
+void pin_waiting(const struct item *command);
+void pin_tell_of_waiting(const struct item *command, const char *former); /* after it has run */
