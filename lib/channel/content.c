@@ -1,5 +1,6 @@
 #include "channel/content.h"
 
+#include "base/text/text.h"
 #include "store/record/chat_command.h"
 
 #include <fnmatch.h>
@@ -10,6 +11,13 @@ bool content_is_command(const struct content *content)
 	struct chat_command command;
 	return !content->quoted && !content->has_files && !json_true(content->record, "forwarded") &&
 	       chat_command_parse(buf_text(&content->words), &command);
+}
+
+const char *content_skip_mention(bool is_first, const char *after)
+{
+	if (is_first && !text_starts(after, "'") && !text_starts(after, "’"))
+		return after + strspn(after, ",:" TEXT_SPACE);
+	return text_blank(after) ? strchr(after, '\0') : NULL;
 }
 
 static bool matches_any(const char *name, const struct strings *patterns)

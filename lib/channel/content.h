@@ -20,6 +20,12 @@ struct content {
 bool content_is_command(const struct content *content);
 
 /*
+ * A mention of the bot at either end of a text only calls it, and is removed. Given the text
+ * `after` one, returns where that goes on; or NULL if the mention is part of a sentence, and stays.
+ */
+const char *content_skip_mention(bool is_first, const char *after);
+
+/*
  * Shows any structured content, such as a poll, as [KIND: JSON]. Members are left out if they are
  * empty or false, or if their names match one of the space-separated shell patterns in `hidden`.
  */

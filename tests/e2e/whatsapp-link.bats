@@ -139,12 +139,12 @@ connected() {
 	wa_say 'read this' '{file: {text: "plum", name: "../notes.txt"}}'
 	wa_say '' '{content: {reactionMessage: {key: {id: "3A1"}, text: "x"}}}'
 	wa_say '' '{content: {locationMessage: {degreesLatitude: 48.5, degreesLongitude: 2.25, name: "Home"}}}'
-	wa_say '' '{content: {contactMessage: {vcard: "BEGIN:VCARD\nFN:Bo\nitem1.TEL;waid=1:+1 555\nEND:VCARD"}}}'
+	wa_say '' '{content: {contactMessage: {vcard: "BEGIN:VCARD\nVERSION:3.0\nN:;Bo;;;\nFN:Bo\nitem1.TEL;waid=1:+1 555\nitem2.ADR;type=HOME:;;1 Main St;Town\nPHOTO;BASE64:AAAA\n BBBB\nNOTE:call af\n ter six\nEND:VCARD"}}}'
 	wa_say 'and this' '{context: {stanzaId: "3A1", quotedMessage: {imageMessage: {caption: "before"}}}}'
 	wa_say tampered '{file: {text: "plum", damaged: true}}'
 	eventually grep -q tampered records
 	same "$(jq -r 'select(.kind != "notice") | .message' records | head -4)" \
-		$'read this\n[Location: 48.500000, 2.250000; Home]\n[Contact: Bo, +1 555]\nand this'
+		$'read this\n[Location: 48.500000, 2.250000; Home]\n[Contact: Bo, +1 555, ADR:;;1 Main St;Town, NOTE:call after six]\nand this'
 	same "$(jq -r '.files[]?.path' records | xargs cat)" plum
 	contains "$(jq -r '.quote.text // empty' records)" before
 	contains "$(jq -r 'select(.kind == "notice") | .message' records)" 'cannot open all of the message'

@@ -151,11 +151,9 @@ static bool find_bot_name(struct span *span, const char *text, cJSON *record, co
 		return !command || span->start != text;
 	if (group)
 		json_set(record, "addressed", cJSON_CreateTrue());
-	if (command || group) {
+	span->cut_end = command ? span->end : content_skip_mention(span->start == text, span->end);
+	if (span->cut_end && (command || group))
 		span->cut = command ? at : span->start;
-		span->cut_end =
-		    span->end + (command ? 0 : strspn(span->end, span->start == text ? ",: \n" : " "));
-	}
 	return true;
 }
 

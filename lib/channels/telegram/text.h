@@ -4,8 +4,8 @@
 #include "channel/content.h"
 
 /*
- * Adds the text or caption of a message, or the text of a quote. The bot's name is removed from the
- * sender's own words, and addresses the bot. False if it is a command for another bot.
+ * Adds the text or caption of a message, or the text of a quote. The bot's name in the sender's own
+ * words addresses the bot. False if it is a command for another bot.
  */
 bool telegram_add_text(struct content *content, const cJSON *message, const cJSON *bot);
 

@@ -49,12 +49,13 @@ char *discord_text(const cJSON *message, struct self removed)
 		if (*kind == 't' && *end == ':' && end[1]) /* a letter for the time's format */
 			end += 2;
 		bool ours = *kind == '@' && (text_equal(id, removed.id) || text_equal(id, removed.role));
-		autofree char *meaning = *end != '>' || !*id ? NULL
-		                         : ours              ? xstrdup("")
-		                                             : meaning_of(kind, id, message);
+		bool whole = *end == '>' && *id;
 		buf_add(&text, rest, (size_t)(mark - rest));
+		if (whole && ours && (rest = content_skip_mention(!text.length, end + 1)))
+			continue;
+		autofree char *meaning = whole ? meaning_of(kind, id, message) : NULL;
 		buf_puts(&text, meaning ? meaning : "<");
-		rest = meaning ? end + 1 + (ours && end[1] == ' ') : mark + 1;
+		rest = meaning ? end + 1 : mark + 1;
 	}
 	buf_puts(&text, rest);
 	return text_trim(xstrdup(buf_text(&text)));

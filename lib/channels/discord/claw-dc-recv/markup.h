@@ -8,5 +8,5 @@ const cJSON *discord_mentioned(const cJSON *message, const char *user); /* or NU
 
 void discord_note_name(const cJSON *named); /* of a channel or a role, which messages do not give */
 
-/* The text without the mentions of `removed`. Caller frees. */
+/* The text without a mention of `removed` at either end. Caller frees. */
 char *discord_text(const cJSON *message, struct self removed);

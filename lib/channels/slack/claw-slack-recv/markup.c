@@ -93,10 +93,12 @@ char *slack_text(const char *text, const char *removed)
 		if (*label)
 			*label++ = '\0';
 		bool ours = *code == '@' && text_equal(code + 1, removed);
-		autofree char *meaning = ours ? xstrdup("") : meaning_of(code, label);
 		buf_add(&escaped, text, (size_t)(start - text));
+		if (ours && (text = content_skip_mention(!escaped.length, end + 1)))
+			continue;
+		autofree char *meaning = meaning_of(code, label);
 		buf_puts(&escaped, meaning);
-		text = end + 1 + (ours && end[1] == ' ');
+		text = end + 1;
 	}
 	buf_puts(&escaped, text);
 	add_unescaped(&out, buf_text(&escaped));

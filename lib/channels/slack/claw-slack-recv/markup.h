@@ -3,7 +3,7 @@
 
 #include "base/text/json.h"
 
-/* The text without the mentions of the user `removed`, who may be NULL. Caller frees. */
+/* The text without a mention at either end of `removed`, who may be NULL. Caller frees. */
 char *slack_text(const char *text, const char *removed);
 
 bool slack_mentions(const char *text, const char *user);

@@ -110,10 +110,12 @@ static void strip_mention(struct buf *words, const char *jid)
 {
 	autofree char *mention = format("@%.*s", (int)strcspn(jid, ":@"), jid);
 	autofree char *text = buf_take(words);
-	const char *at = strstr(text, mention), *rest = at ? at + strlen(mention) : NULL;
-	if (at)
-		rest += strspn(rest, at == text ? ",:" TEXT_SPACE : " ");
-	if (at && (at > text || *rest)) /* a message of only the mention keeps it */
+	const char *at = text, *rest = NULL;
+	for (; (at = strstr(at, mention)); at++)
+		if (!text_is_alnum(at[strlen(mention)]) &&
+		    (rest = content_skip_mention(at == text, at + strlen(mention))))
+			break;
+	if (rest && (at > text || *rest)) /* a message of only the mention keeps it */
 		buf_printf(words, "%.*s%s", (int)(at - text), text, rest);
 	else
 		buf_puts(words, text);
@@ -133,25 +135,31 @@ static bool is_addressed(struct buf *words, const cJSON *message)
 	return addressed;
 }
 
+/* Shows each field of a vCard but its frame and its pictures. */
 static void add_contact(struct buf *words, const char *vcard)
 {
-	autostrings struct strings fields = {0};
-	autobuf struct buf line = {0};
-	const char *before = " ";
-	strings_split(&fields, vcard, "\r\n");
-	buf_puts(&line, "[Contact:");
-	for (size_t i = 0; i < fields.count; i++) {
-		char *name = fields.items[i];
-		const char *value = strchr(name, ':');
-		name[strcspn(name, ";:")] = '\0';
-		if (value &&
-		    (text_equal(name, "FN") || text_ends(name, "TEL") || text_ends(name, "EMAIL"))) {
-			buf_printf(&line, "%s%s", before, value + 1);
-			before = ", ";
+	autostrings struct strings lines = {0};
+	autobuf struct buf shown = {0};
+	bool hidden = true;
+	strings_split(&lines, vcard, "\r\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *line = lines.items[i], *value = strchr(line, ':');
+		if (*line == ' ' || !value) { /* the rest of a long or many-lined value */
+			if (!hidden)
+				buf_printf(&shown, *line == ' ' ? "%s" : " %s", line + (*line == ' '));
+			continue;
 		}
+		autofree char *grouped = xstrndup(line, strcspn(line, ";:")); /* as in item1.TEL */
+		const char *name = strchr(grouped, '.') ? strchr(grouped, '.') + 1 : grouped;
+		if ((hidden = text_in(name, "BEGIN END VERSION PRODID N PHOTO LOGO")))
+			continue;
+		buf_puts(&shown, shown.length ? ", " : "");
+		if (!text_in(name, "FN TEL EMAIL"))
+			buf_printf(&shown, "%s:", name);
+		buf_puts(&shown, value + 1);
 	}
-	buf_puts(&line, "]");
-	buf_paragraph(words, line.data);
+	autofree char *contact = format("[Contact: %s]", buf_text(&shown));
+	buf_paragraph(words, contact);
 }
 
 static void add_file(struct content *content, const cJSON *media)
