@@ -25,7 +25,7 @@
 #define DATA_ID_BYTES 50 /* so that a button's data fits in 64 */
 
 static struct session session;
-static pid_t driver_pid;
+static pid_t child_pid;
 static volatile sig_atomic_t taken_over;
 
 static void check_saved(bool worked)
@@ -192,31 +192,38 @@ static void take_workspace(bool may_wait)
 		die(EX_TEMPFAIL, "the agent is still running");
 }
 
-static void end_driver(int signal_number)
+static void end_child(int signal_number)
 {
 	taken_over = true;
-	kill(driver_pid, SIGTERM);
+	kill(child_pid, SIGTERM);
 }
 
-static int run_driver(const char *option)
+static int run(char *const argv[])
 {
-	autofree char *driver = provider_driver(session.provider);
-	const char *id = require_id();
 	setenv("CLAW_WORKSPACE", session.workspace, 1);
 	setenv("CLAW_PROVIDER", session.provider, 1);
-	pid_t pid = driver_pid = fork();
+	pid_t pid = fork();
 	if (pid == 0) {
-		execl(driver, driver, option, id, (char *)NULL);
-		die(127, "cannot run %s: %s", driver, strerror(errno));
+		signal(SIGINT, SIG_DFL);
+		execv(argv[0], argv);
+		die(127, "cannot run %s: %s", argv[0], strerror(errno));
 	}
 	signal(SIGINT, SIG_IGN); /* Ctrl-C is for the agent; we must keep the lock until it ends */
-	if (pid > 0)
-		sigaction(SIGTERM, &(struct sigaction){.sa_handler = end_driver, .sa_flags = SA_RESTART},
+	if (pid > 0) {
+		child_pid = pid;
+		sigaction(SIGTERM, &(struct sigaction){.sa_handler = end_child, .sa_flags = SA_RESTART},
 		          NULL);
+	}
 	int status;
 	if (pid < 0 || waitpid(pid, &status, 0) < 0)
-		die(EX_OSERR, "cannot run %s: %s", driver, strerror(errno));
+		die(EX_OSERR, "cannot run %s: %s", argv[0], strerror(errno));
 	return child_status(status);
+}
+
+static int run_driver(char *option)
+{
+	autofree char *driver = provider_driver(session.provider);
+	return run((char *[]){driver, option, (char *)require_id(), NULL});
 }
 
 static void delete_session(const char *unused)
@@ -279,6 +286,15 @@ static void choose_project(void)
 	}
 }
 
+/* In a project, all that is done in the terminal counts as one turn. */
+static void run_turn_step(char *when)
+{
+	autoproject struct project project = project_of(session.workspace);
+	autofree char *script = program_path("libexec/claw/project-turn");
+	if (project.desk)
+		run((char *[]){"/bin/sh", "-c", "exec \"$0\" $1 >/dev/null", script, when, NULL});
+}
+
 static void terminal(const char *unused)
 {
 	choose_project();
@@ -290,7 +306,9 @@ static void terminal(const char *unused)
 		die(EX_TEMPFAIL, "%s is already open in a terminal", session.workspace);
 	check_saved(ftruncate(holder, 0) == 0 && dprintf(holder, "%ld\n", (long)getpid()) > 0);
 	take_workspace(true);
-	int status = run_driver("--terminal");
+	run_turn_step("before");
+	int status = taken_over ? EX_OK : run_driver("--terminal");
+	run_turn_step("after");
 	if (taken_over)
 		log_warn("the session has been taken over; 'claw resume --terminal' opens it again");
 	exit(status);

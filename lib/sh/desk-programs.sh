@@ -61,15 +61,49 @@ list_programs() {
 		case $name in
 		\~/*) printf '%s\n' "$HOME${name#\~}" ;;
 		/* | ./* | ../*) printf '%s\n' "$name" ;;
-		*) [ ! -f "$desk/$name" ] || printf '%s\n' "$name" ;;
+		*)
+			[ ! -f "$desk/$name" ] || printf '%s\n' "$name"
+			command -v -- "$name" | grep / || true
+			;;
 		esac
 	done | paths_at_desk | cut -d / -f 1 | sort -u
 }
 
 # The files and folders of the desk that /apply must not change.
 list_obeyed() {
-	{ list_settings_files && printf '%s\n' "$PATH" | tr : '\n'; } | paths_at_desk
+	list_settings_files | paths_at_desk
 	list_programs
+}
+
+# The desk's folders that are on PATH, each with a / at its end, and the links that lead to them.
+# An empty entry stands for the current directory. The tab stands for a file in the folder.
+list_path_folders() {
+	printf '%s\n' "$PATH" | tr : '\n' | sed "s,^\$,.,; s,\$,/$TAB," | paths_at_desk | sed "s,^$TAB\$,./,; s,$TAB\$,,"
+}
+
+# Whether claw or Git might run a program of that name: it is one of theirs, or is also on PATH outside the desk.
+is_host_command() (
+	case $1 in git-* | claw* | gh) exit 0 ;; esac
+	IFS=:
+	for folder in $PATH; do
+		case $folder in "$desk" | "$desk"/*) ;; /*) [ ! -x "$folder/$1" ] || exit 0 ;; esac
+	done
+	exit 1
+)
+
+# list_host_commands FILE: those in the desk's folders on PATH, now or among the paths in FILE.
+list_host_commands() {
+	list_path_folders | while IFS= read -r folder; do
+		case $folder in */) ;; *) printf '%s\n' "$folder" && continue ;; esac
+		printf '%s\n' "${folder}git-" # so that no link takes the place of the folder
+		{
+			ls -Ap "$folder" 2>/dev/null || true
+			FOLDER=${folder#./} awk 'substr($0, 1, length(ENVIRON["FOLDER"])) == ENVIRON["FOLDER"] {
+				print substr($0, length(ENVIRON["FOLDER"]) + 1) }' "$1"
+		} | sed '/\//d' | while IFS= read -r name; do
+			! is_host_command "$name" || printf '%s\n' "$folder$name"
+		done
+	done | paths_at_desk
 }
 
 # Sets $programs to a directory that holds only what list_programs names. The owner's commands
@@ -120,10 +154,10 @@ confine_programs() {
 	END
 }
 
-# obeyed_changes FROM TO: the changed paths that are, lie in or would replace one of list_obeyed's.
+# obeyed_changes FROM TO: the changed paths that are, lie in or would replace one of those above.
 obeyed_changes() {
-	list_obeyed >"$scratch/obeyed"
 	changed_paths "$1" "$2" >"$scratch/paths"
+	{ list_obeyed && list_host_commands "$scratch/paths"; } >"$scratch/obeyed"
 	awk '
 		function folder(path) { gsub(/^"|"$/, "", path); return tolower(path) "/" }
 		FILENAME ~ /obeyed$/ { obeyed[folder($0)]; next }

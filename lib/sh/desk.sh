@@ -33,7 +33,8 @@ borrow_objects() {
 
 # Enters and locks the desk, and sets $desk_head and $desk_branch.
 open_desk() {
-	[ -e "$desk/.git" ] || die 66 "there is no longer a Git repository at $desk"
+	[ -e "$desk/.git" ] ||
+		die 66 "there is no longer a Git repository at $desk; put it back or clone it there, or take the work with /diff"
 	require_no_writer "$desk"
 	cd "$desk" || exit
 	exec 7<.
@@ -92,11 +93,6 @@ snapshot_desk() {
 	fi
 	snapshot "$desk_head" "$desk_branch" 'as_owner git'
 	withhold_ignored
-}
-
-# entries_at FILE: passes the entries whose paths are in the file.
-entries_at() {
-	awk -F "$TAB" 'FILENAME == ARGV[1] { wanted[$0]; next } $2 in wanted' "$1" -
 }
 
 inspect() {

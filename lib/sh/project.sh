@@ -35,7 +35,9 @@ lock_workspace() {
 	exec 8>>"$state/lock"
 	tries=0
 	until "$LIBEXEC/lock" --try <&8; do
-		if [ -e "$state/turn.json" ] || [ $((tries += 1)) -gt 200 ]; then
+		if [ -e "$state/terminal" ] && ! "$LIBEXEC/lock" --try <"$state/terminal"; then
+			refuse 'Nothing was done, as this workspace is open in a terminal.' 'Take over' '/resume --take-over'
+		elif [ -e "$state/turn.json" ] || [ $((tries += 1)) -gt 200 ]; then
 			die 75 'the agent is still at work; try again when it has finished, or after /abort'
 		fi
 		sleep 0.1

@@ -37,6 +37,13 @@ move_head() {
 	[ "$branch" = HEAD ] || agent_git symbolic-ref HEAD "$branch"
 }
 
+# forget_sizes FROM TO. Git calls a file modified if its size has changed, as when it became an LFS pointer.
+forget_sizes() {
+	changed_paths "$1" "$2" >"$scratch/moved"
+	with_index_here ls-files -s | entries_at "$scratch/moved" >"$scratch/entries"
+	with_index_here update-index --index-info <"$scratch/entries"
+}
+
 # In place, only those entries are reset that hold what is being taken away. The owner's stay.
 move_index() {
 	old=${old:-$(tree_of)} new=${new:-$(tree_of)}
@@ -44,6 +51,7 @@ move_index() {
 		with_index_here diff-index --cached --quiet "$new" -- || with_index_here read-tree --reset "$new"
 		changed_paths "$new" "$2" --diff-filter=A >"$scratch/added"
 		[ ! -s "$scratch/added" ] || stage_ignored with_index_here <"$scratch/added"
+		[ ! -d .git/lfs ] || forget_sizes "$1" "$2"
 		follow_gitlinks "$1" "$2"
 		return
 	fi

@@ -77,6 +77,11 @@ as_entries() {
 	LC_ALL=C sed 's/^:[0-7]* \([0-7]*\) [0-9a-f]* \([0-9a-f]*\) [A-Z]/\1 \2/'
 }
 
+# entries_at FILE: passes the entries whose paths are in the file.
+entries_at() {
+	awk -F "$TAB" 'FILENAME == ARGV[1] { wanted[$0]; next } $2 in wanted' "$1" -
+}
+
 # count_changes LABEL FROM TO: rows of LABEL, lines added, lines removed, and a path, or two for a rename.
 count_changes() {
 	git diff-tree -r -M --raw --numstat "$2" "$3" -- | LC_ALL=C awk -F "$TAB" -v label="$1" '

@@ -136,9 +136,21 @@ narrow_step() {
 	earlier=$middle beyond='' replaced=''
 }
 
+# A step that replaced the base also brought in the owner's work. Reversed on a later base, that would
+# look like the agent's doing, so the old base comes back too, and the step stretches to the present.
+stretch_step() {
+	[ "$now" = "$later" ] || is_applied ||
+		fail 'nothing was changed, as the checkout has caught up with yours since then; /undo skip passes over that step'
+	later=$now
+}
+
 # Reverses the open step, and puts that on the stack that is named.
 take_back() {
 	[ "$mode" = checkout ] || ! is_busy "$(agent_git rev-parse --absolute-git-dir)" || fail 'finish the merge or rebase first'
+	read -r new_base old_start old_base <<-END
+		$replaced
+	END
+	[ "${new_base:-$base}" = "$base" ] || stretch_step
 	tree=$(merge "$later" "$now" "$earlier") ||
 		fail "nothing was changed, as these lines have been edited since: $(sed 5q "$scratch/conflicts" | paste -s -d ' ' -)"
 
@@ -149,10 +161,7 @@ take_back() {
 	ignored_in "$now" "$target" >"$scratch/unseen"
 	tree=$(amend_tree "$now" <"$scratch/unseen")
 	leaving=$(commit "$tree" "$branch" "$head")
-	read -r new_base old_start old_base <<-END
-		$replaced
-	END
-	if [ -n "$new_base" ] && [ "$new_base" = "$base" ]; then
+	if [ -n "$new_base" ]; then
 		updates="$(push_step "$1" "$(make_step '' "$later" "$earlier" "$old_base" "$start" "$base")")
 update refs/claw/start $old_start
 update refs/claw/base $old_base"

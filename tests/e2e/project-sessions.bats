@@ -90,3 +90,20 @@ passes_to_the_desk_and_back() {
 @test "claude: the desk continues the phone's session, until the phone takes over" { passes_to_the_desk_and_back; }
 @test "codex: the desk continues the phone's session, until the phone takes over" { passes_to_the_desk_and_back; }
 @test "pi: the desk continues the phone's session, until the phone takes over" { passes_to_the_desk_and_back; }
+
+@test "pi: a terminal session is a turn, which catches up first, keeps /undo waiting, and can be undone" {
+	say hello
+	hear 'echo: hello'
+	flock "$CLAW_HOME/state/workspaces/app/lock" true
+	echo owner >"$DESK/later"
+	tmux -f /dev/null -S screen new-session -d -x 120 -y 50 -c "$DESK" 'claw resume --terminal; echo closed; read -r _' 3>&-
+	eventually sh -c 'tmux -S screen capture-pane -p | grep hello'
+	[ -e "$CHECKOUT/later" ]
+	echo agent >"$CHECKOUT/made"
+	say /undo
+	hear 'open in a terminal'
+	telegram press "$(calls sendMessage | jq -c 'last.params.reply_markup.inline_keyboard[0][0] | {data: .callback_data}')"
+	eventually sh -c 'tmux -S screen capture-pane -p | grep closed'
+	contains "$(claw undo -w app)" '1 file (+1 −0): `made`'
+	tmux -S screen kill-server
+}
