@@ -148,7 +148,7 @@ answer() {
 	flock 7
 	start_runner
 	ask patient && ask /abort
-	same "$(answer)" 'Nothing is running.'
+	same "$(answer)" 'Nothing is running. 1 message waits: see /queue.'
 	same "$(turns)" ''
 	exec 7>&-
 	same "$(answer)" 'echo: patient'
