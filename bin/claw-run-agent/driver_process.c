@@ -54,6 +54,11 @@ static struct driver_process *find_driver(const struct session *session)
 	return driver;
 }
 
+bool driver_process_has_background(const struct driver_process *driver)
+{
+	return driver->background;
+}
+
 bool driver_process_exists(const char *workspace)
 {
 	const struct driver_process *driver;

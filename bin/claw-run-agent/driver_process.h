@@ -34,6 +34,7 @@ void driver_process_set_session(struct driver_process *driver, const struct sess
 
 void driver_process_send(struct driver_process *driver, cJSON *request); /* and frees it */
 void driver_process_end(struct driver_process *driver);
+bool driver_process_has_background(const struct driver_process *driver);
 
 bool driver_process_exists(const char *workspace); /* one that is running or attached */
 int idle_drivers_ending(const char *workspace); /* how many were told to end; NULL for anywhere */

@@ -12,6 +12,7 @@
 #include "pin.h"
 #include "prompt.h"
 #include "store/record/chat_command.h"
+#include "store/settings/manifest.h"
 #include "store/settings/settings.h"
 #include "turn_command.h"
 #include "workspace/workspace.h"
@@ -210,6 +211,13 @@ static void on_failure(struct turn *turn, const cJSON *event)
 	turn_finish_failed(turn, cause ? cause : "other", why.data);
 }
 
+static void restart(struct turn *turn)
+{
+	turn->restarting = turn->prompt_sent = false;
+	buf_free(&turn->progress.said);
+	send_prompt(turn);
+}
+
 void turn_on_event(struct turn *turn, const cJSON *event)
 {
 	const char *type = json_text(event, "type");
@@ -226,6 +234,8 @@ void turn_on_event(struct turn *turn, const cJSON *event)
 		turn_answer_oldest_steer(turn, json_true(event, "ok"));
 	else if (text_in(type, "done failed") && turn->stop)
 		end_driver(turn);
+	else if (text_in(type, "done failed") && turn->restarting)
+		restart(turn);
 	else if (text_equal(type, "done"))
 		turn_finish_answered(turn, event);
 	else if (text_equal(type, "failed"))
@@ -271,24 +281,50 @@ static bool is_in_other_topic(const struct turn *turn, const cJSON *command)
 	return !text_equal(topic, turns) && !json_is(command, "channel", CHANNEL_CLI);
 }
 
+/* Only a known agent reports each tool, and an abort could end its work in the background. */
+static bool can_restart(const struct turn *turn)
+{
+	const cJSON *manifest = manifest_find(DRIVER_MANIFESTS, turn->session.provider);
+	return manifest_value(manifest, "program") && !turn->worked && STAILQ_EMPTY(&turn->steers) &&
+	       !driver_process_has_background(turn->driver);
+}
+
+/* If the agent has the comment already, it is stopped, and then gets the two together. */
+static void add_forward(struct turn *turn, struct item *item, const cJSON *forward)
+{
+	autofree char *text =
+	    format("%s\n\n%s", json_text(turn->prompt, "text"), json_text(forward, "text"));
+	json_set_string(turn->prompt, "text", text);
+	if (!json_get(turn->prompt, "images"))
+		json_set(turn->prompt, "images", cJSON_CreateArray());
+	json_each (image, json_get(forward, "images"))
+		cJSON_AddItemToArray(json_get(turn->prompt, "images"), json_copy(image));
+	if (!amend_merge(turn->item, item))
+		outcome_none(item);
+	if (turn->prompt_sent && !turn->restarting) {
+		turn->restarting = true;
+		driver_process_send(turn->driver, json_make("{type: abort}"));
+	}
+}
+
 void turn_steer(struct turn *turn, struct item *command)
 {
-	if (!turn || turn->finished || !turn->prompt_sent || turn->stop ||
-	    is_in_other_topic(turn, command->record)) {
-		requeue_steer(command);
-		return;
-	}
+	bool open = turn && !turn->finished && !turn->stop && !is_in_other_topic(turn, command->record);
 	autojson cJSON *forward =
-	    json_get(command->record, "amends")
+	    open && json_get(command->record, "amends")
 	        ? prompt_new(command->record, &turn->grant, &(struct agent_choice){0})
 	        : NULL;
-	if (json_get(forward, "uploadError")) { /* a turn of its own will report that */
+	/* A turn of its own will report a file that cannot be saved. */
+	if (!open || json_get(forward, "uploadError") || (!forward && !turn->prompt_sent)) {
 		requeue_steer(command);
-		return;
+	} else if (forward && (!turn->prompt_sent || turn->restarting || can_restart(turn))) {
+		add_forward(turn, command, forward);
+	} else {
+		const char *text =
+		    forward ? json_text(forward, "text") : chat_command_text(command->record);
+		STAILQ_INSERT_TAIL(&turn->steers, command, link);
+		driver_process_send(turn->driver, json_make("{type: steer, text: %s}", text));
 	}
-	const char *text = forward ? json_text(forward, "text") : chat_command_text(command->record);
-	STAILQ_INSERT_TAIL(&turn->steers, command, link);
-	driver_process_send(turn->driver, json_make("{type: steer, text: %s}", text));
 }
 
 const cJSON *turn_record(const struct turn *turn)

@@ -27,6 +27,7 @@ struct turn {
 	bool isolated, is_fallback;
 	bool worked; /* the agent has used a tool */
 	bool prompt_sent;
+	bool restarting;   /* the agent was told to stop, so that it can be given a longer prompt */
 	bool session_lost; /* the agent could not resume it, so this is a second try in a new one */
 	bool finished;     /* and waits only for its outcome to be committed */
 	enum plan_role plan;

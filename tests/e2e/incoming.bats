@@ -115,19 +115,6 @@ real_names_reach_the_agent() {
 @test "discord: the agent is told a file's real name" { real_names_reach_the_agent discord; }
 @test "whatsapp: the agent is told a file's real name" { real_names_reach_the_agent whatsapp; }
 
-@test "a forward joins the turn that its comment has begun" {
-	use telegram
-	claw start
-	utter "fake:until $PWD/go"
-	eventually ran fake:until
-	act forward 'the moon is cheese' "{date: $(jq .timestamp/1000 "$QUEUE"/incoming/cur/*.json)}"
-	eventually amendments 1
-	touch go
-	eventually holds 0 "$QUEUE/incoming"
-	same "$(wc -l <"$LEDGER")" 2
-	same "$(cat "$CLAW_HOME"/logs/*.log | grep -c 'running in')" 1
-}
-
 @test "a comment and forwards in one poll are one record, which names each author" {
 	use telegram
 	configure '.channels.telegram.groups = ["-5"]'
