@@ -38,7 +38,7 @@ static void end(struct websocket *socket, int code, const char *reason)
 {
 	struct websocket_plan plan = socket->plan;
 	websocket_drop(socket);
-	plan.closed(code, reason);
+	plan.closed(plan.context, code, reason);
 }
 
 static ssize_t for_wslay(wslay_event_context_ptr frames, ssize_t count)
@@ -74,9 +74,9 @@ static void deliver(wslay_event_context_ptr frames, const struct wslay_event_on_
 {
 	const struct websocket *socket = context;
 	if (whole->opcode == WSLAY_TEXT_FRAME && whole->msg_length)
-		socket->plan.message((const char *)whole->msg, whole->msg_length);
+		socket->plan.message(socket->plan.context, (const char *)whole->msg, whole->msg_length);
 	else if (whole->opcode == WSLAY_PING && socket->plan.pinged)
-		socket->plan.pinged();
+		socket->plan.pinged(socket->plan.context);
 }
 
 static void on_ready(void *context, short events);

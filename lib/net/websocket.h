@@ -9,10 +9,11 @@ struct websocket;
 
 /* The callbacks run from the loop. */
 struct websocket_plan {
-	void (*message)(const char *text, size_t length); /* may drop the socket */
+	void (*message)(void *context, const char *text, size_t length); /* may drop the socket */
 	/* `code` is the server's close code, or 0. The socket is gone. */
-	void (*closed)(int code, const char *reason);
-	void (*pinged)(void); /* optional; the ping is answered in any case */
+	void (*closed)(void *context, int code, const char *reason);
+	void (*pinged)(void *context); /* optional; the ping is answered in any case */
+	void *context;
 	const char *user_agent;
 };
 

@@ -77,13 +77,28 @@ all_acknowledged() {
 		"[[\"first\",$ts,true,null],[\"second\",$ts,true,null],[\"/status\",null,true,null]]"
 }
 
-@test "in other people's thread only a mention counts, and the first one quotes how it began" {
+@test "in other people's thread only a mention counts, and it quotes what the agent has not seen" {
 	listen
 	ts=$(sl_say 'the disk is full' "$ROOM + {sender: \"U0000042\"}")
-	for text in 'oh dear' "<@$SL_BOT> why?" 'we shall see' '@Andy and now?'; do
+	for text in 'oh dear' "<@$SL_BOT> /status" "<@$SL_BOT> why?" 'we shall see' '@Andy and now?' '@Andy well?'; do
 		sl_say "$text" "$ROOM + {thread: $ts}"
 	done
-	got 'map([.message, .quote.sender, .quote.text])' '[["why?","bo","the disk is full"],["and now?",null,null]]'
+	got 'map([.message, .quote.sender, .quote.text])' '[["/status",null,null],'\
+'["why?","bo","the disk is full\n\n[Reply from Ann:]\n\noh dear\n\n[Reply from Ann:]\n\n@claw /status"],'\
+'["and now?","Ann","we shall see"],["well?",null,null]]'
+}
+
+@test "of a long thread the last replies are quoted, and only its start if Slack refuses them" {
+	listen
+	ts=$(sl_say start "$ROOM")
+	slack chatter "{count: 260, thread: $ts} + $ROOM"
+	sl_say "<@$SL_BOT> sum up" "$ROOM + {thread: $ts}"
+	got '.[0].quote.text | split("\n\n") | .[:4] + .[-1:]' \
+		'["start","[210 replies are left out here.]","[Reply from Ann:]","chatter 210","chatter 259"]'
+	slack fault '{method: "conversations.replies", status: 200, description: "not_allowed_token_type"}'
+	ts=$(sl_say another "$ROOM")
+	sl_say "<@$SL_BOT> and this?" "$ROOM + {thread: $ts}"
+	got '.[1].quote.text' '"another"'
 }
 
 @test "the sender is told if the start of the thread cannot be read" {
@@ -152,18 +167,30 @@ all_acknowledged() {
 	got 'map(select(.group | not).message) == [range(210) | "chatter \(.)"] + ["live"]' true
 }
 
-@test "a new reply to a thread that lies pages back is found" {
+@test "a missed reply is found in a thread that lies pages and hundreds of threads back" {
 	listen
 	ts=$(sl_say "<@$SL_BOT> old" "$ROOM")
-	slack chatter "{count: 201} + $ROOM"
-	sl_say "<@$SL_BOT> newer" "$ROOM"
-	got length 2
+	slack chatter "{count: 201, prefix: \"<@$SL_BOT>\"} + $ROOM"
+	got length 202
 	eventually all_acknowledged
 	stop_listening
 	sl_say missed "$ROOM + {thread: $ts}"
 	slack expire
 	listen
-	got 'map(.message)' '["old","newer","missed"]'
+	got '.[202].message' '"missed"'
+	same "$(sl_calls conversations.replies | jq -c 'map(.params.ts) | unique')" "[$ts]"
+}
+
+@test "a connection that Slack asks to renew serves on, until Slack closes it" {
+	listen
+	slack disconnect
+	slack connected '{count: 2}'
+	slack prefer_oldest
+	envelope=$(slack slash '{text: "status"}')
+	slack answer "{envelope: $envelope}" | jq -e '.socket == 1'
+	slack drop '{count: 1}'
+	slack answer "{envelope: $(slack slash '{text: "help"}')}" | jq -e '.socket == 2'
+	sl_calls apps.connections.open | jq -e 'length == 2'
 }
 
 @test "a message that Slack both repeats and has in its history comes once" {

@@ -70,9 +70,9 @@ class People:
             fields = {"subtype": "file_share", **fields}
         return self.add(chat, {"user": sender, "text": text, **fields}, thread)
 
-    def control_chatter(self, count, **message):
+    def control_chatter(self, count, prefix="chatter", **message):
         for number in range(count):
-            self.control_say(f"chatter {number}", **message)
+            self.control_say(f"{prefix} {number}", **message)
 
     def control_edit(self, ts, chat=direct_chat(OWNER), **fields):
         """With no `text`, Slack has changed it, as when it adds a link's preview."""

@@ -1,5 +1,6 @@
 """Socket Mode: tickets, envelopes and their acknowledgements."""
 
+import functools
 import itertools
 import json
 import threading
@@ -17,6 +18,7 @@ class Sockets:
         self.tickets, self.sockets, self.hellos = set(), [], 0
         self.unacknowledged, self.acknowledged = {}, {}  # by id: the envelope; the answer
         self.silent = set()  # sockets whose link has died unnoticed
+        self.receiver = -1  # which of the open sockets gets the envelopes
 
     def api_apps_connections_open(self, params):
         ticket = f"ticket-{next(self.numbers)}"
@@ -34,7 +36,7 @@ class Sockets:
         self.control_retry()
         self.changed.notify_all()
         threading.Thread(target=self.keep_pinging, args=[socket], daemon=True).start()
-        socket.serve(self.changed, self.heard)
+        socket.serve(self.changed, functools.partial(self.heard, self.hellos))
         self.sockets.remove(socket)
         self.changed.notify_all()
 
@@ -48,8 +50,8 @@ class Sockets:
         if socket not in self.silent:
             socket.send(json.dumps(message).encode())
 
-    def heard(self, text):
-        answer = json.loads(text)
+    def heard(self, socket_number, text):
+        answer = {**json.loads(text), "socket": socket_number}
         self.unacknowledged.pop(answer["envelope_id"], None)
         self.acknowledged[answer["envelope_id"]] = answer
         self.changed.notify_all()
@@ -57,7 +59,7 @@ class Sockets:
     def deliver(self, envelope):
         """To one socket only."""
         if self.sockets:
-            self.send(self.sockets[-1], envelope)
+            self.send(self.sockets[self.receiver], envelope)
 
     def push(self, kind, payload):
         envelope = {"type": kind, "envelope_id": f"envelope-{next(self.numbers)}",
@@ -84,9 +86,15 @@ class Sockets:
     def control_disconnect(self, reason="refresh_requested"):
         self.deliver({"type": "disconnect", "reason": reason})
 
-    def control_drop(self):
-        for socket in self.sockets:
+    def control_prefer_oldest(self):
+        self.receiver = 0
+
+    def control_drop(self, count=None):
+        """Closes all sockets, or the oldest `count`, and waits until they are gone."""
+        dropped = self.sockets[:count]
+        for socket in dropped:
             socket.close()
+        self.changed.wait_for(lambda: not set(dropped) & set(self.sockets), 30)
 
     def control_silence(self):
         self.silent.update(self.sockets)

@@ -11,8 +11,8 @@ void fuzz(const char *bytes, size_t length)
 	for (char *id; event && (id = slack_first_unnamed(event)); free(id))
 		slack_note_name(id, "name");
 	const char *chat = json_is(event, "channel_type", "im") ? "D1" : "C1";
-	autojson cJSON *message = slack_message_record(
-	    event, (struct surroundings){chat, "U100", .root = json_get(event, "root")});
+	autojson cJSON *message =
+	    slack_message_record(event, (struct surroundings){chat, "U100", .earlier = event});
 	autojson cJSON *interaction = slack_interaction_record(payload);
 	if (message) {
 		expect_record(message);

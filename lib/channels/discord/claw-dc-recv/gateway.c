@@ -155,7 +155,7 @@ static void on_dispatch(const cJSON *payload)
 	}
 }
 
-static void on_payload(const char *text, size_t length)
+static void on_payload(void *context, const char *text, size_t length)
 {
 	autojson cJSON *payload = json_parse(text, length, NULL);
 	switch (payload ? json_integer(payload, "op") : -1) {
@@ -210,7 +210,7 @@ static const char *fatal_error(int code)
 	}
 }
 
-static void on_closed(int code, const char *reason)
+static void on_closed(void *context, int code, const char *reason)
 {
 	autofree char *why = code ? format("it closed with code %d", code) : xstrdup(reason);
 	connection = NULL;

@@ -119,14 +119,16 @@ static bool offer(const char *chat, const cJSON *message)
 	autojson cJSON *record = slack_message_record(
 	    message,
 	    (struct surroundings){chat, socket_bot(), thread_is_ours(chat, slack_thread_of(message)),
-	                          json_get(message, LOOKUP_ROOT)});
+	                          json_get(message, LOOKUP_EARLIER)});
 	if (json_get(message, IS_EDIT))
 		json_set_number(record, "edited", (double)position_of(message) / 1000);
 	else
 		follow_paste(record);
+	unsigned long long seen =
+	    slack_is_command(record) ? 0 : slack_position(json_text(message, "ts"));
 	enum intake result = intake_offer(record);
 	if (result == INTAKE_TAKEN)
-		thread_note(chat, json_string(record, "threadId"), !slack_thread_of(message));
+		thread_note(chat, json_string(record, "threadId"), !slack_thread_of(message), seen);
 	return result != INTAKE_FAILED;
 }
 

@@ -4,7 +4,10 @@
 #include "message.h"
 #include "threads.h"
 
-#define PAGE 200
+#include <limits.h>
+
+#define FIRST_PAGE 200
+#define LATER_PAGE 999 /* the most that Slack gives */
 
 struct history history_begin(const char *chat, cJSON *found)
 {
@@ -19,11 +22,10 @@ bool history_is_complete(const struct history *history)
 /* Older messages than the cursor are asked for too, as their threads may have new replies. */
 void history_ask(const struct history *history, slack_done *done, void *context)
 {
-	cJSON *arguments =
-	    json_make("{channel: %s, limit: %d, cursor: %s}", history->chat, PAGE, history->page);
+	cJSON *arguments = json_make("{channel: %s, limit: %d, cursor: %s}", history->chat,
+	                             history->page ? LATER_PAGE : FIRST_PAGE, history->page);
 	if (history->has_top) {
-		autofree char *oldest =
-		    format("%llu.%06llu", history->after / 1000000, history->after % 1000000);
+		autofree char *oldest = slack_ts(history->after);
 		json_set_string(arguments, "oldest", oldest);
 		json_set_string(arguments, "ts", history->threads.items[history->threads.count - 1]);
 	}
@@ -40,7 +42,7 @@ static void drop_last(struct strings *threads)
 
 void history_take(struct history *history, const cJSON *body)
 {
-	unsigned long long position = 0; /* of the last one, which outside threads is the oldest */
+	unsigned long long position = ULLONG_MAX; /* of the last one: outside threads, the oldest */
 	json_each (message, json_get(body, "messages")) {
 		position = slack_position(json_string(message, "ts"));
 		if (position > history->after && slack_is_from_person(message))
@@ -50,13 +52,12 @@ void history_take(struct history *history, const cJSON *body)
 			strings_add(&history->threads, json_text(message, "ts"));
 	}
 	const char *next = json_text(body, "response_metadata.next_cursor");
-	bool goes_on = *next && (history->has_top || position > history->after);
+	bool goes_on = *next && (history->has_top || position > history->after ||
+	                         position > threads_oldest(history->chat));
 	replace(&history->page, goes_on ? xstrdup(next) : NULL);
 	if (goes_on)
 		return;
 	if (history->has_top)
 		drop_last(&history->threads);
-	else if (*next)
-		threads_before(&history->threads, history->chat, position);
 	history->has_top = true;
 }

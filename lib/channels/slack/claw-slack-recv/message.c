@@ -6,6 +6,7 @@
 #include "channel/content.h"
 #include "channels/slack/api.h"
 #include "markup.h"
+#include "store/record/chat_command.h"
 #include "store/settings/settings.h"
 
 #define NEAR_LIMIT 3500 /* Slack's apps split a text at a line's end before 4,000 characters */
@@ -21,6 +22,11 @@ unsigned long long slack_position(const char *ts)
 	unsigned long long seconds = ts ? strtoull(ts, &end, 10) : 0;
 	bool valid = seconds && seconds <= UINT32_MAX && *end == '.';
 	return valid ? seconds * 1000000 + strtoull(end + 1, NULL, 10) % 1000000 : 0;
+}
+
+char *slack_ts(unsigned long long position)
+{
+	return format("%llu.%06llu", position / 1000000, position % 1000000);
 }
 
 static long long time_of(const char *ts)
@@ -45,6 +51,12 @@ const char *slack_thread_of(const cJSON *message)
 {
 	const char *thread = json_string(message, "thread_ts");
 	return json_is(message, "ts", thread) ? NULL : thread;
+}
+
+bool slack_is_command(const cJSON *record)
+{
+	struct chat_command command;
+	return chat_command_read(record, &command) && !command.ambiguous;
 }
 
 static cJSON *route_of(const char *chat, const char *user)
@@ -156,16 +168,39 @@ static const char *add_shared(struct content *content, const cJSON *message)
 	return first_author;
 }
 
-/* The quote is the first message of its thread, and then any that `commented` shares. */
-static void read_quote(cJSON *record, const cJSON *root, const cJSON *commented)
+static const char *author_of(const cJSON *message)
 {
+	const char *name = slack_name(json_text(message, "user"));
+	return name ? name : json_string(message, "username");
+}
+
+static void add_earlier(struct content *content, const cJSON *message, bool named)
+{
+	autofree char *heading =
+	    format("[Reply from %s:]", author_of(message) ? author_of(message) : "someone");
+	if (named)
+		buf_paragraph(&content->words, heading);
+	add_body(content, message, NULL);
+	add_shared(content, message);
+}
+
+/* The quote is what came earlier in its thread, and then any messages that `commented` shares. */
+static void read_quote(cJSON *record, const cJSON *earlier, const cJSON *commented)
+{
+	const cJSON *root = json_get(earlier, "root"), *replies = json_get(earlier, "replies");
+	const cJSON *first = root ? root : json_first(replies);
 	struct content content = {.record = record, .quoted = true, .id = json_string(root, "ts")};
 	if (cJSON_IsNull(root))
 		content_omit(&content, "I cannot read the first message of this thread.");
-	add_body(&content, root, NULL);
-	add_shared(&content, root);
+	add_earlier(&content, root, false);
+	long long skipped = json_integer(earlier, "skipped");
+	autofree char *gap = format("[%lld replies are left out here.]", skipped);
+	if (skipped)
+		buf_paragraph(&content.words, gap);
+	json_each (reply, replies)
+		add_earlier(&content, reply, reply != first);
 	const char *author = add_shared(&content, commented);
-	content_finish(&content, author ? author : slack_name(json_text(root, "user")));
+	content_finish(&content, author ? author : author_of(first));
 }
 
 /* In a thread of ours, all is for us that does not begin with someone else's name. */
@@ -203,7 +238,9 @@ cJSON *slack_message_record(const cJSON *message, struct surroundings around)
 		json_set_string(record, "message", "[a mention, with no text]");
 	else if (!any)
 		content_set_notice(record, CONTENT_UNREADABLE);
-	read_quote(record, around.root, has_own ? message : NULL);
+	/* A command such as /retry would take other people's replies for what it is about. */
+	bool quotes = json_get(around.earlier, "root") || !slack_is_command(record);
+	read_quote(record, quotes ? around.earlier : NULL, has_own ? message : NULL);
 	return record;
 }
 

@@ -5,10 +5,12 @@
 
 /* A message's `ts`, which is its time and its id, in microseconds. 0 if it is none. */
 unsigned long long slack_position(const char *ts);
+char *slack_ts(unsigned long long position); /* the reverse; caller frees */
 
 bool slack_is_direct(const char *chat);
 bool slack_is_from_person(const cJSON *message);
 const char *slack_thread_of(const cJSON *message); /* NULL outside a thread, and for its first */
+bool slack_is_command(const cJSON *record);
 
 /* Whether the settings let `user` speak in `chat`. In a group, a NULL user stands for anyone. */
 bool slack_is_allowed(const char *chat, const char *user);
@@ -17,7 +19,7 @@ bool slack_is_allowed(const char *chat, const char *user);
 struct surroundings {
 	const char *chat, *bot;
 	bool in_our_thread;
-	const cJSON *root; /* its thread's first message, to quote; JSON's null if that was refused */
+	const cJSON *earlier; /* to quote: see LOOKUP_EARLIER */
 };
 
 /* The caller frees these. NULL if there is nothing to answer. */

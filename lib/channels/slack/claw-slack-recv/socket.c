@@ -10,12 +10,18 @@
 
 #define SILENCE_MAX (30 * SECOND) /* Slack pings more often than this */
 
+struct link {
+	struct websocket *socket; /* NULL once it has closed */
+	bool ready, heard;        /* the hello has come; something has, since the last check */
+	cJSON *owed;              /* the envelopes that it has brought and we have not acknowledged */
+};
+
 static void (*on_envelope)(const cJSON *envelope);
 static char *account; /* the digest of the settings that we connect with */
 static char *bot;
-static struct websocket *connection;
-static bool asking;       /* who the bot is, or for a socket's address */
-static bool ready, heard; /* the hello has come; something has, since the last check */
+/* The previous link is one that Slack is about to close. It may bring envelopes until then. */
+static struct link links[2], *current = &links[0], *previous = &links[1];
+static bool asking; /* who the bot is, or for a socket's address */
 static struct timer next_try, next_check;
 
 static void start_connecting(void *context);
@@ -29,8 +35,11 @@ void socket_acknowledge(const char *envelope_id, cJSON *payload)
 {
 	autojson cJSON *answer = json_make("{envelope_id: %s, payload: %p}", envelope_id, payload);
 	autofree char *text = json_print(answer);
-	if (ready)
-		websocket_send(connection, text);
+	struct link *link = json_get(previous->owed, envelope_id) ? previous : current;
+	if (!link->ready)
+		return;
+	json_set(link->owed, envelope_id, NULL);
+	websocket_send(link->socket, text);
 }
 
 static char *current_account(void)
@@ -46,75 +55,105 @@ static bool account_changed(void)
 	return !text_equal(now, account);
 }
 
+static void close_link(struct link *link)
+{
+	if (link->socket)
+		websocket_drop(link->socket);
+	cJSON_Delete(link->owed);
+	*link = (struct link){0};
+}
+
 static void disconnect(void)
 {
-	if (connection)
-		websocket_drop(connection);
-	connection = NULL;
-	ready = heard = false;
+	close_link(current);
 	timer_stop(&next_check);
 }
 
 /* Slack ends a healthy connection every few hours, so only a failed reconnection is trouble. */
 static void reconnect(const char *why)
 {
-	if (ready)
+	if (current->ready)
 		log_info("reconnecting: %s", why);
-	long long delay = ready ? 250 : health_trouble("cannot reach Slack: %s", why);
+	long long delay = current->ready ? 250 : health_trouble("cannot reach Slack: %s", why);
 	disconnect();
 	timer_start(&next_try, delay, start_connecting, NULL);
 }
 
+static void renew(void)
+{
+	struct link *spare = previous;
+	previous = current;
+	current = spare;
+	disconnect();
+	start_connecting(NULL);
+}
+
 static void check_link(void *context)
 {
-	if (!ready || !heard) {
+	if (!current->ready || !current->heard) {
 		reconnect("it has fallen silent");
 		return;
 	}
-	heard = false;
+	close_link(previous);
+	current->heard = false;
 	health_good(SILENCE_MAX);
 	timer_start(&next_check, SILENCE_MAX, check_link, NULL);
 }
 
-static void on_ping(void)
+static void on_ping(void *context)
 {
-	heard = true;
+	struct link *link = context;
+	link->heard = true;
 }
 
-static void on_hello(const cJSON *hello)
+static void on_hello(struct link *link, const cJSON *hello)
 {
-	ready = true;
+	link->ready = true;
 	health_good(SILENCE_MAX);
-	/* Slack may still count the connection that this one replaces. */
+	/* The connection that this one replaces counts too. */
 	if (json_integer(hello, "num_connections") > 2)
 		log_warn("the app has %lld connections, and Slack gives each message to only one: "
 		         "stop any other program that uses channels.slack.app_token",
 		         json_integer(hello, "num_connections"));
 }
 
-static void on_message(const char *text, size_t length)
+static void on_disconnect_request(const char *reason)
 {
-	autojson cJSON *envelope = json_parse(text, length, NULL);
-	heard = true;
-	if (json_is(envelope, "type", "hello"))
-		on_hello(envelope);
-	if (!json_is(envelope, "type", "disconnect")) {
-		if (ready)
-			on_envelope(envelope);
-	} else if (json_is(envelope, "reason", "link_disabled")) {
+	if (text_equal(reason, "link_disabled")) {
 		disconnect();
 		reconnect("Socket Mode is turned off in the app's settings");
-	} else if (ready) { /* this connection serves until we have the next one's address */
-		start_connecting(NULL);
+	} else if (current->ready) {
+		renew();
 	} else {
-		reconnect(json_text(envelope, "reason"));
+		reconnect(reason);
 	}
 }
 
-static void on_closed(int code, const char *reason)
+static void on_message(void *context, const char *text, size_t length)
 {
-	connection = NULL;
-	reconnect(reason);
+	struct link *link = context;
+	autojson cJSON *envelope = json_parse(text, length, NULL);
+	link->heard = true;
+	if (json_is(envelope, "type", "hello"))
+		on_hello(link, envelope);
+	if (json_is(envelope, "type", "disconnect")) {
+		if (link == current)
+			on_disconnect_request(json_text(envelope, "reason"));
+	} else if (link->ready) {
+		if (json_string(envelope, "envelope_id"))
+			json_set(link->owed, json_text(envelope, "envelope_id"), cJSON_CreateTrue());
+		on_envelope(envelope);
+	}
+}
+
+static void on_closed(void *context, int code, const char *reason)
+{
+	struct link *link = context;
+	link->socket = NULL;
+	if (link == current)
+		reconnect(reason);
+	else
+		close_link(link);
 }
 
 /* Whether to go on after a call that used the token `key`. If not, the next try is arranged. */
@@ -139,11 +178,13 @@ static void on_address(void *context, struct call_result *result, const cJSON *b
 		return;
 	disconnect();
 	timer_stop(&next_try);
-	connection = websocket_open(json_text(body, "url"),
-	                            &(struct websocket_plan){.message = on_message,
-	                                                     .closed = on_closed,
-	                                                     .pinged = on_ping,
-	                                                     .user_agent = "claw/" CLAW_VERSION});
+	current->owed = cJSON_CreateObject();
+	current->socket = websocket_open(json_text(body, "url"),
+	                                 &(struct websocket_plan){.message = on_message,
+	                                                          .closed = on_closed,
+	                                                          .pinged = on_ping,
+	                                                          .context = current,
+	                                                          .user_agent = "claw/" CLAW_VERSION});
 	timer_start(&next_check, SILENCE_MAX, check_link, NULL);
 }
 

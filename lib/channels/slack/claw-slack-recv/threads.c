@@ -1,10 +1,12 @@
 #include "threads.h"
 
+#include "base/text/text.h"
 #include "channel/cursor.h"
 #include "message.h"
 
-#define THREADS_KEPT 200
-#define THREADS_ASKED 20 /* each takes a call, and Slack allows 50 a minute */
+#include <limits.h>
+
+#define THREADS_KEPT 5000
 
 static char *key_of(const char *chat, const char *thread)
 {
@@ -27,22 +29,33 @@ bool thread_is_ours(const char *chat, const char *thread)
 	return json_true(find(chat, thread), "ours");
 }
 
-void thread_note(const char *chat, const char *thread, bool ours)
+unsigned long long thread_seen(const char *chat, const char *thread)
+{
+	return strtoull(json_text(find(chat, thread), "seen"), NULL, 10);
+}
+
+void thread_note(const char *chat, const char *thread, bool ours, unsigned long long seen)
 {
 	if (!thread)
 		return;
-	autofree char *key = key_of(chat, thread);
+	unsigned long long before = thread_seen(chat, thread);
+	autofree char *key = key_of(chat, thread),
+	              *text = format("%llu", seen > before ? seen : before);
 	cursor_note("threads", key,
-	            json_make("{chat: %s, ts: %s, ours: %p}", chat, thread,
+	            json_make("{seen: %s, ours: %p}", text,
 	                      cJSON_CreateBool(ours || thread_is_ours(chat, thread))),
 	            THREADS_KEPT);
 }
 
-void threads_before(struct strings *threads, const char *chat, unsigned long long position)
+unsigned long long threads_oldest(const char *chat)
 {
-	int age = cJSON_GetArraySize(cursor_get("threads"));
-	json_each (thread, cursor_get("threads"))
-		if (age-- <= THREADS_ASKED && json_is(thread, "chat", chat) &&
-		    slack_position(json_text(thread, "ts")) < position)
-			strings_add(threads, json_text(thread, "ts"));
+	autofree char *prefix = format("%s-", chat);
+	unsigned long long oldest = ULLONG_MAX;
+	json_each (thread, cursor_get("threads")) {
+		if (!text_starts(thread->string, prefix))
+			continue;
+		unsigned long long position = strtoull(thread->string + strlen(prefix), NULL, 10);
+		oldest = position < oldest ? position : oldest;
+	}
+	return oldest;
 }
