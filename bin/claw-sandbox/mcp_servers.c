@@ -3,6 +3,7 @@
 #include "agent_setup.h"
 #include "base/file/file.h"
 #include "base/text/text.h"
+#include "driver/loan.h"
 #include "driver/provider.h"
 #include "keys.h"
 #include "mount_policy.h"
@@ -12,12 +13,23 @@
 
 #include <stdio.h>
 
-/* Claude Code keeps a table of servers for each directory too, under `projects`. Caller frees. */
-static cJSON *read_tables(struct login_file file)
+/*
+ * The tables of all the manifest's `mcp_file` lines, as if they were in one file. Claude Code keeps
+ * a table for each directory too, under `projects`. Caller frees.
+ */
+static cJSON *read_tables(const cJSON *manifest)
 {
-	autofree char *keys = format("%s projects", file.only);
-	file.only = keys;
-	return login_file_read(&file);
+	cJSON *all = cJSON_CreateObject();
+	json_each (line, json_get(manifest, "mcp_file")) {
+		autologin struct login_file file = login_file_of(manifest, line);
+		autofree char *keys = format("%s projects", file.only);
+		file.only = keys;
+		autojson cJSON *settings = login_file_read(&file);
+		json_each (table, settings)
+			json_each (member, cJSON_IsObject(table) ? table : NULL)
+				json_set(loan_object(all, table->string), member->string, json_copy(member));
+	}
+	return all;
 }
 
 static void list_names(struct strings *names, const cJSON *settings, const char *key)
@@ -45,6 +57,15 @@ static void pass_variable(struct sandbox *sandbox, const char *name)
 		                keys_desks_secret(name) ? keys_desks_secret(name) : owner_variable(name));
 }
 
+static void pass_variables_after(struct sandbox *sandbox, const char *text, const char *opening)
+{
+	while (text && (text = strstr(text, opening))) {
+		text += strlen(opening);
+		autofree char *name = xstrndup(text, strcspn(text, ":}"));
+		pass_variable(sandbox, name);
+	}
+}
+
 /* Passes on the variables that a server's settings use, and spells out the owner's home in them. */
 static void resolve_references(struct sandbox *sandbox, cJSON *value, bool names_variables)
 {
@@ -57,10 +78,10 @@ static void resolve_references(struct sandbox *sandbox, cJSON *value, bool names
 	const char *text = cJSON_GetStringValue(value);
 	if (names_variables)
 		pass_variable(sandbox, text);
-	for (const char *at = text; at && (at = strstr(at, "${")); at += 2) {
-		autofree char *name = xstrndup(at + 2, strcspn(at + 2, ":}"));
-		pass_variable(sandbox, name);
-	}
+	if (text && *text == '$' && text[1] != '{')
+		pass_variable(sandbox, text + 1);
+	pass_variables_after(sandbox, text, "${");
+	pass_variables_after(sandbox, text, "{env:");
 	if (text && (text_starts(text, "~/") || text_starts(text, "${HOME}/"))) {
 		autofree char *absolute = format("%s%s", owner_home(), strchr(text, '/'));
 		cJSON_SetValuestring(value, absolute);
@@ -89,11 +110,15 @@ static char *package_of(const char *script)
 /* Any other directory among the arguments is the server's data, which is the owner's to mount. */
 static void show_program(struct view *view, const cJSON *server)
 {
-	const char *command = json_text(server, "command"), *option = "";
-	if (*command == '/')
+	/* The command is either the program, or a list that has the arguments too. */
+	const cJSON *words = json_first(json_get(server, "command"));
+	const char *command = words ? cJSON_GetStringValue(words) : json_string(server, "command");
+	const char *option = "";
+	if (command && *command == '/')
 		toolchains_show_program(view, command);
 	agent_setup_show(view, json_string(server, "cwd"));
-	json_each (argument, json_get(server, "args")) {
+	const cJSON *argument = words ? words->next : json_first(json_get(server, "args"));
+	for (; argument; argument = argument->next) {
 		const char *path = cJSON_IsString(argument) ? argument->valuestring : "";
 		autofree char *package = *path == '/' ? package_of(path) : NULL;
 		agent_setup_show(view, package);
@@ -110,7 +135,7 @@ void mcp_servers_lend(struct sandbox *sandbox, struct view *view)
 		return;
 	const cJSON *wanted = setting("models.%s.mcp_servers", sandbox->provider);
 	autologin struct login_file file = login_file_of(sandbox->manifest, line);
-	autojson cJSON *settings = json_first(wanted) ? read_tables(file) : NULL;
+	autojson cJSON *settings = json_first(wanted) ? read_tables(sandbox->manifest) : NULL;
 	autojson cJSON *lent = cJSON_CreateObject();
 	autostrings struct strings known = {0};
 	list_names(&known, settings, file.only);
@@ -139,7 +164,7 @@ void mcp_servers_print(const char *provider)
 	if (!line)
 		return;
 	autologin struct login_file file = login_file_of(manifest, line);
-	autojson cJSON *settings = read_tables(file);
+	autojson cJSON *settings = read_tables(manifest);
 	autostrings struct strings names = {0};
 	list_names(&names, settings, file.only);
 	for (size_t i = 0; i < names.count; i++) {

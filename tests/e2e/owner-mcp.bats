@@ -17,9 +17,9 @@ setup() {
 	export NOTES_KEY=notes-key
 }
 
-# lends_by_name PROVIDER: of the servers `notes` and `bank`.
+# lends_by_name PROVIDER [TOOL]: of the servers `notes` and `bank`.
 lends_by_name() {
-	local call='stub:tool mcp__notes__echo {"said": "through"}'
+	local call="stub:tool ${2:-mcp__notes__echo} {\"said\": \"through\"}"
 	same "$(claw-sandbox --mcp-servers | sort | xargs)" 'bank notes'
 	claw send hello
 	not grep -rq -e sesame -e start.py "$PRIVATE"
@@ -35,7 +35,7 @@ lends_by_name() {
 	not grep -e notes -e mcp_server <<<"$output"
 
 	claw config unset "models.$1.mcp_servers"
-	inside 'test ! -e "$1" && test -z "$NOTES_KEY" && ! cat ~/.claude.json ~/.codex/*.toml ~/.pi/agent/*.json 2>&1 | grep start.py' sh "$SERVER"
+	inside 'test ! -e "$1" && test -z "$NOTES_KEY" && ! cat ~/.claude.json ~/.codex/*.toml ~/.pi/agent/*.json ~/.config/opencode/*.json* 2>&1 | grep start.py' sh "$SERVER"
 }
 
 @test "Claude Code gets the servers that are named" {
@@ -59,6 +59,22 @@ lends_by_name() {
 	agent pi mcp add notes --env 'KEY=${NOTES_KEY}' --exposure direct -- python3 '~/src/server/bin/start.py'
 	agent pi mcp add bank --env KEY=sesame -- python3 "$SERVER"
 	lends_by_name pi
+}
+
+@test "opencode gets the servers that are named, from any of its files" {
+	use_opencode
+	jq -n --arg path "$SERVER" '{mcp: {notes: {type: "local", command: ["python3", $path], environment: {KEY: "{env:NOTES_KEY}"}}}}' \
+		>"$HOME/.config/opencode/opencode.jsonc"
+	jq -n --arg path "$SERVER" '{mcp: {bank: {type: "local", command: ["python3", $path], environment: {KEY: "sesame"}}}}' \
+		>"$HOME/.config/opencode/config.json"
+	lends_by_name opencode notes_echo
+}
+
+@test "a server gets a variable that it names without braces, as Gemini CLI's do" {
+	mkdir "$HOME/.gemini"
+	echo '{"mcpServers": {"notes": {"command": "serve", "env": {"KEY": "$NOTES_KEY"}}}}' >"$HOME/.gemini/settings.json"
+	configure '.models += {provider: "gemini", gemini: {mcp_servers: ["notes"]}}'
+	inside 'test "$NOTES_KEY" = notes-key'
 }
 
 @test "a server of one directory goes only to its project, and the agent's own servers stay" {
