@@ -43,7 +43,7 @@ setup() {
 	contains "$output" 'opencode auth login'
 }
 
-@test "opencode: a project's set-up and the owner's rules hold, and a subagent never waits for an answer" {
+@test "opencode: a project's set-up and the owner's rules hold" {
 	use_opencode
 	make_repository app
 	echo 'Pick the plums.' >"$DESK/AGENTS.md"
@@ -60,7 +60,6 @@ setup() {
 	contains "$(model_request)" 'Mind the wasps'
 	contains "$(model_request)" 'workspaces/app/.agents/skills'
 	turn 'stub:run rm README'
-	turn 'stub:tool task {"description": "d", "subagent_type": "general", "prompt": "stub:run touch new"}'
 	prompt 'stub:run touch new'
 	next question
 	answer '{text: "use the shed"}'
@@ -80,6 +79,35 @@ setup() {
 	same "$(cat "$CHECKOUT/new")" quince
 }
 
+@test "opencode: any subagent's request reaches the user, and a project's rules bind it" {
+	use_opencode
+	make_repository app
+	mkdir -p "$DESK/.opencode/agents"
+	printf '%s\n' --- 'description: Reviews' 'mode: subagent' 'permission: {bash: ask}' --- Review. >"$DESK/.opencode/agents/review.md"
+	echo '{"permission": {"read": {"*diary": "deny"}, "bash": {"touch *": "ask"}}}' >"$DESK/opencode.json"
+	echo sesame >"$DESK/diary"
+	commit_all 'add rules'
+	add_project app
+	export CLAW_WORKSPACE=app
+	start_driver
+	task() {
+		prompt "stub:tool task $(jq -cn --arg subagent_type "$1" --arg prompt "$2" '{description: "d", $subagent_type, $prompt}')"
+	}
+	task general 'stub:tool read {"filePath": "diary"}'
+	answered
+	not grep sesame <<<"$ANSWER"
+	task review 'stub:run touch allowed$npm_config_fetch_retries'
+	next question
+	contains "$(field .text)" 'touch allowed'
+	answer '{choice: 0}'
+	answered
+	task general 'stub:run touch refused'
+	next question
+	answer '{choice: 1}'
+	answered
+	same "$(git -C "$CHECKOUT" ls-files --others allowed refused)" allowed
+}
+
 @test "opencode: a rate limit ends the turn, and the session goes on" {
 	use_opencode
 	start_driver
@@ -89,6 +117,7 @@ setup() {
 	failed_with quota
 	turn stub:count
 	same "$ANSWER" 'turns: 1'
+	not logged registry.npmjs.org
 }
 
 @test "opencode: a read-only turn knows the session that it copies, and changes nothing" {

@@ -2,6 +2,7 @@
  * Makes one file of settings for opencode out of the owner's own, with no key in it. It also says
  * which tools ask for permission, so there is a file for each value of CLAW_APPROVALS.
  */
+#include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
 #include "providers.h"
@@ -18,6 +19,13 @@ static void merge(cJSON *target, const cJSON *source)
 		else
 			json_set(target, value->string, json_copy(value));
 	}
+}
+
+static void append(cJSON *object, const char *list, const char *item)
+{
+	if (!cJSON_IsArray(json_get(object, list)))
+		json_set(object, list, cJSON_CreateArray());
+	cJSON_AddItemToArray(json_get(object, list), cJSON_CreateString(item));
 }
 
 static void replace_action(cJSON *rules, const char *old, const char *new)
@@ -45,16 +53,6 @@ static cJSON *add_default_rules(cJSON *config, cJSON *rules)
 	}
 	json_set(config, "permission", rules);
 	return rules;
-}
-
-/* opencode does not pass a subagent's request on, and would wait for the answer for ever. */
-static void keep_subagents_from_asking(cJSON *config)
-{
-	static const char *const built_in[] = {"general", "explore"};
-	for (size_t i = 0; i < COUNT(built_in); i++)
-		replace_action(add_default_rules(loan_object(loan_object(config, "agent"), built_in[i]),
-		                                 json_copy(json_get(config, "permission"))),
-		               "ask", "deny");
 }
 
 static void ask_before_changes(cJSON *config)
@@ -90,9 +88,7 @@ static void keep_owners_model(const cJSON *loan, cJSON *config)
 	if (json_get(config, "provider.opencode") ||
 	    text_starts(json_text(config, "model"), "opencode/"))
 		return;
-	if (!cJSON_IsArray(json_get(config, "disabled_providers")))
-		json_set(config, "disabled_providers", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(config, "disabled_providers"), cJSON_CreateString("opencode"));
+	append(config, "disabled_providers", "opencode");
 }
 
 /* The sandbox has none of the files that the owner's settings name. */
@@ -113,11 +109,21 @@ static void add_workspace(const cJSON *loan, cJSON *config)
 {
 	if (!loan_variable(loan, "CLAW_PROJECT"))
 		return;
-	cJSON *skills = loan_object(config, "skills");
 	autofree char *path = format("%s/.agents/skills", loan_variable(loan, "CLAW_FILES"));
-	if (!cJSON_IsArray(json_get(skills, "paths")))
-		json_set(skills, "paths", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(skills, "paths"), cJSON_CreateString(path));
+	append(loan_object(config, "skills"), "paths", path);
+}
+
+/*
+ * Before it loads a plugin, opencode installs a package from npm in each directory of settings.
+ * Its own directory has nothing here that needs it. A project's may, but if the registry cannot be
+ * reached, npm's retries would take longer than a start may.
+ */
+static void add_plugin(cJSON *loan, cJSON *config)
+{
+	autofree char *plugin = program_path("libexec/claw/drivers/opencode/plugin.js");
+	append(config, "plugin", plugin);
+	json_set_string(json_get(loan, "files"), ".npmrc", "offline=true\n");
+	loan_set_variable(loan, "npm_config_fetch_retries", "0");
 }
 
 static void edit(cJSON *loan)
@@ -134,17 +140,17 @@ static void edit(cJSON *loan)
 	add_workspace(loan, config);
 	json_set(config, "autoupdate", cJSON_CreateFalse());
 
+	json_set(loan, "files", cJSON_CreateObject());
 	const char *name = "claw-terminal.json";
 	if (approvals) {
 		bool asks = !text_equal(approvals, "never");
 		name = asks ? "claw-ask.json" : "claw-never.json";
 		(asks ? ask_before_changes : allow_what_the_sandbox_confines)(config);
-		keep_subagents_from_asking(config);
+		add_plugin(loan, config);
 		json_set(loan_object(config, "experimental"), "continue_loop_on_deny", cJSON_CreateTrue());
 	}
 	autofree char *path = format("%s/.config/opencode/%s", loan_variable(loan, "HOME"), name);
 	loan_set_variable(loan, "OPENCODE_CONFIG", path);
-	json_set(loan, "files", cJSON_CreateObject());
 	json_set(json_get(loan, "files"), name, config);
 }
 
