@@ -1,5 +1,13 @@
 # shellcheck shell=sh
-# How a subcommand reaches what is particular to a platform. own-channel.md explains the hooks.
+# How a subcommand reaches what is particular to a platform.
+#
+# A platform's hooks.sh may define any of these, and use the functions of common.sh in them:
+#   hook_receiver               prints the program that `claw run` starts, if not the manifest's
+#   hook_setup                  runs in `claw setup`, before the tokens are asked for
+#   hook_token_accepted DETAIL  runs in `claw setup`, with the second line from the platform's probe
+#   hook_doctor DETAIL          likewise in `claw doctor`; it reports a fault with `bad WHAT FIX`
+#   hook_started                runs after `claw start`, on a terminal only
+#   hook_login, hook_reset      serve `claw channels login` and `claw channels reset`
 # shellcheck source=lib/sh/manifest.sh
 . "$CLAW_PREFIX/lib/claw/manifest.sh"
 

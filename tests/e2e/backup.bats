@@ -51,7 +51,7 @@ listing() (
 }
 
 @test "the guide's example" {
-	sed -n '/^```sh/,/^```$/{/^```/!p}' "$TESTS/../share/doc/backup.md" | sh -e
+	sed -n '/^```sh/,/^```$/{/^```/!p}' "$TESTS/../share/doc/install.md" | sh -e
 	cmp "$CLAW_HOME/settings.json" "$HOME/second-claw/settings.json"
 }
 

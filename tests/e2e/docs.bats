@@ -15,6 +15,21 @@ examples() {
 	sh -e ./examples </dev/null
 }
 
+# links_work PAGE...: each relative link leads to a file, and to the heading that it names.
+links_work() {
+	local page link file
+	for page; do
+		while read -r link; do
+			file=${link%#*}
+			file=${page%/*}/${file:-${page##*/}}
+			[ -f "$file" ] || { echo "$page links to $link" && return 1; }
+			[[ $link == *#* ]] || continue
+			sed -n 's/^##* //p' "$file" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9\n-' | grep -x -- "${link#*#}" >/dev/null ||
+				{ echo "$page links to $link" && return 1; }
+		done < <(sed 's/`[^`]*`//g' "$page" | grep -oE '\]\([^):]+\)' | tr -d ']()')
+	done
+}
+
 @test "the README's examples" {
 	start_telegram
 	same "$(examples "$ROOT/README.md" | head -n 2)" $'echo: summarise TODO.md\necho: What changed today?'
@@ -30,16 +45,25 @@ examples() {
 }
 
 @test "the examples of commands.md" {
-	run -0 examples "$DOCS/commands.md"
-	contains "$output" 'openai: gpt-5.3-codex, high effort'
-	contains "$output" '    Filesystem'
+	contains "$(examples "$DOCS/commands.md")" '    Filesystem'
+}
+
+@test "the examples of models.md" {
+	contains "$(examples "$DOCS/models.md")" 'openai: gpt-5.3-codex, high effort'
 }
 
 @test "the examples of workspaces.md" {
-	start_telegram
-	touch report.pdf chart.png build.log && echo x | tee report.pdf chart.png build.log
 	examples "$DOCS/workspaces.md"
-	hear 'Backup done'
+	contains "$(ls "$CLAW_HOME/removed")" garden
+}
+
+@test "the examples of automation.md" {
+	start_telegram
+	git init -q .
+	echo x >report.pdf
+	contains "$(examples "$DOCS/automation.md")" 'echo: Review this'
+	hear 'Summarise my day'
+	calls sendDocument 1
 }
 
 @test "moving in from TinyClaw" {
@@ -102,11 +126,12 @@ examples() {
 	grep -ohE '`claw [a-z][a-z_-]*' "${pages[@]}" | cut -d ' ' -f 2 | sort -u | xargs -n 1 claw help >/dev/null
 	grep -ohE '`(channels|models|sandbox|monitoring)\.[a-z_.]*[a-z]`' "${pages[@]}" | tr -d '`' |
 		grep -v '\.json$' | sort -u | xargs -n 1 claw config get >/dev/null
-	for page in "${pages[@]}"; do
-		while read -r target; do
-			[ -e "${page%/*}/$target" ] || { echo "$page links to $target" && false; }
-		done < <(sed 's/`[^`]*`//g' "$page" | grep -oE '\]\([a-z./][a-zA-Z0-9./-]*[)#]' | tr -d ']()#')
-	done
+	links_work "${pages[@]}"
+}
+
+@test "the guides' links work in an installed copy" {
+	make -s -C "$ROOT" B="$BUILD" install PREFIX="$PWD/prefix"
+	links_work prefix/share/doc/claw/*.md
 }
 
 @test "each setting, variable and subcommand is in the manuals" {
