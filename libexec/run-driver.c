@@ -12,11 +12,11 @@ int main(int argc, char **argv)
 	program_start_helper(argv, "usage: run-driver [PROVIDER] OPTION [ID]\n");
 	settings_open(NULL);
 	bool named = argc > 1 && text_is_name(argv[1]);
-	autofree char *provider =
-	    named ? xstrdup(*++argv) : conversation_provider(conversation_workspace());
+	char *provider = named ? xstrdup(*++argv) : conversation_provider(conversation_workspace());
 	setenv("CLAW_WORKSPACE", conversation_workspace(), 1);
 	setenv("CLAW_PROVIDER", provider, 1);
-	argv[0] = provider_driver(provider);
+	free(provider);
+	argv[0] = provider_driver(getenv("CLAW_PROVIDER"));
 	execv(argv[0], argv);
 	die(127, "cannot run %s: %s", argv[0], strerror(errno));
 }

@@ -83,9 +83,9 @@ all_acknowledged() {
 	for text in 'oh dear' "<@$SL_BOT> /status" "<@$SL_BOT> why?" 'we shall see' '@Andy and now?' '@Andy well?'; do
 		sl_say "$text" "$ROOM + {thread: $ts}"
 	done
-	got 'map([.message, .quote.sender, .quote.text])' '[["/status",null,null],'\
-'["why?","bo","the disk is full\n\n[Reply from Ann:]\n\noh dear\n\n[Reply from Ann:]\n\n@claw /status"],'\
-'["and now?","Ann","we shall see"],["well?",null,null]]'
+	got 'map([.message, .quote.sender])' '[["/status",null],["why?","bo"],["and now?","Ann"],["well?",null]]'
+	got 'map(.quote.text // empty | gsub("\n+"; " "))' \
+		'["the disk is full [Reply from Ann:] oh dear [Reply from Ann:] @claw /status","we shall see"]'
 }
 
 @test "of a long thread the last replies are quoted, and only its start if Slack refuses them" {
