@@ -115,14 +115,22 @@ static void add_workspace(const cJSON *loan, cJSON *config)
 
 /*
  * Before it loads a plugin, opencode installs a package from npm in each directory of settings.
- * Its own directory has nothing here that needs it. A project's may, but if the registry cannot be
- * reached, npm's retries would take longer than a start may.
+ * Nothing that is lent needs the package, so its own directory is made to look complete. To fail
+ * the installation would not do: if one is cut short, the next start waits a minute for its lock.
  */
+static void skip_installation(cJSON *files)
+{
+	cJSON *lock = cJSON_CreateObject(), *own = loan_object(loan_object(lock, "packages"), "");
+	json_set_string(loan_object(own, "dependencies"), "@opencode-ai/plugin", "*");
+	json_set(files, "package-lock.json", lock);
+	json_set_string(files, "node_modules/.keep", "\n");
+}
+
+/* A project may need that package. If npm is out of reach, retries would outlast the start. */
 static void add_plugin(cJSON *loan, cJSON *config)
 {
 	autofree char *plugin = program_path("libexec/claw/drivers/opencode/plugin.js");
 	append(config, "plugin", plugin);
-	json_set_string(json_get(loan, "files"), ".npmrc", "offline=true\n");
 	loan_set_variable(loan, "npm_config_fetch_retries", "0");
 }
 
@@ -141,6 +149,7 @@ static void edit(cJSON *loan)
 	json_set(config, "autoupdate", cJSON_CreateFalse());
 
 	json_set(loan, "files", cJSON_CreateObject());
+	skip_installation(json_get(loan, "files"));
 	const char *name = "claw-terminal.json";
 	if (approvals) {
 		bool asks = !text_equal(approvals, "never");
