@@ -1,7 +1,7 @@
 /*
- * A hold says that an agent refuses work. It is a file in state/holds: see claw-queue(5). Each
- * model has its own, as a limit may be one model's. So has each shared workspace, as guests use
- * another account, and their agents could forge a refusal. The caller frees what these return.
+ * A hold says that an agent refuses work. It is a file in state/holds: see claw-run-agent(1).
+ * Each model has its own, as a limit may be one model's. So has each shared workspace, as guests
+ * use another account, and their agents could forge a refusal. The caller frees what these return.
  */
 #pragma once
 
