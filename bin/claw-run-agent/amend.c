@@ -21,11 +21,8 @@ static void append(cJSON *record, const cJSON *amendment)
 	json_set_string(record, "message", buf_text(&text));
 	json_set(record, "forwarded", NULL);
 	json_set(record, "joined", cJSON_CreateTrue());
-	json_each (file, json_get(amendment, "files")) {
-		if (!json_get(record, "files"))
-			json_set(record, "files", cJSON_CreateArray());
-		cJSON_AddItemToArray(json_get(record, "files"), json_copy(file));
-	}
+	json_each (file, json_get(amendment, "files"))
+		json_append(record, "files", json_copy(file));
 }
 
 bool amend_merge(struct item *target, struct item *amendment)

@@ -64,10 +64,7 @@ static void on_answer(void *context, const cJSON *answer)
 		send_answer(approval, answer);
 		return;
 	}
-	if (!json_get(approval->session, "allowed"))
-		json_set(approval->session, "allowed", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(approval->session, "allowed"),
-	                     cJSON_CreateString(approval->scope));
+	json_append(approval->session, "allowed", cJSON_CreateString(approval->scope));
 	allow(approval);
 }
 

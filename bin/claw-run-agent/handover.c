@@ -50,9 +50,7 @@ void handover_note_cut(cJSON *record, const struct session *session, bool worked
 
 void handover_note_steer(cJSON *record, const char *text)
 {
-	if (!cJSON_IsArray(json_get(record, "steers")))
-		json_set(record, "steers", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(record, "steers"), cJSON_CreateString(text));
+	json_append(record, "steers", cJSON_CreateString(text));
 }
 
 static void add_quoted(struct buf *context, const char *heading, const char *text)

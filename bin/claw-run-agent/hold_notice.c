@@ -37,10 +37,7 @@ char *hold_reason(const cJSON *hold, const struct grant *grant)
 static void add_button(cJSON *reply, const char *label, const char *action, const cJSON *hold)
 {
 	autofree char *command = format("/limit %s %s", action, json_text(hold, "provider"));
-	if (!json_get(reply, "buttons"))
-		json_set(reply, "buttons", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(reply, "buttons"),
-	                     json_make("{label: %s, data: %s}", label, command));
+	json_append(reply, "buttons", json_make("{label: %s, data: %s}", label, command));
 }
 
 static void offer_other_agents(cJSON *reply, const cJSON *hold)
@@ -81,9 +78,7 @@ static bool note_told(cJSON *hold, const cJSON *record)
 	autofree char *place = text_trim(format("%s %s", chat, json_text(record, "threadId")));
 	if (json_has(json_get(hold, "told"), place))
 		return false;
-	if (!cJSON_IsArray(json_get(hold, "told")))
-		json_set(hold, "told", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(hold, "told"), cJSON_CreateString(place));
+	json_append(hold, "told", cJSON_CreateString(place));
 	return true;
 }
 

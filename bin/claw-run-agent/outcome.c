@@ -118,10 +118,7 @@ void outcome_reply(struct item *item, const char *template, ...)
 static void add_retry_button(cJSON *outcome, const char *digest)
 {
 	autofree char *command = format("/retry %s", digest);
-	if (!json_get(outcome, "buttons"))
-		json_set(outcome, "buttons", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(outcome, "buttons"),
-	                     json_make("{label: Retry, data: %s}", command));
+	json_append(outcome, "buttons", json_make("{label: Retry, data: %s}", command));
 }
 
 const char *error_hide_from_guests(const cJSON *record, const char *why)
@@ -189,9 +186,7 @@ bool outcome_requeue(struct item *item, cJSON *record)
 
 void outcome_also_settles(cJSON *record, const char *id)
 {
-	if (!cJSON_IsArray(json_get(record, "settles")))
-		json_set(record, "settles", cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(record, "settles"), cJSON_CreateString(id));
+	json_append(record, "settles", cJSON_CreateString(id));
 }
 
 cJSON *count_turn(const cJSON *record, const char *error, const char *text, const cJSON *usage)

@@ -295,10 +295,8 @@ static void add_forward(struct turn *turn, struct item *item, const cJSON *forwa
 	autofree char *text =
 	    format("%s\n\n%s", json_text(turn->prompt, "text"), json_text(forward, "text"));
 	json_set_string(turn->prompt, "text", text);
-	if (!json_get(turn->prompt, "images"))
-		json_set(turn->prompt, "images", cJSON_CreateArray());
 	json_each (image, json_get(forward, "images"))
-		cJSON_AddItemToArray(json_get(turn->prompt, "images"), json_copy(image));
+		json_append(turn->prompt, "images", json_copy(image));
 	if (!amend_merge(turn->item, item))
 		outcome_none(item);
 	if (turn->prompt_sent && !turn->restarting) {

@@ -107,10 +107,8 @@ const char *allowlist_blocking(const cJSON *allowlist, const char *path)
 
 bool allowlist_extend(cJSON *allowlist, const char *path, bool writable)
 {
-	if (!json_get(allowlist, "allowedRoots"))
-		json_set(allowlist, "allowedRoots", cJSON_CreateArray());
-	cJSON_AddItemToArray(
-	    json_get(allowlist, "allowedRoots"),
+	json_append(
+	    allowlist, "allowedRoots",
 	    json_make("{path: %s, allowReadWrite: %p}", path, (void *)cJSON_CreateBool(writable)));
 	autofree char *file = home_path(ALLOWLIST_FILE);
 	autofree char *text = cJSON_Print(allowlist);

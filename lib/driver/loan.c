@@ -100,11 +100,6 @@ bool header_may_be_secret(const char *name)
 	return !text_matches(lower, "accept* content-type user-agent *referer *title *-beta *version");
 }
 
-static void append(cJSON *loan, const char *list, cJSON *item)
-{
-	cJSON_AddItemToArray(json_get(loan, list), item);
-}
-
 static void refuse_password(const char *url)
 {
 	struct url parsed;
@@ -117,7 +112,7 @@ static void refuse_password(const char *url)
 void loan_allow(cJSON *loan, const char *url)
 {
 	refuse_password(url);
-	append(loan, "addresses", cJSON_CreateString(url));
+	json_append(loan, "addresses", cJSON_CreateString(url));
 }
 
 char *loan_route(cJSON *loan, const char *url, const char *paths, const cJSON *headers)
@@ -142,9 +137,9 @@ char *loan_route(cJSON *loan, const char *url, const char *paths, const cJSON *h
 	for (char *c = prefix; *c; c++)
 		if (!text_is_alnum(*c) && !strchr("/.-", *c))
 			*c = '_';
-	append(loan, "routes",
-	       json_make("{prefix: %s, url: %s, paths: %s, headers: %p}", prefix, base, paths,
-	                 json_copy(headers)));
+	json_append(loan, "routes",
+	            json_make("{prefix: %s, url: %s, paths: %s, headers: %p}", prefix, base, paths,
+	                      json_copy(headers)));
 	return format(LOAN_GATEWAY "%s", prefix);
 }
 

@@ -97,6 +97,13 @@ void json_set(cJSON *object, const char *key, cJSON *value)
 		cJSON_AddItemToObject(object, key, value);
 }
 
+void json_append(cJSON *object, const char *key, cJSON *item)
+{
+	if (!cJSON_IsArray(json_get(object, key)))
+		json_set(object, key, cJSON_CreateArray());
+	cJSON_AddItemToArray(json_get(object, key), item);
+}
+
 void json_set_string(cJSON *object, const char *key, const char *text)
 {
 	json_set(object, key, text ? cJSON_CreateString(text) : NULL);

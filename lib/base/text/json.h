@@ -48,3 +48,4 @@ void json_set(cJSON *object, const char *key, cJSON *value); /* `object` then ow
 void json_set_string(cJSON *object, const char *key, const char *text);
 void json_set_number(cJSON *object, const char *key, double number);
 void json_add_number(cJSON *object, const char *key, double amount); /* to its value, or to 0 */
+void json_append(cJSON *object, const char *key, cJSON *item); /* to its array, or a new one */

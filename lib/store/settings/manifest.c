@@ -31,9 +31,7 @@ static cJSON *parse(const char *path, char *text)
 		if (key[strspn(key, KEY_BYTES)] || (value && *text_trim(value) == '='))
 			die(EX_CONFIG, "%s: line %d: write a key in lower case, a space and a value", path,
 			    number);
-		if (!json_get(manifest, key))
-			cJSON_AddArrayToObject(manifest, key);
-		cJSON_AddItemToArray(json_get(manifest, key), cJSON_CreateString(value ? value : ""));
+		json_append(manifest, key, cJSON_CreateString(value ? value : ""));
 	}
 	return manifest;
 }
