@@ -51,8 +51,7 @@ static void add_running_turn(struct buf *context)
 	autofree char *topic = session_topic(turn);
 	if (!turn || !text_equal(topic, session.topic))
 		return;
-	autofree char *start = text_clip(record_message(turn), QUOTED_UNITS);
-	autofree char *block = text_code_block(start);
+	autofree char *block = text_quote(record_message(turn), QUOTED_UNITS);
 	buf_printf(context, " The work is on this message:\n\n%s", block);
 }
 

@@ -14,7 +14,7 @@
 /* In a code block, an agent's words cannot pass for claw's or the owner's. */
 static void add_quoted(struct buf *out, const char *heading, const char *text)
 {
-	autofree char *start = text_clip(text, QUOTED_UNITS), *block = text_code_block(start);
+	autofree char *block = text_quote(text, QUOTED_UNITS);
 	buf_paragraph(out, heading);
 	buf_paragraph(out, block);
 }

@@ -18,8 +18,8 @@ static bool is_private(const struct grant *grant)
 static char *reason_for_owner(const cJSON *hold)
 {
 	autofree char *sentence = hold_explain(hold);
-	autofree char *reason = text_clip(json_text(hold, "reason"), REASON_UNITS);
-	autofree char *quote = text_code_block(reason);
+	const char *reason = json_text(hold, "reason");
+	autofree char *quote = text_quote(reason, REASON_UNITS);
 	struct buf text = {0};
 	buf_puts(&text, sentence);
 	if (!json_get(hold, "resets") && *reason)

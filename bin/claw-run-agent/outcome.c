@@ -135,8 +135,7 @@ void outcome_fail(struct item *item, const char *error, const char *why, cJSON *
 {
 	log_info("%s: failed: %s", record_id(item->record), why);
 	bool kept = item->path && failed_keep(item->record, "incoming", why);
-	autofree char *start = text_clip(record_message(item->record), QUOTED_UNITS);
-	autofree char *quote = text_code_block(start);
+	autofree char *quote = text_quote(record_message(item->record), QUOTED_UNITS);
 	autofree char *digest = record_digest(item->record);
 	/* With the digest, a /retry in reply to this can tell which message is meant. */
 	autofree char *advice = format("\n\nSend /retry to run it again. (ID %s)", digest);

@@ -33,8 +33,7 @@ cJSON *alert_undelivered(const cJSON *reply, const char *reason)
 	if (json_is(reply, "kind", "alert"))
 		return NULL;
 	const char *chat = json_string(reply, "chatId");
-	autofree char *start = text_clip(record_message(reply), QUOTED_UNITS);
-	autofree char *quote = text_code_block(start);
+	autofree char *quote = text_quote(record_message(reply), QUOTED_UNITS);
 	autofree char *text = format(
 	    "A reply to %s chat %s could not be delivered: %s. It is kept in queue/failed.\n\n%s",
 	    record_channel(reply), chat ? chat : "of the owner", reason, quote);

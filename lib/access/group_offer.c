@@ -26,8 +26,7 @@ bool group_offer(cJSON *record)
 	if (!group || !policy_is(channel, "group_policy", "allowlist") || !is_from_owner(record) ||
 	    limit_count(&offers, group) != LIMIT_WITHIN)
 		return false;
-	autofree char *start = text_clip(record_message(record), QUOTED_UNITS);
-	autofree char *quote = text_code_block(start);
+	autofree char *quote = text_quote(record_message(record), QUOTED_UNITS);
 	autofree char *text =
 	    format("An owner wrote this in the group `%s`, where I do not answer yet:\n\n%s\n\nAllow "
 	           "this group? It gets a workspace of its own, and only owners and guests are heard.",

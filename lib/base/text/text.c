@@ -181,6 +181,12 @@ char *text_code_block(const char *text)
 	return format("%s\n%s%s%s", fence.data, text, text_ends(text, "\n") ? "" : "\n", fence.data);
 }
 
+char *text_quote(const char *text, size_t units)
+{
+	autofree char *start = text_clip(text, units);
+	return text_code_block(start);
+}
+
 char *text_shell_word(const char *text)
 {
 	struct buf word = {0};

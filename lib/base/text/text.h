@@ -36,3 +36,4 @@ char *text_one_line(const char *text);                   /* no controls at all *
 char *text_file_name(const char *text);                  /* one path component, reversibly */
 char *text_shell_word(const char *text);                 /* quoted for sh */
 char *text_code_block(const char *text);                 /* Markdown that shows `text` as it is */
+char *text_quote(const char *text, size_t units);        /* the same, after text_clip */
