@@ -240,12 +240,6 @@ static void delete_session(const char *unused)
 	start_new(NULL);
 }
 
-static struct session session_of(const char *workspace, const char *topic)
-{
-	autofree char *provider = conversation_setting(workspace, topic, "models.provider");
-	return session_current(workspace, provider, topic);
-}
-
 /* Takes `other` over, and moves to it if its latest turn was not before *latest. */
 static void prefer_later(struct session other, long long *latest)
 {
@@ -263,9 +257,9 @@ static void consider_project(const char *workspace, long long *latest)
 {
 	autostrings struct strings topics = {0};
 	session_topics(workspace, &topics);
-	struct session own = session_of(workspace, NULL);
+	struct session own = conversation_session(workspace, NULL);
 	for (size_t i = 0; !session_id(&own) && i < topics.count; i++)
-		prefer_later(session_of(workspace, topics.items[i]), latest);
+		prefer_later(conversation_session(workspace, topics.items[i]), latest);
 	prefer_later(own, latest);
 }
 
@@ -339,7 +333,7 @@ int main(int argc, char **argv)
 	    "usage: sessions new|list|resume|adopt|name|last|show|delete|terminal|take-over [TEXT]\n");
 	program_option(argc, argv, NULL);
 	settings_open(NULL);
-	session = session_of(conversation_workspace(), conversation_topic());
+	session = conversation_session(conversation_workspace(), conversation_topic());
 	for (size_t i = 0; i < COUNT(verbs); i++) {
 		if (text_equal(argv[optind], verbs[i].verb)) {
 			verbs[i].run(argv[optind + 1] ? argv[optind + 1] : "");

@@ -22,8 +22,7 @@ static void add_quoted(struct buf *out, const char *heading, const char *text)
 void consult_add_context(struct buf *context, const cJSON *record, const char *workspace)
 {
 	autofree char *topic = session_topic(record);
-	autofree char *provider = conversation_setting(workspace, topic, "models.provider");
-	struct session own = session_current(workspace, provider, topic);
+	struct session own = conversation_session(workspace, topic);
 	autojson cJSON *info = session_info(&own);
 	session_free(&own);
 	buf_paragraph(context, "[claw] Another agent works on these files, and you are asked for one "
@@ -32,10 +31,10 @@ void consult_add_context(struct buf *context, const cJSON *record, const char *w
 		add_quoted(context, "Its last answer was:", json_string(info, "last"));
 }
 
-char *consult_file(const cJSON *record)
+char *consult_path(const cJSON *record, const char *workspace)
 {
 	autofree char *topic = session_topic(record);
-	return format("consulted/%s", topic ? topic : "workspace");
+	return conversation_path(workspace, topic, "consulted", "");
 }
 
 void consult_keep(const cJSON *record, const struct grant *grant, const char *answer)
@@ -43,7 +42,7 @@ void consult_keep(const cJSON *record, const struct grant *grant, const char *an
 	struct turn_command command = turn_command_read(record, grant->role);
 	if (!*command.consulted)
 		return;
-	autofree char *file = consult_file(record), *path = workspace_state(grant->workspace, file);
+	autofree char *path = consult_path(record, grant->workspace);
 	autofree char *earlier = file_text(path), *heading = format("%s was asked:", command.consulted);
 	autobuf struct buf text = {0};
 	buf_puts(&text, earlier ? earlier : "");

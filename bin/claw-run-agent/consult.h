@@ -8,4 +8,4 @@ void consult_add_context(struct buf *context, const cJSON *record, const char *w
 
 /* If the record was a /consult, leaves its question and answer for the conversation's next turn. */
 void consult_keep(const cJSON *record, const struct grant *grant, const char *answer);
-char *consult_file(const cJSON *record); /* where, in the workspace's state; caller frees */
+char *consult_path(const cJSON *record, const char *workspace); /* of that note; caller frees */

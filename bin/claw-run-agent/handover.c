@@ -134,8 +134,7 @@ void handover_note_answer(const cJSON *prompt, const cJSON *record, const struct
 	if (text_equal(topic, session->topic))
 		return;
 	/* A fallback has answered, and /last looks in the usual agent's session. */
-	autofree char *provider = conversation_setting(session->workspace, topic, "models.provider");
-	struct session own = session_current(session->workspace, provider, topic);
+	struct session own = conversation_session(session->workspace, topic);
 	autojson cJSON *info = session_info(&own);
 	json_set_string(info, "last", answer);
 	session_save_info(&own, info);

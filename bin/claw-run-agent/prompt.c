@@ -20,7 +20,7 @@
 
 /* Files in the workspace's state, in which word is left for the agent's next turn. */
 static const struct {
-	const char *file, *heading; /* with no file, it is the conversation's consult_file */
+	const char *file, *heading; /* with no file, it is the conversation's consult_path */
 } notes[] = {
     {"shell-output", "Since your last turn the owner has run this in your workspace:"},
     {"notes", "[claw] Since your last turn:"},
@@ -30,8 +30,8 @@ static const struct {
 
 static char *note_path(size_t i, const cJSON *record, const char *workspace)
 {
-	autofree char *file = notes[i].file ? xstrdup(notes[i].file) : consult_file(record);
-	return workspace_state(workspace, file);
+	return notes[i].file ? workspace_state(workspace, notes[i].file)
+	                     : consult_path(record, workspace);
 }
 
 static void add_file_line(struct buf *text, const cJSON *file, const char *saved)

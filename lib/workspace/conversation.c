@@ -9,10 +9,16 @@
 
 #include <errno.h>
 
+char *conversation_path(const char *workspace, const char *topic, const char *folder,
+                        const char *suffix)
+{
+	autofree char *file = format("%s/%s%s", folder, topic ? topic : "workspace", suffix);
+	return workspace_state(workspace, file);
+}
+
 static char *choices_path(const char *workspace, const char *topic)
 {
-	autofree char *file = format("choices/%s.json", topic ? topic : "workspace");
-	return workspace_state(workspace, file);
+	return conversation_path(workspace, topic, "choices", ".json");
 }
 
 static char *own_value(const char *workspace, const char *topic, const char *key)
@@ -32,6 +38,12 @@ char *conversation_setting(const char *workspace, const char *topic, const char 
 	if (!value)
 		value = own_value(workspace, NULL, whole_key);
 	return value ? value : xstrdup(setting_text("%s", whole_key));
+}
+
+struct session conversation_session(const char *workspace, const char *topic)
+{
+	autofree char *provider = conversation_setting(workspace, topic, "models.provider");
+	return session_current(workspace, provider, topic);
 }
 
 static const char *name_in(const char *variable, const char *otherwise)

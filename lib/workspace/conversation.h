@@ -5,11 +5,18 @@
  */
 #pragma once
 
-#include "base/text/mem.h"
+#include "workspace/session.h"
 
 /* The topic's value, else the workspace's, else the setting. `topic` may be NULL. Caller frees. */
 char *conversation_setting(const char *workspace, const char *topic, const char *key, ...)
     PRINTF(3);
+
+/* The current session of its own agent. */
+struct session conversation_session(const char *workspace, const char *topic);
+
+/* Its file in a folder of the workspace's state: FOLDER/TOPIC, and then `suffix`. Caller frees. */
+char *conversation_path(const char *workspace, const char *topic, const char *folder,
+                        const char *suffix);
 
 /* For a command, whose conversation is in its environment. The first two are borrowed. */
 const char *conversation_workspace(void); /* CLAW_WORKSPACE, or main; exits if it is no name */

@@ -3,6 +3,7 @@
 #include "base/file/latest.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
+#include "workspace/conversation.h"
 #include "workspace/workspace.h"
 
 #include <unistd.h>
@@ -12,8 +13,7 @@
 
 static char *path_of(const char *workspace, const char *topic)
 {
-	autofree char *file = format("exchanges/%s.jsonl", topic ? topic : "workspace");
-	return workspace_state(workspace, file);
+	return conversation_path(workspace, topic, "exchanges", ".jsonl");
 }
 
 void exchanges_add(const char *topic, const struct session *session, const cJSON *record,

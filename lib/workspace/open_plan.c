@@ -5,6 +5,7 @@
 #include "base/text/secret.h"
 #include "base/text/text.h"
 #include "store/question.h"
+#include "workspace/conversation.h"
 #include "workspace/workspace.h"
 
 #include <errno.h>
@@ -12,8 +13,7 @@
 
 static char *path_of(const char *workspace, const char *topic)
 {
-	autofree char *file = format("plans/%s", topic ? topic : "workspace");
-	return workspace_state(workspace, file);
+	return conversation_path(workspace, topic, "plans", "");
 }
 
 cJSON *open_plan_read(const char *workspace, const char *topic)
