@@ -4,7 +4,6 @@
 #include "base/text/text.h"
 #include "control.h"
 #include "lane.h"
-#include "store/queue/seen.h"
 #include "store/record/attachment.h"
 #include "store/record/attribution.h"
 #include "turn.h"
@@ -61,8 +60,7 @@ bool amend_merge(struct item *target, struct item *amendment)
 static void amend(struct item *item, const struct grant *grant)
 {
 	struct item *waiting = lane_find(grant->workspace, json_text(item->record, "amends"));
-	/* One that was claimed once is known by its file, and a new file would pass for a duplicate. */
-	if (waiting && !seen_has(waiting->stage, waiting->id) && amend_merge(waiting, item))
+	if (waiting && item_may_be_saved(waiting) && amend_merge(waiting, item))
 		return;
 	if (json_is(item->record, "kind", "edit"))
 		outcome_reply(item, "That edit came too late, and the agent will not see it. If it "

@@ -5,7 +5,6 @@
 #include "base/text/text.h"
 #include "lane.h"
 #include "outcome.h"
-#include "store/queue/seen.h"
 
 #include <errno.h>
 
@@ -25,9 +24,7 @@ static bool came_before(struct item *item, const struct item *command)
 
 static void pin_if_earlier(struct item *item, const char *workspace, void *command)
 {
-	/* One that was claimed once is known by its file, and a new file would pass for a duplicate. */
-	if (!came_before(item, command) || json_get(item->record, "sentTo") ||
-	    seen_has(item->stage, record_id(item->record)))
+	if (!came_before(item, command) || json_get(item->record, "sentTo") || !item_may_be_saved(item))
 		return;
 	struct grant grant = policy_decide(item->record);
 	pin_record(item->record, &grant);

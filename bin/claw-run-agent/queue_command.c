@@ -4,7 +4,6 @@
 #include "base/text/text.h"
 #include "lane.h"
 #include "store/queue/queue.h"
-#include "store/queue/seen.h"
 #include "store/record/chat_command.h"
 #include "task/run_record.h"
 #include "turn.h"
@@ -109,8 +108,7 @@ static void cancel(struct item *item, const struct grant *grant)
 static void put_first(struct item *item, const char *workspace)
 {
 	json_set(item->record, "first", cJSON_CreateTrue());
-	/* One that was claimed once is known by its file, and a new file would pass for a duplicate. */
-	if (!seen_has(item->stage, record_id(item->record)) && !item_save(item))
+	if (item_may_be_saved(item) && !item_save(item))
 		log_warn("%s: it is first only until a restart: %s", record_id(item->record),
 		         strerror(errno));
 	lane_add(workspace, item);

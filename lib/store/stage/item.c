@@ -164,6 +164,11 @@ bool item_save(struct item *item)
 	return queue_write(queue, item->path, item->record) && directory_sync_parent(item->path);
 }
 
+bool item_may_be_saved(const struct item *item)
+{
+	return item->id && !seen_has(item->stage, item->id);
+}
+
 bool item_put_back(struct item *item)
 {
 	if (!item->path)

@@ -40,6 +40,8 @@ enum claim item_claim(struct item *item, bool durable);
 void item_unclaim(struct item *item);
 
 bool item_save(struct item *item); /* commits a change to the record */
+/* For a waiting item. If it was claimed before, a new file would be dropped as a duplicate. */
+bool item_may_be_saved(const struct item *item);
 
 /* Saves and unclaims it, so that it counts as never begun. If this fails, it is still claimed. */
 bool item_put_back(struct item *item);
