@@ -1,7 +1,6 @@
 #include "chat.h"
 
 #include "access/access.h"
-#include "access/alert.h"
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
@@ -10,14 +9,11 @@
 #include "pace.h"
 #include "status_call.h"
 #include "store/question.h"
-#include "store/queue/failed.h"
-#include "store/queue/queue.h"
 #include "store/record/attachment.h"
 #include "store/settings/settings.h"
 #include "store/stage/inbox.h"
 #include "store/stage/stage.h"
-
-#include <unistd.h>
+#include "undelivered.h"
 
 #define FIRST_RETRY 250
 #define LONGEST_RETRY MINUTE
@@ -47,7 +43,6 @@ struct chat {
 
 static LIST_HEAD(, chat) chats;
 static bool closed;
-static bool alerts_may_have_failed = true; /* false saves a search of queue/failed */
 
 static void advance(void *context);
 
@@ -100,55 +95,21 @@ static long long back_off(struct chat *chat)
 	return clock_backoff(++chat->failures, FIRST_RETRY, LONGEST_RETRY);
 }
 
-/* The alert's id comes from the reply's, so a repeat after a crash or a full disk is dropped. */
-static bool alert_owner(const cJSON *reply, const char *reason)
-{
-	autojson cJSON *alert = alert_undelivered(reply, reason);
-	if (!alert)
-		return true;
-	autofree char *digest = text_digest("%s", record_id(reply)), *id = format("alert-%s", digest);
-	json_set_string(alert, "id", id);
-	return inbox_add(alert);
-}
-
 static long long give_up(struct chat *chat, const char *reason)
 {
-	const cJSON *record = chat->item->record;
-	autofree char *queue = queue_outgoing(record);
 	log_reply(chat, LOG_WARN, "failed", reason);
-	if (!alert_owner(record, reason) || (!wiring.no_keep && !failed_keep(record, queue, reason)))
+	if (!undelivered_keep(chat->item->record, reason))
 		return back_off(chat);
-	alerts_may_have_failed |= json_is(record, "kind", "alert");
 	inbox_set_status(EX_UNAVAILABLE);
 	finish_reply(chat);
 	return 0;
 }
 
-static bool is_alert_for(const cJSON *failure, const void *channel)
-{
-	if (!json_is(failure, "kind", "alert"))
-		return false;
-	alerts_may_have_failed |= !json_is(failure, "channel", channel);
-	return json_is(failure, "channel", channel);
-}
-
-/* An alert that was refused waits in queue/failed until the owner's chat takes a message again. */
-static void resend_alerts(const struct chat *chat)
+static bool is_owners_chat(const struct chat *chat)
 {
 	const cJSON *sent = chat->item->record;
-	bool to_owner = !chat->action.chat || text_equal(chat->action.chat, chat->user) ||
-	                (!json_true(sent, "group") && json_is(sent, "senderId", chat->user));
-	if (!to_owner || !alerts_may_have_failed || wiring.no_keep)
-		return;
-	alerts_may_have_failed = false;
-	while (true) {
-		autofree char *path = failed_newest(is_alert_for, chat->channel->name), *error = NULL;
-		autojson cJSON *alert = path ? queue_read(path, &error) : NULL;
-		if (!alert || !inbox_add(alert) || unlink(path)) {
-			alerts_may_have_failed |= path != NULL;
-			return;
-		}
-	}
+	return !chat->action.chat || text_equal(chat->action.chat, chat->user) ||
+	       (!json_true(sent, "group") && json_is(sent, "senderId", chat->user));
 }
 
 static long long part_sent(struct chat *chat, const struct call_result *result)
@@ -164,7 +125,8 @@ static long long part_sent(struct chat *chat, const struct call_result *result)
 		if (!question_note_sent(chat->item->record, result->id))
 			log_reply(chat, LOG_WARN, "cannot note that the question was sent", strerror(errno));
 		log_reply(chat, LOG_INFO, "sent", NULL);
-		resend_alerts(chat);
+		if (is_owners_chat(chat))
+			undelivered_resend_alerts(chat->channel->name);
 		finish_reply(chat);
 	}
 	attachment_remove(json_string(part, "file.path"));
