@@ -2,17 +2,17 @@
 
 #include "base/log.h"
 #include "base/text/text.h"
+#include "driver/advice.h"
 #include "driver/background.h"
 #include "driver/driver.h"
 #include "driver/provider.h"
 #include "driver/questions.h"
 #include "driver/renewal.h"
+#include "driver/retries.h"
 #include "store/settings/manifest.h"
 #include "store/settings/settings.h"
-#include "workspace/workspace.h"
 
 #define ABORT_TIMEOUT (3 * SECOND)
-#define LOGIN_RETRIES 2 /* enough to refresh a token */
 
 static void on_event(cJSON *event);
 
@@ -37,11 +37,6 @@ static struct turn {
 	cJSON *failed;               /* the event to send once the agent has exited */
 } turn;
 
-static struct {
-	int count;
-	long long first, last;
-} retries;
-
 bool agent_request_is(const char *type)
 {
 	return json_is(agent_request, "type", type);
@@ -50,21 +45,6 @@ bool agent_request_is(const char *type)
 const char *agent_title(void)
 {
 	return provider_title(provider);
-}
-
-static char *advice_for(const char *cause)
-{
-	if (text_equal(cause, "login") && workspace_is_shared(driver_workspace()))
-		return xstrdup("A shared workspace never gets your login. Put a working API key for this "
-		               "agent in models.guest_env.");
-	if (text_equal(cause, "login") && json_get(agent_manifest, "login_hint"))
-		return format("Where claw runs, %s.", manifest_value(agent_manifest, "login_hint"));
-	if (text_equal(cause, "missing") && !json_get(agent_manifest, "package"))
-		return format("Install it, or set models.%s.path.", provider);
-	if (text_equal(cause, "missing"))
-		return format("Install it with `npm install -g %s`, or set models.%s.path.",
-		              manifest_value(agent_manifest, "package"), provider);
-	return NULL;
 }
 
 static char *compaction_message(void)
@@ -90,7 +70,7 @@ static void end_turn(cJSON *event)
 		add_earlier_runs(event);
 	if (turn.aborted && json_get(event, "cause"))
 		json_set_string(event, "cause", "aborted");
-	autofree char *advice = advice_for(json_string(event, "cause"));
+	autofree char *advice = advice_for(agent_manifest, json_string(event, "cause"));
 	json_set_string(event, "advice", advice);
 	if (agent_request_is("compact") && json_is(event, "type", "done") &&
 	    json_is(event, "text", "")) {
@@ -205,7 +185,7 @@ void agent_run_started(void)
 	}
 	agent_responded();
 	turn.running = true;
-	retries.count = 0;
+	retries_forget();
 	autostrings struct strings steers = turn.early_steers;
 	turn.early_steers = (struct strings){0};
 	for (size_t i = 0; i < steers.count; i++)
@@ -238,23 +218,13 @@ static void add_run(cJSON *done)
 			json_add_number(usage, summed[i], json_number(earlier, summed[i]));
 }
 
-/* Some agents retry a bad key for minutes, or a dead network for ever. */
 static void limit_retries(const cJSON *retry)
 {
-	long long now = clock_steady(), delay = json_integer(retry, "delay");
-	if (!retries.count++)
-		retries.first = retries.last = now;
-	if (!delay) /* it has not said, so assume the same wait as last time */
-		delay = now - retries.last;
-	retries.last = now;
-	long long limit = setting_count("models.retry_timeout") * SECOND;
-	long long spent = now - retries.first + delay;
-	if ((limit && spent > limit) ||
-	    (json_is(retry, "cause", "login") && retries.count > LOGIN_RETRIES))
+	if (!retries_allow(retry))
 		agent_fail(json_text(retry, "cause"), "%s", json_text(retry, "reason"));
-	/* A wait of that length is the server's word, and not the agent's own back-off. */
-	if (turn.failed && json_is(retry, "cause", "quota") && json_integer(retry, "delay") > limit)
-		json_set_number(turn.failed, "resets", (double)(clock_now() + delay));
+	long long resets = retries_reset_time(retry);
+	if (turn.failed && resets)
+		json_set_number(turn.failed, "resets", (double)resets);
 }
 
 static void on_event(cJSON *event)
@@ -263,7 +233,7 @@ static void on_event(cJSON *event)
 	if (json_get(event, "retry"))
 		limit_retries(json_get(event, "retry"));
 	else if (!text_equal(type, "limits"))
-		retries.count = 0;
+		retries_forget();
 
 	if (text_equal(type, "session")) {
 		replace(&session, xstrdup(json_text(event, "id")));
