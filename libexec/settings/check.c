@@ -4,8 +4,10 @@
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/process/zone.h"
+#include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "driver/provider.h"
 #include "store/settings/manifest.h"
 #include "store/settings/schema.h"
 #include "store/settings/settings.h"
@@ -30,7 +32,7 @@ static char *check_form(const struct setting *row, const char *text)
 {
 	autostrings struct strings steps = {0};
 	strings_split(&steps, row->key, ".");
-	if (steps.count != 3 || row->type == SETTING_SECRET)
+	if (steps.count != 3)
 		return NULL;
 	const char *channel = steps.items[1], *key = steps.items[2];
 	autofree char *normal = row->type == SETTING_IDS
@@ -42,7 +44,8 @@ static char *check_form(const struct setting *row, const char *text)
 		autostrings struct strings keys = {0};
 		strings_split(&keys, names, ",");
 		if (rest && strings_have(&keys, key) && !matches(normal, pattern))
-			return format("\"%.*s\" is not %s", EXCERPT(text), rest);
+			return row->type == SETTING_SECRET ? format("that is not %s", rest)
+			                                   : format("\"%.*s\" is not %s", EXCERPT(text), rest);
 	}
 	return NULL;
 }
@@ -74,6 +77,13 @@ static char *check_effort(const char *text)
 	return format("\"%s\" is not an effort; did you mean %s?", text, nearest);
 }
 
+static char *check_preset(const char *text)
+{
+	autostrings struct strings words = {0}; /* MODEL [EFFORT] */
+	strings_split(&words, text, TEXT_SPACE);
+	return words.count > 1 ? check_effort(words.items[1]) : NULL;
+}
+
 static char *check_fallback(const char *text)
 {
 	autofree char *provider = text_lower(xstrndup(text, strcspn(text, ":")));
@@ -99,17 +109,57 @@ static char *check_text(const struct setting *row, const char *text)
 		return when_hours(text, &(time_t){0}, &(time_t){0});
 	if (text_starts(row->key, "models.") && text_ends(row->key, ".effort"))
 		return check_effort(text);
-	return text_starts(row->key, "channels.") ? check_form(row, text) : NULL;
+	if (text_matches(row->key, "models.*.presets"))
+		return check_preset(text);
+	return text_starts(row->key, "channels.") && row->type != SETTING_SECRET ? check_form(row, text)
+	                                                                         : NULL;
+}
+
+static char *check_agent_program(const char *text)
+{
+	autofree char *name = path_expand(text), *found = program_find(name, getenv("PATH"));
+	if (found)
+		return NULL;
+	settings_open(NULL); /* only now, as it exits if they are broken */
+	found = program_find(name, owner_search_path());
+	bool in_image = text_in(setting_text("sandbox.runtime"), "podman docker container");
+	return found || in_image ? NULL : format("there is no program %.*s", EXCERPT(name));
+}
+
+/* Only a plain first word is checked, and by the shell, which knows its own keywords. */
+static char *check_shell_line(const char *text)
+{
+	autofree char *word = xstrndup(text, strcspn(text, TEXT_SPACE));
+	if (!matches(word, "^[A-Za-z0-9_./~][A-Za-z0-9_./+-]*$"))
+		return NULL;
+	autofree char *line = format("cd / && command -v %s >/dev/null", word);
+	/* NOLINTNEXTLINE(cert-env33-c): the word is plain */
+	return system(line) ? format("there is no program %.*s", EXCERPT(word)) : NULL;
+}
+
+/* Adds the checks that a saved value is spared, as its use reports those mistakes better. */
+static char *check_new_text(const struct setting *row, const char *text)
+{
+	char *cause = check_text(row, text);
+	if (cause)
+		return cause;
+	if (text_matches(row->key, "models.*.path"))
+		return check_agent_program(text);
+	if (text_equal(row->key, "transcribe"))
+		return check_shell_line(text);
+	return text_starts(row->key, "channels.") && row->type == SETTING_SECRET ? check_form(row, text)
+	                                                                         : NULL;
 }
 
 /* `value` is in normal form. */
-static char *check_value(const struct setting *row, const cJSON *value)
+static char *check_value(const struct setting *row, const cJSON *value,
+                         char *(*check)(const struct setting *, const char *))
 {
 	autofree char *text = json_id(value);
-	autofree char *cause = text && *text ? check_text(row, text) : NULL;
+	autofree char *cause = text && *text ? check(row, text) : NULL;
 	char *mistake = cause ? format("%s: %s", row->key, cause) : NULL;
 	for (const cJSON *item = json_first(value); item && !mistake; item = item->next)
-		mistake = check_value(row, item);
+		mistake = check_value(row, item, check);
 	return mistake;
 }
 
@@ -120,8 +170,11 @@ char *check_typed(const char *key, const cJSON *value)
 		autofree char *error = NULL; /* settings_edit reports a wrong type */
 		bool unsets = !value || (cJSON_IsString(value) && text_blank(value->valuestring));
 		autojson cJSON *normal = unsets ? NULL : schema_coerce(row, value, &error);
-		return check_value(row, normal);
+		return check_value(row, normal, check_new_text);
 	}
+	for (row = schema_first(); row; row = row->next) /* the key may name one entry of a map */
+		if (row->type == SETTING_MAP && text_starts(key, row->key) && key[strlen(row->key)] == '.')
+			return check_value(row, value, check_new_text);
 	char *mistake = NULL;
 	for (const cJSON *item = json_first(value); item && item->string && !mistake;
 	     item = item->next) {
@@ -144,7 +197,7 @@ int check_saved(void)
 {
 	settings_open(NULL);
 	for (const struct setting *row = schema_first(); row; row = row->next)
-		print_mistake(check_value(row, setting("%s", row->key)));
+		print_mistake(check_value(row, setting("%s", row->key), check_text));
 	print_mistake(zone_variable_error());
 	autostrings struct strings names = {0};
 	task_names(&names);

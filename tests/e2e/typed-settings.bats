@@ -36,7 +36,7 @@ refused() {
 	refused channels.telegram.webhook_listen localhost 'HOST:PORT'
 	refused channels.telegram.poll_timeout 0 'from 1 to 50'
 	refused assistant_name $'Zo\xeb' 'not UTF-8'
-	claw config set models.pi.path pi
+	claw config set models.pi.path sh
 	claw config set transcribe '[ -f "$1" ] && cat "$1"'
 }
 
@@ -78,4 +78,30 @@ refused() {
 		env "$variable" "$BUILD/bin/claw" status
 		same "$(env "$variable" "$BUILD/bin/claw" send hi)" hi
 	done
+}
+
+@test "a token that cannot be one is refused, and not shown" {
+	for key in telegram.bot_token discord.bot_token slack.bot_token slack.app_token; do
+		refused "channels.$key" hunter2 "channels.$key: that is not"
+		not contains "$output" hunter2
+	done
+	refused channels '{"slack": {"app_token": "xoxb-1-a"}}' xapp-
+	claw config set channels.telegram.bot_token 110201543:AAH_dq-Tc
+	claw config set channels.discord.bot_token MTk4.Cl2-MQ.Zn_jm
+	claw config set channels.slack '{"bot_token": "xoxe.xoxb-1-a", "app_token": "xapp-1-A0-b"}'
+}
+
+@test "a missing program or a preset's misspelt effort is refused, but a saved one stops nothing" {
+	refused models.pi.path "$PWD/missing" "no program $PWD/missing"
+	refused models.pi.path no-such-pi 'no program no-such-pi'
+	refused transcribe 'no-such-whisper --fast' 'no program no-such-whisper'
+	refused models.command.presets.code 'big hihg' 'did you mean high?'
+	refused models.command.presets '{"code": "big hihg"}' 'did you mean high?'
+	mkdir "$HOME/tools" && ln -s /bin/sh "$HOME/tools/my-pi"
+	claw config set models.env.PATH "$HOME/tools:$PATH"
+	claw config set models.pi.path my-pi
+	for line in \~/tools/my-pi 'cd /tmp && cat' 'LANG=C cat'; do claw config set transcribe "$line"; done
+	configure '.transcribe = "gone" | .models.pi = {path: "/gone", presets: {code: "big hihg"}} | .channels.discord.bot_token = "old"'
+	same "$(claw send hi)" 'echo: hi'
+	claw config set assistant_name Ann
 }
