@@ -20,6 +20,17 @@ const char *content_skip_mention(bool is_first, const char *after)
 	return text_blank(after) ? strchr(after, '\0') : NULL;
 }
 
+const char *content_cut_mention(struct buf *before, const char *after)
+{
+	size_t length = before->length;
+	for (; length && *after == before->data[length - 1] && strchr("*_~", *after); after++)
+		length--;
+	const char *rest = content_skip_mention(!length, after);
+	if (rest && before->data)
+		before->data[before->length = length] = '\0';
+	return rest;
+}
+
 static bool matches_any(const char *name, const struct strings *patterns)
 {
 	for (size_t i = 0; name && i < patterns->count; i++)

@@ -25,6 +25,9 @@ bool content_is_command(const struct content *content);
  */
 const char *content_skip_mention(bool is_first, const char *after);
 
+/* The same for a text with marks: those around the mention go too, from the end of `before`. */
+const char *content_cut_mention(struct buf *before, const char *after);
+
 /*
  * Shows any structured content, such as a poll, as [KIND: JSON]. Members are left out if they are
  * empty or false, or if their names match one of the space-separated shell patterns in `hidden`.

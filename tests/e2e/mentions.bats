@@ -46,3 +46,21 @@ sentences_stay_whole() {
 	utter "${NAME}1 is who, $NAME" "{chat: \"$ROOM\"} + $FIELDS"
 	got 'map(.message)' "[\"${NAME}1 is who, \"]"
 }
+
+# bold_name_goes PLATFORM MARK [JQ-OBJECT]
+bold_name_goes() {
+	use "$1"
+	act names
+	configure --arg id "$ROOM" ".channels.$1.groups = [\$id]"
+	receive "$RECEIVER"
+	act ready
+	for text in 'BOT hello' 'BOT /status' 'hello BOT'; do
+		utter "${text//BOT/$2$NAME$2}" "{chat: \"$ROOM\"} + ($FIELDS | ${3:-.})"
+	done
+	got 'map(.message | rtrimstr(" "))' '["hello","/status","hello"]'
+}
+
+@test "telegram: a bold mention leaves no marks" { bold_name_goes telegram '' '.entities |= map(., .type = "bold")'; }
+@test "discord: a bold mention leaves no marks" { bold_name_goes discord '**'; }
+@test "whatsapp: a bold mention leaves no marks" { bold_name_goes whatsapp '*'; }
+@test "slack: a bold mention leaves no marks" { bold_name_goes slack '*'; }

@@ -170,16 +170,25 @@ static void write_mark(struct buf *out, const cJSON *entity, bool opening, bool 
 		expand(out, text + strlen("{text}"), strchr(text, '\0'), entity);
 }
 
+/* Whether all that an entity covers is removed with the bot's name, so that it needs no marks. */
+static bool is_cut(const struct span *span, const struct span *spans, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (spans[i].cut && spans[i].cut <= span->start && span->end <= spans[i].cut_end)
+			return true;
+	return false;
+}
+
 static void write_text(struct buf *out, const char *text, const struct span *spans, size_t count,
                        bool styled)
 {
 	const char *hidden_until = text;
 	for (const char *at = text;; at++) {
 		for (size_t i = count; i--;)
-			if (spans[i].end == at)
+			if (spans[i].end == at && !is_cut(spans + i, spans, count))
 				write_mark(out, spans[i].entity, false, styled);
 		for (size_t i = 0; i < count; i++) {
-			if (spans[i].start == at)
+			if (spans[i].start == at && !is_cut(spans + i, spans, count))
 				write_mark(out, spans[i].entity, true, styled);
 			if (spans[i].cut && spans[i].cut == at)
 				hidden_until = spans[i].cut_end;

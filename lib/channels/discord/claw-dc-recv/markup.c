@@ -51,7 +51,7 @@ char *discord_text(const cJSON *message, struct self removed)
 		bool ours = *kind == '@' && (text_equal(id, removed.id) || text_equal(id, removed.role));
 		bool whole = *end == '>' && *id;
 		buf_add(&text, rest, (size_t)(mark - rest));
-		if (whole && ours && (rest = content_skip_mention(!text.length, end + 1)))
+		if (whole && ours && (rest = content_cut_mention(&text, end + 1)))
 			continue;
 		autofree char *meaning = whole ? meaning_of(kind, id, message) : NULL;
 		buf_puts(&text, meaning ? meaning : "<");

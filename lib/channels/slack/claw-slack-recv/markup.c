@@ -94,7 +94,7 @@ char *slack_text(const char *text, const char *removed)
 			*label++ = '\0';
 		bool ours = *code == '@' && text_equal(code + 1, removed);
 		buf_add(&escaped, text, (size_t)(start - text));
-		if (ours && (text = content_skip_mention(!escaped.length, end + 1)))
+		if (ours && (text = content_cut_mention(&escaped, end + 1)))
 			continue;
 		autofree char *meaning = meaning_of(code, label);
 		buf_puts(&escaped, meaning);

@@ -110,15 +110,16 @@ static void strip_mention(struct buf *words, const char *jid)
 {
 	autofree char *mention = format("@%.*s", (int)strcspn(jid, ":@"), jid);
 	autofree char *text = buf_take(words);
-	const char *at = text, *rest = NULL;
-	for (; (at = strstr(at, mention)); at++)
-		if (!text_is_alnum(at[strlen(mention)]) &&
-		    (rest = content_skip_mention(at == text, at + strlen(mention))))
-			break;
-	if (rest && (at > text || *rest)) /* a message of only the mention keeps it */
-		buf_printf(words, "%.*s%s", (int)(at - text), text, rest);
+	const char *rest = NULL;
+	for (const char *at = text; !rest && (at = strstr(at, mention)); at++) {
+		buf_add(words, text + words->length, (size_t)(at - text) - words->length);
+		if (!text_is_alnum(at[strlen(mention)]))
+			rest = content_cut_mention(words, at + strlen(mention));
+	}
+	if (rest && (words->length || *rest)) /* a message of only the mention keeps it */
+		buf_puts(words, rest);
 	else
-		buf_puts(words, text);
+		buf_puts(words, text + words->length);
 }
 
 /* On the owner's own account, a mention of it or a reply to it is meant for the owner. */
