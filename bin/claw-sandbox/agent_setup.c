@@ -158,6 +158,24 @@ void agent_setup_show(struct view *view, const char *path)
 	setup_free(&setup);
 }
 
+/*
+ * Another workspace may be able to write in such a directory. So imports are not followed, and a
+ * link counts only if it leads to a file that also has one of these names.
+ */
+void agent_setup_show_parents(const struct sandbox *sandbox, struct view *view)
+{
+	const char *desk = sandbox->project.desk;
+	autostrings struct strings names = {0};
+	manifest_words(sandbox->manifest, "parent_instructions", &names);
+	for (const char *slash = desk; slash; slash = strchr(slash + 1, '/'))
+		for (size_t i = 0; i < names.count; i++) {
+			autofree char *path = format("%.*s/%s", (int)(slash - desk), desk, names.items[i]);
+			autofree char *real = realpath(path, NULL);
+			if (real && path_type(real) == DT_REG && strings_have(&names, path_base(real)))
+				agent_setup_show(view, path);
+		}
+}
+
 void agent_setup_list(struct strings *places)
 {
 	struct setup setup = {.links = cJSON_CreateObject()};

@@ -21,6 +21,7 @@ void owner_setup_lend(struct sandbox *sandbox, struct view *view)
 		toolchains_lend(sandbox, view, files);
 	home_files_install(sandbox, "tools", files);
 	agent_setup_lend(sandbox, view);
+	agent_setup_show_parents(sandbox, view);
 	owner_settings_lend_rules(sandbox);
 	mcp_servers_lend(sandbox, view);
 }

@@ -130,3 +130,25 @@ SERVERS='{"mcpServers": {"fake": {"command": "python3", "args": ["mcp_server.py"
 	contains "$ANSWER" denied
 	leaves_the_repository_clean
 }
+
+reads_instructions_above() {
+	put "../$1" 'Oil the shears.'
+	put ../../dotfiles/"$1" 'Shut the gate.'
+	ln -s "dotfiles/$1" "$HOME/$1"
+	put ../diary.md 'Dear diary.'
+	ln -s diary.md "$HOME/src/$2"
+	open_project
+	turn "stub:run echo more >>../$1; cat ../diary.md ../$2"
+	sent 'Oil the shears'
+	sent 'Shut the gate'
+	not grep -q 'Dear diary' model.jsonl
+	same "$(cat "$HOME/src/$1")" 'Oil the shears.'
+}
+
+@test "claude: instructions above the project are read, and nothing else there" {
+	reads_instructions_above CLAUDE.md CLAUDE.local.md
+}
+
+@test "pi: instructions above the project are read, and nothing else there" {
+	reads_instructions_above AGENTS.md CLAUDE.md
+}

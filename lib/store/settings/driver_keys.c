@@ -9,7 +9,7 @@ static const char driver_keys[] =
     "title driver program package order login_arguments login_hint setting override key keys "
     "token_prefix variables host_variables connectors_variable directory directory_variable "
     "login_file backups secrets etc skills setup rules_file mcp_file local_instructions "
-    "project_settings takes_models extra_keys "
+    "parent_instructions project_settings takes_models extra_keys "
     "arguments resume_arguments directory_arguments delete_arguments export_arguments "
     "import_arguments compact_command asks_by_rule";
 
