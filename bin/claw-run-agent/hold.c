@@ -6,6 +6,7 @@
 #include "base/process/alarm.h"
 #include "base/text/text.h"
 #include "driver/hold.h"
+#include "driver/provider.h"
 #include "hold_notice.h"
 #include "lane.h"
 #include "outcome.h"
@@ -14,6 +15,7 @@
 #include "store/settings/settings.h"
 #include "store/stage/stage.h"
 #include "task/run_record.h"
+#include "workspace/workspace.h"
 
 static long long next_try; /* of the earliest hold that keeps a message, or 0 */
 static int holds_seen;     /* how many were active when a message was last held, or 0 */
@@ -35,7 +37,7 @@ static bool can_fall_back(const cJSON *record)
 	         (command.for_agent || text_in(command.name, "compact consult")));
 }
 
-/* `name` is PROVIDER or PROVIDER:MODEL. False if there is no such provider. */
+/* `name` is PROVIDER or PROVIDER:MODEL. False if there is none such, or it has no key here. */
 static bool choose_named(struct agent_choice *agent, const cJSON *record, const struct grant *grant,
                          const char *name)
 {
@@ -45,7 +47,8 @@ static bool choose_named(struct agent_choice *agent, const cJSON *record, const 
 	autofree char *mistake = agent_choice_mistake(agent);
 	if (mistake)
 		log_warn("models.fallback: %s", mistake);
-	return !mistake;
+	return !mistake &&
+	       !(workspace_is_shared(grant->workspace) && provider_lacks_guest_key(provider));
 }
 
 static void add_fallback(struct strings *names, const char *name)

@@ -5,6 +5,7 @@
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
+#include "driver/provider.h"
 #include "login_file.h"
 #include "store/settings/manifest.h"
 
@@ -35,21 +36,10 @@ static struct strings key_line(const cJSON *manifest, const cJSON *line)
 	return words;
 }
 
-static bool names_key(const cJSON *manifest, const char *name)
-{
-	json_each (line, json_get(manifest, "keys"))
-		if (text_matches(name, line->valuestring))
-			return true;
-	json_each (line, json_get(manifest, "key"))
-		if (text_starts(line->valuestring, name) && line->valuestring[strlen(name)] == ' ')
-			return true;
-	return false;
-}
-
 bool keys_include(const char *name)
 {
 	json_each (manifest, manifests(DRIVER_MANIFESTS))
-		if (names_key(manifest, name))
+		if (provider_names_key(manifest, name))
 			return true;
 	return false;
 }
@@ -98,7 +88,7 @@ void keys_inherit(const struct sandbox *sandbox)
 	}
 	for (char **entry = environ; *entry; entry++) {
 		autofree char *name = xstrndup(*entry, strcspn(*entry, "="));
-		if (names_key(sandbox->manifest, name))
+		if (provider_names_key(sandbox->manifest, name))
 			inherit(sandbox->variables, name);
 	}
 	json_each (line, json_get(sandbox->manifest, "key")) {
@@ -127,7 +117,7 @@ static bool feeds_a_key(const struct sandbox *sandbox, const cJSON *loan, const 
 {
 	const char *name = variable->string;
 	if (!text_matches(name, SECRET_VARIABLES) || sandbox->shared ||
-	    names_key(sandbox->manifest, name))
+	    provider_names_key(sandbox->manifest, name))
 		return false;
 	json_each (manifest, manifests(DRIVER_MANIFESTS))
 		json_each (line, manifest == sandbox->manifest ? NULL : json_get(manifest, "login_file")) {

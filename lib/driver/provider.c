@@ -2,7 +2,9 @@
 
 #include "base/file/file.h"
 #include "base/process/program.h"
+#include "base/text/pattern.h"
 #include "base/text/text.h"
+#include "driver/loan.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 
@@ -40,6 +42,33 @@ const char *provider_title(const char *name)
 {
 	const char *title = manifest_value(manifest_find(DRIVER_MANIFESTS, name), "title");
 	return title ? title : name;
+}
+
+bool provider_names_key(const cJSON *manifest, const char *name)
+{
+	json_each (line, json_get(manifest, "keys"))
+		if (text_matches(name, line->valuestring))
+			return true;
+	json_each (line, json_get(manifest, "key"))
+		if (text_starts(line->valuestring, name) && line->valuestring[strlen(name)] == ' ')
+			return true;
+	return false;
+}
+
+bool provider_lacks_guest_key(const char *name)
+{
+	const cJSON *manifest = manifest_find(DRIVER_MANIFESTS, name);
+	autostrings struct strings prefixes = {0};
+	manifest_words(manifest, "variables", &prefixes);
+	json_each (variable, setting("models.guest_env")) {
+		if (provider_names_key(manifest, variable->string))
+			return false;
+		for (size_t i = 0; i < prefixes.count; i++)
+			if (text_starts(variable->string, prefixes.items[i]) &&
+			    text_matches(variable->string, SECRET_VARIABLES))
+				return false;
+	}
+	return json_get(manifest, "key") || json_get(manifest, "keys");
 }
 
 bool provider_connectors_on(void)

@@ -11,6 +11,11 @@ char *provider_program(const cJSON *manifest);   /* or NULL */
 
 const char *provider_title(const char *name); /* its name in messages; borrowed */
 
+bool provider_names_key(const cJSON *manifest, const char *name); /* as a variable with a key */
+
+/* Whether its manifest names keys, and models.guest_env has none that it reads. */
+bool provider_lacks_guest_key(const char *name);
+
 /* Whether an agent may use the mail, calendar and other services that its account is linked to. */
 bool provider_connectors_on(void);
 

@@ -312,3 +312,15 @@ make_due() {
 	hear '^one: ' 2
 	same "$(answers)" 'one: c,one: b'
 }
+
+@test "a guest's turn skips a fallback that has no key for guests" {
+	cp -R "$CLAW_HOME"/drivers/{two,three}
+	echo 'keys TWO_KEY' >>"$CLAW_HOME/drivers/two/manifest"
+	echo 'keys THREE_KEY' >>"$CLAW_HOME/drivers/three/manifest"
+	configure '.channels.telegram.allow = ["2002"] | .models += {fallback: "two, three", guest_env: {THREE_KEY: "a"}}'
+	limit one 7200
+	claw start
+	say mine && hear 'two: mine'
+	say hello '{sender: 2002}'
+	contains "$(hear ': hello')" 'three: hello'
+}
