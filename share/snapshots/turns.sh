@@ -144,6 +144,20 @@ stretch_step() {
 	later=$now
 }
 
+# Prints $later, with the Git LFS pointer that $now has for a conflicting file, if it stands for the
+# same contents. An applied file becomes one when the checkout catches up.
+with_present_pointers() (
+	changed_entries "$later" "$now" >"$scratch/present"
+	changed_entries "$now" "$later" | sed -n /^100/p | entries_at "$scratch/conflicts" |
+		while IFS=$TAB read -r entry path; do
+			git cat-file blob "${entry#* }" >"$scratch/content"
+			git lfs pointer --file="$scratch/content" >"$scratch/pointer" 2>/dev/null || continue
+			grep -Fx "${entry% *} $(git hash-object --stdin <"$scratch/pointer")$TAB$path" "$scratch/present" || true
+		done >"$scratch/pointers"
+	rm -f "$scratch/content"
+	commit "$(amend_tree "$later" <"$scratch/pointers")" "$(branch_of "$later")" "$(head_of "$later")"
+)
+
 # Reverses the open step, and puts that on the stack that is named.
 take_back() {
 	[ "$mode" = checkout ] || ! is_busy "$(agent_git rev-parse --absolute-git-dir)" || fail 'finish the merge or rebase first'
@@ -152,6 +166,7 @@ take_back() {
 	END
 	[ "${new_base:-$base}" = "$base" ] || stretch_step
 	tree=$(merge "$later" "$now" "$earlier") ||
+		{ later=$(with_present_pointers) && tree=$(merge "$later" "$now" "$earlier"); } ||
 		fail "nothing was changed, as these lines have been edited since: $(sed 5q "$scratch/conflicts" | paste -s -d ' ' -)"
 
 	# Commits that were made since then stay, and so must those below them.

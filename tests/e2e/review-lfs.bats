@@ -54,3 +54,19 @@ cloned() {
 	desk checkout -q HEAD~2
 	same "$(cat "$DESK/agent.bin")" one
 }
+
+@test "undo takes back an LFS file that was applied and has become a pointer, unless the owner changed it" {
+	make_large_files
+	turn 'echo three >agent.bin; echo new >new.bin'
+	app apply
+	turn true
+	contains "$(cat "$CHECKOUT/agent.bin")" 'oid sha256:'
+	app undo
+	same "$(cat "$CHECKOUT/agent.bin")" two
+	[ ! -e "$CHECKOUT/new.bin" ]
+	app redo
+	echo mine >"$DESK/agent.bin"
+	turn true
+	run -1 app undo
+	contains "$output" 'edited since: agent.bin'
+}
