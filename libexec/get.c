@@ -49,8 +49,12 @@ int main(int argc, char **argv)
 		program_misuse("give one path");
 	settings_open(NULL);
 	const char *path = argv[optind], *workspace = getenv("CLAW_WORKSPACE");
+	/* A project's path is kept without links, and the home's may have one. */
+	autofree char *given_home = path_expand("~"), *home = realpath(given_home, NULL);
+	autofree char *expanded =
+	    home && text_starts(path, "~/") ? format("%s%s", home, path + 1) : xstrdup(path);
 	autoclose int fd =
-	    agent_file_open(workspace && *workspace ? workspace : WORKSPACE_MAIN, NULL, path);
+	    agent_file_open(workspace && *workspace ? workspace : WORKSPACE_MAIN, NULL, expanded);
 	bool sent = fd >= 0 && (as_reply                ? print_reply(fd, path)
 	                        : isatty(STDOUT_FILENO) ? show(fd)
 	                                                : fd_copy(fd, STDOUT_FILENO, LLONG_MAX));

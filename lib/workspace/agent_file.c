@@ -92,8 +92,9 @@ int agent_file_open(const char *workspace, const char *directory, const char *gi
 	autofree char *path = absolute(directory ? directory : start, given);
 	if (below(own, path))
 		return beneath_open(own, below(own, path), O_RDONLY);
-	if (project.desk && !project.in_place && below(project.shown, path))
-		return beneath_open(project.files, below(project.shown, path), O_RDONLY);
+	const char *top = project.desk && below(project.desk, path) ? project.desk : project.shown;
+	if (top && !project.in_place && below(top, path))
+		return beneath_open(project.files, below(top, path), O_RDONLY);
 	return open_in_mount(workspace, path);
 }
 

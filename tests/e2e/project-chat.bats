@@ -26,6 +26,8 @@ documents() {
 	ln -s "$HOME" "$CHECKOUT/up"
 	echo secret >"$DESK/.env"
 	same "$(claw get -w app 'my notes.txt') $(claw get -w app "$DESK/README")" 'edited hello'
+	same "$(claw get -w app \~"${DESK#"$HOME"}/my notes.txt")" edited
+	run -66 claw get -w app \~/.gitconfig
 	for path in link up/key ../../key "$HOME/key" .env . missing ../home/.profile; do
 		run -66 claw get -w app "$path"
 	done
