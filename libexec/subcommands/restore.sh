@@ -66,6 +66,15 @@ name_missing_settings() {
 	done
 }
 
+# A kept PATH needs no care, as only those of its directories that exist are used.
+name_missing_variables() {
+	for kept in "$home"/state/environment/*; do
+		name=${kept##*/}
+		case $name in *_HOME | *_DIR | *_FILE | *_CERTS) path=$(cat "$kept") ;; *) continue ;; esac
+		[ -e "$path" ] || to_do "The kept variable $name is $path, which is not there. To forget it: $name= claw start"
+	done
+}
+
 read_arguments --replace "$@"
 { [ -f "$file" ] && [ -r "$file" ]; } || die 66 "cannot read $file"
 exec 8<"$file"
@@ -115,6 +124,7 @@ printf 'Restored %s.\n' "$home"
 echo 'Still to do:'
 name_missing_places
 name_missing_settings
+name_missing_variables
 for name in $launchers; do
 	[ -e "$home/state/$name" ] || to_do "The $name entry was not restored: claw $name install"
 done

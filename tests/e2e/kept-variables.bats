@@ -84,3 +84,18 @@ seen_by_claw() {
 	env -i HOME="$HOME" sh -c "$(sed -n 's/^@reboot //p' "$HOME/table")" 3>&-
 	same "$(seen_by_claw ANTHROPIC_CUSTOM_HEADERS)" $'a: "1"\nb: $2'
 }
+
+@test "a backup holds them, and another machine's paths stop nothing or are named" {
+	mkdir old-machine
+	ANTHROPIC_API_KEY=sk-kept CODEX_HOME=$PWD/old-machine claw start
+	claw stop
+	printf %s "$PWD/old-machine" >"$CLAW_HOME/state/environment/PATH"
+	claw backup backup.tar
+	rm -r "$CLAW_HOME" old-machine
+	run -0 claw restore backup.tar
+	contains "$output" 'CODEX_HOME= claw start'
+	same "$(find "$CLAW_HOME/state/environment" -perm /077)" ''
+	claw start
+	same "$(seen_by_claw ANTHROPIC_API_KEY) $(claw send hello)" 'sk-kept echo: hello'
+	not contains "$(seen_by_claw PATH)" old-machine
+}
