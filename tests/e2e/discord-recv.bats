@@ -277,12 +277,13 @@ edit() {
 
 @test "a crash in the middle of catching up loses and repeats nothing" {
 	allow_channel
+	# With no direct chat to read, both calls to getMessages are the channel's.
+	discord fault '{"method": "createDM", "status": 400, "times": -1}'
 	receive
 	stop
 	discord expire
 	chat="\"chat\": \"$DC_CHANNEL\""
 	for n in $(seq 102); do discord say "{\"text\": \"<@$DC_BOT> $n\", $chat}" >/dev/null; done
-	discord fault '{"method": "createDM", "status": 400, "times": -1}'
 	discord fault '{"method": "getMessages", "skip": 1, "hang": true}'
 	receive
 	eventually received "$(seq -s ' ' 100)"

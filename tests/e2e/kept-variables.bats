@@ -21,6 +21,8 @@ seen_by_claw() {
 	configure 'del(.channels.telegram.bot_token, .channels.telegram.owners, .sandbox)'
 	use_command env
 	key=sk-ant-a-key-from-the-shell
+	TOKEN=4242:a-token-of-this-test-alone # ps shows the other tests too
+	telegram token "{\"token\": \"$TOKEN\"}"
 	TELEGRAM_BOT_TOKEN=$TOKEN TELEGRAM_ALLOWED_USER_ID=1001 ANTHROPIC_API_KEY=$key run -0 claw start
 	contains "$output" 'keeping for later starts: ANTHROPIC_API_KEY TELEGRAM_ALLOWED_USER_ID TELEGRAM_BOT_TOKEN'
 	run -0 claw restart
