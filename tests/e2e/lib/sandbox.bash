@@ -91,14 +91,15 @@ keeps_the_owners_files_out() {
 }
 
 keeps_secrets_out_of_sight() {
-	configure '.models.env += {ANTHROPIC_API_KEY: "model-key", DEPLOY_KEY: "own-key"}'
-	TELEGRAM_BOT_TOKEN=4242:chat-token stay
+	local model=model-key-$$- own=own-key-$$- chat=chat-token-$$- # ps shows the other tests too
+	configure --arg model $model --arg own $own '.models.env += {ANTHROPIC_API_KEY: $model, DEPLOY_KEY: $own}'
+	TELEGRAM_BOT_TOKEN=4242:$chat stay
 	tell 'echo "$DEPLOY_KEY"; cat /proc/*/environ >seen'
-	grep -qx own-key stay.out
-	grep -qa own-key "$WORKSPACE/seen"
-	not grep -qa -e model-key -e chat-token "$WORKSPACE/seen"
+	grep -qx $own stay.out
+	grep -qa $own "$WORKSPACE/seen"
+	not grep -qa -e $model -e $chat "$WORKSPACE/seen"
 	ps -eww -o args >arguments
-	not grep -e model-key -e own-key -e chat-token arguments
+	not grep -e $model -e $own -e $chat arguments
 }
 
 # The inner claw reaches the owner's chat.
