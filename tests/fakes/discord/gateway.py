@@ -5,8 +5,7 @@ import time
 import uuid
 
 from service import Response
-
-from .websocket import WebSocket
+from websocket import WebSocket
 
 OPERATIONS = {1: "heartbeat", 2: "identify", 3: "presence", 6: "resume"}
 GUILDS, GUILD_MEMBERS, PRESENCES, GUILD_MESSAGES, DIRECT_MESSAGES = 1, 2, 256, 512, 4096

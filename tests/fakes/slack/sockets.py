@@ -5,8 +5,8 @@ import itertools
 import json
 import threading
 
-from discord.websocket import PING, WebSocket, frame
 from service import Response
+from websocket import PING, WebSocket, frame
 
 PING_SECONDS = 10
 
