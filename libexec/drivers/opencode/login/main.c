@@ -21,13 +21,6 @@ static void merge(cJSON *target, const cJSON *source)
 	}
 }
 
-static void append(cJSON *object, const char *list, const char *item)
-{
-	if (!cJSON_IsArray(json_get(object, list)))
-		json_set(object, list, cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(object, list), cJSON_CreateString(item));
-}
-
 static void replace_action(cJSON *rules, const char *old, const char *new)
 {
 	json_each (rule, rules)
@@ -88,7 +81,7 @@ static void keep_owners_model(const cJSON *loan, cJSON *config)
 	if (json_get(config, "provider.opencode") ||
 	    text_starts(json_text(config, "model"), "opencode/"))
 		return;
-	append(config, "disabled_providers", "opencode");
+	json_append(config, "disabled_providers", cJSON_CreateString("opencode"));
 }
 
 /* The sandbox has none of the files that the owner's settings name. */
@@ -110,7 +103,7 @@ static void add_workspace(const cJSON *loan, cJSON *config)
 	if (!loan_variable(loan, "CLAW_PROJECT"))
 		return;
 	autofree char *path = format("%s/.agents/skills", loan_variable(loan, "CLAW_FILES"));
-	append(loan_object(config, "skills"), "paths", path);
+	json_append(loan_object(config, "skills"), "paths", cJSON_CreateString(path));
 }
 
 /*
@@ -130,7 +123,7 @@ static void skip_installation(cJSON *files)
 static void add_plugin(cJSON *loan, cJSON *config)
 {
 	autofree char *plugin = program_path("libexec/claw/drivers/opencode/plugin.js");
-	append(config, "plugin", plugin);
+	json_append(config, "plugin", cJSON_CreateString(plugin));
 	loan_set_variable(loan, "npm_config_fetch_retries", "0");
 }
 
