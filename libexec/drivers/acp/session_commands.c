@@ -10,7 +10,7 @@
 
 #define EXPORT_TIMEOUT MINUTE
 
-static const char *id;
+static char *id;
 static bool importing;
 static struct buf exported;
 
@@ -69,7 +69,7 @@ bool session_commands_serve(const cJSON *request)
 	const char *type = json_text(request, "type");
 	if (!text_in(type, "import sessions delete"))
 		return false;
-	id = json_text(request, "session");
+	replace(&id, xstrdup(json_text(request, "session")));
 	importing = text_equal(type, "import");
 	if (importing && json_get(agent_manifest, "export_arguments") &&
 	    json_get(agent_manifest, "import_arguments"))
