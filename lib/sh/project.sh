@@ -118,9 +118,9 @@ require_shown() {
 		Diff /diff "$1" "/${0##*/} $id"
 }
 
-# read_step MOST: sets $id, $files and $remark from what undo, redo or preview printed.
+# summarize_step MOST: sets $id, $files and $remark from what undo, redo or preview printed.
 # shellcheck disable=SC2034 # for the caller
-read_step() {
+summarize_step() {
 	id=$(sed -n 's/^id.\([0-9a-f]\{12\}\).*/\1/p' "$review/report")
 	files=$(summary "table | amount(\"turn\"; $1)" <"$review/report")
 	remark=$(summary 'table | (rows("commits-stay")[] | " The commits stay, as HEAD has moved since."),
