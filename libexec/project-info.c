@@ -1,6 +1,5 @@
 /* A project's settings for the scripts that run at every turn, where jq would start too slowly. */
 #include "base/process/program.h"
-#include "base/text/text.h"
 #include "store/settings/settings.h"
 #include "workspace/mount_list.h"
 #include "workspace/project.h"

@@ -1,5 +1,4 @@
 /* /new, /resume and the other session commands, for CLAW_WORKSPACE and CLAW_TOPIC. */
-#include "access/access.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/process/child.h"
@@ -7,7 +6,6 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
-#include "store/settings/home.h"
 #include "store/settings/settings.h"
 #include "workspace/conversation.h"
 #include "workspace/generation.h"

@@ -1,7 +1,6 @@
 #include "amend.h"
 
 #include "base/log.h"
-#include "base/text/text.h"
 #include "control.h"
 #include "lane.h"
 #include "store/record/attachment.h"

@@ -7,7 +7,6 @@
 #include "turn_command.h"
 #include "workspace/conversation.h"
 #include "workspace/session.h"
-#include "workspace/workspace.h"
 
 #define QUOTED_UNITS 30000
 

@@ -1,6 +1,5 @@
 #include "pictures.h"
 
-#include "base/log.h"
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"

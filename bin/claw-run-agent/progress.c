@@ -2,7 +2,6 @@
 
 #include "base/file/lock.h"
 #include "base/text/secret.h"
-#include "base/text/text.h"
 #include "outcome.h"
 #include "store/stage/outbox.h"
 #include "task/run_record.h"

@@ -3,7 +3,6 @@
 #include "base/file/file.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
-#include "view.h"
 
 #include <errno.h>
 #include <locale.h>

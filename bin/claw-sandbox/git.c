@@ -2,7 +2,6 @@
 
 #include "base/file/file.h"
 #include "base/text/text.h"
-#include "view.h"
 
 #define INDEX_BYTES_MAX ((size_t)256 << 20)
 

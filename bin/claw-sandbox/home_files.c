@@ -5,7 +5,6 @@
 #include "base/process/clock.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
-#include "view.h"
 #include "workspace/beneath.h"
 
 #include <fcntl.h>

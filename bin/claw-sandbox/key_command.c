@@ -4,7 +4,6 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
-#include "sandbox.h"
 #include "store/settings/home.h"
 #include "view.h"
 #include "workspace/mount_list.h"

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/platform/platform.h"
 #include "base/process/child.h"
-#include "base/text/text.h"
 #include "driver/loan.h"
 #include "driver/provider.h"
 #include "driver/renewal.h"

@@ -4,7 +4,6 @@
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/log.h"
-#include "base/text/text.h"
 #include "login_file.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"

@@ -2,9 +2,7 @@
 
 #include "base/file/file.h"
 #include "base/log.h"
-#include "base/text/text.h"
 #include "store/settings/home.h"
-#include "store/settings/manifest.h"
 #include "view.h"
 #include "workspace/beneath.h"
 

@@ -3,7 +3,6 @@
 #include "allowlist.h"
 #include "base/file/file.h"
 #include "base/log.h"
-#include "base/text/text.h"
 #include "mount_policy.h"
 #include "mounts.h"
 

@@ -7,7 +7,6 @@
 #include "driver/provider.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
-#include "view.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,6 +1,5 @@
 #include "view.h"
 
-#include "base/file/file.h"
 #include "base/text/text.h"
 
 #include <dirent.h>

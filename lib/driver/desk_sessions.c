@@ -1,7 +1,6 @@
 /* Finds the sessions that the owner has had with their own agent in a project's directory. */
 #include "driver/session_files.h"
 
-#include "base/file/file.h"
 #include "base/platform/platform.h"
 #include "base/text/text.h"
 #include "driver/driver.h"

@@ -5,7 +5,6 @@
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/log.h"
-#include "base/text/text.h"
 #include "store/queue/failed.h"
 #include "store/queue/queue.h"
 #include "store/settings/home.h"

@@ -6,7 +6,6 @@
 #include "base/file/watch.h"
 #include "base/process/child.h"
 #include "base/process/program.h"
-#include "base/text/text.h"
 #include "store/queue/queue.h"
 #include "store/queue/seen.h"
 

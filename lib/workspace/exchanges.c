@@ -4,7 +4,6 @@
 #include "base/text/secret.h"
 #include "base/text/text.h"
 #include "workspace/conversation.h"
-#include "workspace/workspace.h"
 
 #include <unistd.h>
 

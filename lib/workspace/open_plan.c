@@ -6,7 +6,6 @@
 #include "base/text/text.h"
 #include "store/question.h"
 #include "workspace/conversation.h"
-#include "workspace/workspace.h"
 
 #include <errno.h>
 #include <unistd.h>

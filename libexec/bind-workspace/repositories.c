@@ -1,7 +1,6 @@
 #include "repositories.h"
 
 #include "base/file/directory.h"
-#include "base/file/file.h"
 #include "base/platform/platform.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"

@@ -1,6 +1,5 @@
 /* Makes a topic for /fork, in a forum or in a private chat. */
 #include "base/process/program.h"
-#include "base/text/text.h"
 #include "channel/new_topic.h"
 #include "channels/telegram/api.h"
 

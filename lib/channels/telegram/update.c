@@ -1,7 +1,6 @@
 #include "channels/telegram/update.h"
 
 #include "access/access.h"
-#include "base/text/text.h"
 #include "channels/telegram/account.h"
 #include "channels/telegram/content.h"
 

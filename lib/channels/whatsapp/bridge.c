@@ -1,7 +1,6 @@
 #include "channels/whatsapp/bridge.h"
 
 #include "base/file/file.h"
-#include "base/text/text.h"
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 

@@ -9,8 +9,6 @@
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
 
-#include <stdio.h>
-
 static char *new_stem(void)
 {
 	autofree char *unique = record_new_id();

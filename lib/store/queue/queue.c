@@ -11,7 +11,6 @@
 #include "store/settings/home.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 char *queue_path(const char *name)

@@ -18,7 +18,6 @@
 #include "store/stage/stage.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/queue.h>
 #include <unistd.h>
 

@@ -18,7 +18,6 @@
 #include "store/settings/manifest.h"
 #include "store/stage/stage.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

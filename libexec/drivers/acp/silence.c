@@ -2,7 +2,6 @@
 
 #include "base/text/secret.h"
 #include "base/text/text.h"
-#include "connection.h"
 #include "driver/agent.h"
 #include "driver/driver.h"
 #include "store/settings/settings.h"

@@ -6,7 +6,6 @@
 #include "base/file/lock.h"
 #include "base/log.h"
 #include "base/platform/namespace.h"
-#include "base/text/text.h"
 #include "net/address.h"
 #include "net/server.h"
 #include "net/tunnel.h"

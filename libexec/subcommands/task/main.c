@@ -1,5 +1,4 @@
 /* `claw task`, for the owner at a shell, for /tasks, and for the agent with CLAW_CONFINED set. */
-#include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/process/zone.h"
 #include "base/text/text.h"

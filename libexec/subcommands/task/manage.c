@@ -1,7 +1,6 @@
 #include "manage.h"
 
 #include "access/access.h"
-#include "base/file/file.h"
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/process/zone.h"

@@ -1,7 +1,6 @@
 #include "lookup.h"
 
 #include "base/log.h"
-#include "base/text/text.h"
 #include "channels/slack/api.h"
 #include "markup.h"
 #include "message.h"

@@ -4,7 +4,6 @@
  * that provider that have another base URL. The providers on the line `unsupported` are left out.
  */
 #include "base/log.h"
-#include "base/process/clock.h"
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
