@@ -1,4 +1,5 @@
-/* Copies the files that an answer shows as pictures into the queue, as `claw notify --file` would.
+/*
+ * Copies the files that an answer shows as pictures into the queue, as `claw notify --file` would.
  */
 #include "base/process/program.h"
 #include "base/text/text.h"

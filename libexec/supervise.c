@@ -1,5 +1,7 @@
-/* Keeps claw's stages running, and wakes those that sleep. Each argument is one stage's command
- * line. */
+/*
+ * Keeps claw's stages running, and wakes those that sleep. Each argument is one stage's command
+ * line.
+ */
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/file/watch.h"
@@ -92,7 +94,8 @@ static void stop(void)
 	stop_next();
 }
 
-/* Lets the runner's turns end, and then the gates of tasks. The other stages serve them meanwhile.
+/*
+ * Lets the runner's turns end, and then the gates of tasks. The other stages serve them meanwhile.
  */
 static void finish_next(void)
 {

@@ -9,8 +9,7 @@
 /* Marks a waiting message as held or not, and tells of a hold that is news. */
 void hold_check(struct item *item, const char *workspace);
 
-/* Checks every waiting message again. Call it when a hold, or a message's agent, may have changed.
- */
+/* Checks every waiting message again, after a hold or a message's agent may have changed. */
 void holds_review(void);
 void holds_review_soon(void);
 

@@ -284,8 +284,7 @@ static bool is_idle(const struct lane *lane)
 	return !lane->turn && !lane->awaiting_lock && !lane->retry.running;
 }
 
-/* So that busy guests cannot keep the owner waiting, only main's own agents count toward its limit.
- */
+/* Other workspaces do not count toward main's limit, so busy guests cannot delay the owner. */
 static bool is_exempt(const struct lane *lane)
 {
 	return text_equal(lane->workspace, WORKSPACE_MAIN) &&

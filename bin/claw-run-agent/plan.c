@@ -88,8 +88,7 @@ static void ask_to_carry_out(cJSON *prompt, const cJSON *plan)
 	json_set_string(prompt, "text", text);
 }
 
-/* Even if no plan comes of this turn, the words that the owner sent after it must change nothing.
- */
+/* Keeps the owner's later messages read-only, even if no plan comes of this turn. */
 static void keep_open(const cJSON *record, const char *workspace)
 {
 	autofree char *topic = session_topic(record);

@@ -49,8 +49,7 @@ static void remove_stale_holds(void)
 			hold_remove(hold);
 }
 
-/* After the first refusal, even a stated reset gets the back-off, in case it is always a moment
- * off. */
+/* From the second refusal on, wait at least the back-off, as the stated reset may be too early. */
 static void set_next_try(cJSON *hold, long long resets)
 {
 	long long now = clock_now(), tries = json_integer(hold, "tries");

@@ -65,7 +65,8 @@ static void read_events(void *context, short ready)
 	platform_events_read(events, on_change);
 }
 
-/* Not watch_directory: it makes a missing directory, and would follow the agent's links to do so.
+/*
+ * Not watch_directory: it makes a missing directory, and would follow the agent's links to do so.
  */
 static void start_watching(void *context)
 {

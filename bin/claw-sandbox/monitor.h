@@ -1,4 +1,5 @@
-/* The host's side of a running sandbox: it serves the agent's requests and keeps its token fresh.
+/*
+ * The host's side of a running sandbox: it serves the agent's requests and keeps its token fresh.
  */
 #pragma once
 

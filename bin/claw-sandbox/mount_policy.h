@@ -4,7 +4,8 @@
 #include "base/text/buf.h"
 #include "base/text/json.h"
 
-/* The limit on mounted, hidden and guarded paths together. Each may take one of 1,024 descriptors.
+/*
+ * The limit on mounted, hidden and guarded paths together. Each may take one of 1,024 descriptors.
  */
 #define BINDS_MAX 900
 

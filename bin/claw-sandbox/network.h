@@ -4,7 +4,8 @@
 #include "reaper.h"
 #include "sandbox.h"
 
-/* Sets own_network, and the variables that lead to the proxy. Exits if the runtime cannot comply.
+/*
+ * Sets own_network, and the variables that lead to the proxy. Exits if the runtime cannot comply.
  */
 void network_prepare(struct sandbox *sandbox);
 

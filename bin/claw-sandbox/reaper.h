@@ -26,6 +26,8 @@ struct launch {
 	int descriptor_3;       /* if not 0, what the runtime gets as that */
 };
 
-/* The reaper exits with the command's status. Shutting the socket *control tells it to end
- * everything. */
+/*
+ * The reaper exits with the command's status. Shutting the socket *control tells it to end
+ * everything.
+ */
 pid_t reaper_start(const struct launch *launch, int *control);

@@ -38,7 +38,8 @@ const char *loan_named_variable(const cJSON *loan, const char *name);
 cJSON *key_of_text(const char *text);
 cJSON *key_of_shell_line(const char *line, long long lifetime);
 
-/* Sets the fields in `names`, which has commas between. In Authorization a key is a bearer token.
+/*
+ * Sets the fields in `names`, which has commas between. In Authorization a key is a bearer token.
  */
 void headers_set_key(cJSON *headers, const char *names, const cJSON *key);
 

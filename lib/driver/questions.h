@@ -11,8 +11,10 @@
  */
 typedef void answer_fn(const cJSON *line, const cJSON *answers, const char *refusal);
 
-/* `key` is the agent's id for its request. Each question is {question or title, options,
- * multiSelect}. */
+/*
+ * `key` is the agent's id for its request. Each question is {question or title, options,
+ * multiSelect}.
+ */
 void ask_questions(const cJSON *key, const cJSON *line, const cJSON *questions, answer_fn *reply);
 
 /* Allow or Deny. What cannot be shown to the user in full is refused. `text` is Markdown. */

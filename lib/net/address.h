@@ -16,7 +16,8 @@ const char *address_resolve(const char *host, struct strings *addresses);
 bool address_in_range(const char *address, const char *range); /* such as 10.0.0.0/8 */
 bool address_is_loopback(const char *address);
 
-/* Whether the ranges put it on the Internet: not private, link-local, a cloud's metadata or such.
+/*
+ * Whether the ranges put it on the Internet: not private, link-local, a cloud's metadata or such.
  */
 bool address_is_public(const char *address);
 

@@ -1,5 +1,4 @@
-/* Which of the owner's proxies a call goes through, for both the sandbox's proxy and its gateway.
- */
+/* Which of the owner's proxies a call of the sandbox's proxy or its gateway goes through. */
 #pragma once
 
 #include "base/text/buf.h"

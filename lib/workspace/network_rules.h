@@ -11,7 +11,8 @@
 #include "base/text/json.h"
 #include "net/destination.h"
 
-/* Inside a sandbox, names lead here. Ports 80 and 443 are the proxy's, for clients that know none.
+/*
+ * Inside a sandbox, names lead here. Ports 80 and 443 are the proxy's, for clients that know none.
  */
 #define NETWORK_WEB_ADDRESS "127.0.0.2"
 #define NETWORK_PROXY_PORT                                                                         \

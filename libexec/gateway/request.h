@@ -1,4 +1,5 @@
-/* Decides where a sandbox's request goes, and rewrites its head. driver/loan.h describes a route.
+/*
+ * Decides where a sandbox's request goes, and rewrites its head. driver/loan.h describes a route.
  */
 #pragma once
 

@@ -47,7 +47,8 @@ static char *parse(struct request *request)
 	return NULL;
 }
 
-/* Claims an entry by removing it. A directory is only moved: the agent could change it in a walk.
+/*
+ * Claims an entry by removing it. A directory is only moved: the agent could change it in a walk.
  */
 static bool claim(int arrivals, const char *name)
 {

@@ -10,7 +10,8 @@
 /* An orphan's new parent is claw-sandbox or bubblewrap's init, at most this many levels down. */
 #define DEPTH 3
 
-/* The start of /proc/PID/NAME, with spaces for NULs. Empty if the process has gone. Caller frees.
+/*
+ * The start of /proc/PID/NAME, with spaces for NULs. Empty if the process has gone. Caller frees.
  */
 static char *read_words(pid_t pid, const char *name)
 {

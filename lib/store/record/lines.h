@@ -1,5 +1,7 @@
-/* Finds the records in a stream of lines: one on each, or spread over several as jq does without
- * -c. */
+/*
+ * Finds the records in a stream of lines: one on each, or spread over several as jq does without
+ * -c.
+ */
 #pragma once
 
 #include "base/text/buf.h"

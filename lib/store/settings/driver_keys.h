@@ -3,6 +3,5 @@
 
 #include "base/text/json.h"
 
-/* Exits at an unknown one: it would do nothing, even if it was to keep a secret out of a sandbox.
- */
+/* Exits at an unknown key, as a misspelt one could let a secret into a sandbox. */
 void driver_keys_check(const char *path, const cJSON *manifest);

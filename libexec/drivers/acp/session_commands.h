@@ -1,5 +1,7 @@
-/* What the protocol cannot do with sessions, through commands of the agent's that its manifest
- * names. */
+/*
+ * What the protocol cannot do with sessions, through commands of the agent's that its manifest
+ * names.
+ */
 #pragma once
 
 #include "base/text/json.h"

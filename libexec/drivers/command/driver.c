@@ -5,7 +5,8 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
-/* Checks the line without running it: its syntax, and that its first word, if plain, is a program.
+/*
+ * Checks the line without running it: its syntax, and that its first word, if plain, is a program.
  */
 static char check_script[] =
     "sh -nc \"$1\" || exit; set -f; set -- $1; case $1 in *[!A-Za-z0-9._/-]*) ;; "

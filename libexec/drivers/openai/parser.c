@@ -1,4 +1,5 @@
-/* Parses Codex's two formats: the events of `exec --json`, and the notifications of `app-server`.
+/*
+ * Parses Codex's two formats: the events of `exec --json`, and the notifications of `app-server`.
  */
 #include "parser.h"
 

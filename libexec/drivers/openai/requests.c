@@ -41,7 +41,8 @@ static void send_decision(const cJSON *line, const cJSON *answers, const char *r
 	rpc_send(json_make("{id: %p, result: %p}", json_copy(json_get(line, "id")), result));
 }
 
-/* The request's parameters, without its ids and the wider grants that we never give. Caller frees.
+/*
+ * The request's parameters, without its ids and the wider grants that we never give. Caller frees.
  */
 static cJSON *details_of(const cJSON *params)
 {

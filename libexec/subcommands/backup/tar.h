@@ -1,4 +1,5 @@
-/* Writes a tar archive to stdout, in the GNU format that BSD and busybox read too. Dies on failure.
+/*
+ * Writes a tar archive to stdout, in the GNU format that BSD and busybox read too. Dies on failure.
  */
 #pragma once
 

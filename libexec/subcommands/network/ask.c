@@ -23,7 +23,8 @@ static void answered(void *context, struct child *ask)
 	loop_exit(EX_OK);
 }
 
-/* It goes to the owner's own chat, even from a guest's workspace. Leaves `answer` "" if none came.
+/*
+ * It goes to the owner's own chat, even from a guest's workspace. Leaves `answer` "" if none came.
  */
 static void put_question(const char *workspace, const struct destination *destination,
                          const struct strings *private_addresses)
