@@ -77,7 +77,7 @@ static bool find_agent(struct agent_choice *agent, const cJSON *record, const st
 	}
 }
 
-static cJSON *holds_without_way_round(const cJSON *record, const struct grant *grant)
+static cJSON *holds_without_fallback(const cJSON *record, const struct grant *grant)
 {
 	autochoice struct agent_choice agent = agent_choose(record, grant);
 	autojson cJSON *holds = cJSON_CreateArray();
@@ -92,7 +92,7 @@ cJSON *holds_keeping(struct item *item, const char *workspace)
 	struct grant grant = authorize(item->record);
 	if (grant.undecided || grant.role == ROLE_STRANGER || !text_equal(grant.workspace, workspace))
 		return NULL;
-	return holds_without_way_round(item->record, &grant);
+	return holds_without_fallback(item->record, &grant);
 }
 
 static int count_active(void)
@@ -175,7 +175,7 @@ void holds_review(void)
 void hold_on_arrival(const cJSON *record, const struct grant *grant)
 {
 	int active = count_active();
-	autojson cJSON *holds = !active ? NULL : holds_without_way_round(record, grant);
+	autojson cJSON *holds = !active ? NULL : holds_without_fallback(record, grant);
 	bool from_owner =
 	    grant->role == ROLE_OWNER && !is_unattended(record) && !record_is_scripted(record);
 	bool changed = active < holds_seen; /* no event tells of a file that was removed */
@@ -190,38 +190,40 @@ void hold_on_arrival(const cJSON *record, const struct grant *grant)
 		holds_review();
 }
 
-void hold_fall_back(const cJSON *record, struct turn_options *options)
+/* False if every agent is held. `options` then has the message's own. */
+static bool fall_back(const cJSON *record, struct turn_options *options, cJSON *holds)
 {
-	autojson cJSON *holds = cJSON_CreateArray();
 	if (find_agent(&options->agent, record, &options->grant, holds)) {
 		options->fallback_for = xstrdup(json_string(json_first(holds), "provider"));
-		return;
+		return true;
 	}
 	agent_choice_free(&options->agent);
 	options->agent = agent_choose(record, &options->grant);
+	return false;
+}
+
+void hold_fall_back(const cJSON *record, struct turn_options *options)
+{
+	autojson cJSON *holds = cJSON_CreateArray();
+	fall_back(record, options, holds);
 }
 
 bool hold_admit(struct item *item, struct turn_options *options)
 {
 	autojson cJSON *holds = cJSON_CreateArray();
-	bool found = find_agent(&options->agent, item->record, &options->grant, holds);
-	const cJSON *own = json_first(holds);
-	if (found && own) {
-		options->fallback_for = xstrdup(json_text(own, "provider"));
-		hold_notify(holds, item->record, &options->grant, &options->agent);
-	}
-	if (found)
+	if (fall_back(item->record, options, holds)) {
+		if (options->fallback_for)
+			hold_notify(holds, item->record, &options->grant, &options->agent);
 		return true;
+	}
 	if (can_wait(item)) { /* another runner has just made the hold */
 		item_unclaim(item);
 		lane_add(options->grant.workspace, item);
 		return false;
 	}
-	if (!json_get(own, "until")) { /* only a try can tell whether the owner has mended it */
-		agent_choice_free(&options->agent);
-		options->agent = agent_choose(item->record, &options->grant);
+	const cJSON *own = json_first(holds);
+	if (!json_get(own, "until")) /* only a try can tell whether the owner has mended it */
 		return true;
-	}
 	autofree char *why = hold_reason(own, &options->grant);
 	outcome_fail(item, "quota", why, NULL, NULL, NULL);
 	return false;
@@ -229,6 +231,6 @@ bool hold_admit(struct item *item, struct turn_options *options)
 
 bool hold_can_retry(const struct item *item, const struct grant *grant)
 {
-	autojson cJSON *holds = holds_without_way_round(item->record, grant);
+	autojson cJSON *holds = holds_without_fallback(item->record, grant);
 	return can_wait(item) || !holds;
 }
