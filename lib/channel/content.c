@@ -75,13 +75,6 @@ void content_add_place(struct content *content, const cJSON *point, const char *
 	buf_paragraph(&content->words, line);
 }
 
-static void append(cJSON *record, const char *list, cJSON *item)
-{
-	if (!json_get(record, list))
-		json_set(record, list, cJSON_CreateArray());
-	cJSON_AddItemToArray(json_get(record, list), item);
-}
-
 void content_add_file(struct content *content, cJSON *handle, const char *name, long long size,
                       bool voice)
 {
@@ -89,7 +82,7 @@ void content_add_file(struct content *content, cJSON *handle, const char *name, 
 	json_set_number(handle, "size", (double)size);
 	json_set(handle, "voice", voice ? cJSON_CreateTrue() : NULL);
 	json_set(handle, "quoted", content->quoted ? cJSON_CreateTrue() : NULL);
-	append(content->record, "fetch", handle);
+	json_append(content->record, "fetch", handle);
 	content->has_files = true;
 }
 
@@ -97,7 +90,7 @@ void content_omit(struct content *content, const char *sentence)
 {
 	autofree char *remark = format("[The sender has been told: %s]", sentence);
 	buf_paragraph(&content->words, remark);
-	append(content->record, "omitted", cJSON_CreateString(sentence));
+	json_append(content->record, "omitted", cJSON_CreateString(sentence));
 }
 
 bool content_finish(struct content *content, const char *author)
