@@ -25,7 +25,7 @@ static void on_identity(void *context, const struct http_response *response)
 	if (of_bot)
 		check(slack_result(response));
 	if (of_bot && !json_get(response->json, "bot_id")) /* claw would write as that person */
-		check((struct call_result){RESULT_REFUSED, .reason = "it is no bot's"});
+		check((struct call_result){RESULT_REFUSED, .reason = "it does not belong to a bot"});
 	autofree char *name = text_one_line(json_text(response->json, "user"));
 	printf("%s\n%s\n", name, of_bot ? json_text(response->headers, "x-oauth-scopes") : "");
 	loop_exit(EX_OK);

@@ -191,7 +191,7 @@ static void on_address(void *context, struct call_result *result, const cJSON *b
 static void on_identity(void *context, struct call_result *result, const cJSON *body)
 {
 	if (body && !json_get(body, "bot_id"))
-		*result = (struct call_result){RESULT_REFUSED, .reason = "it is no bot's"};
+		*result = (struct call_result){RESULT_REFUSED, .reason = "it does not belong to a bot"};
 	if (!may_go_on("bot_token", result))
 		return;
 	if (!json_is(body, "user_id", bot))
