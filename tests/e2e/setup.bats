@@ -172,7 +172,7 @@ point_at_fakes() {
 	cat >bin/systemctl <<-'EOF'
 		#!/bin/sh
 		echo "$*" >>"$HOME/calls"
-		[ "$2" != start ] || setsid -f sh "$CLAW_HOME/state/service/systemd" >/dev/null 2>&1
+		[ "$2" != start ] || { setsid sh "$CLAW_HOME/state/service/systemd" >/dev/null 2>&1 & }
 	EOF
 	chmod +x bin/systemctl
 	ln -s /bin/true bin/loginctl

@@ -4,6 +4,7 @@
 #include "store/settings/home.h"
 #include "store/settings/settings.h"
 
+#include <string.h>
 #include <sys/un.h>
 #include <unistd.h>
 
