@@ -79,33 +79,25 @@ setup() {
 	same "$(cat "$CHECKOUT/new")" quince
 }
 
-@test "opencode: any subagent's request reaches the user, and a project's rules bind it" {
+@test "opencode: no subagent starts, as its questions would be lost, and a project's rules hold" {
 	use_opencode
 	make_repository app
-	mkdir -p "$DESK/.opencode/agents"
-	printf '%s\n' --- 'description: Reviews' 'mode: subagent' 'permission: {bash: ask}' --- Review. >"$DESK/.opencode/agents/review.md"
-	echo '{"permission": {"read": {"*diary": "deny"}, "bash": {"touch *": "ask"}}}' >"$DESK/opencode.json"
+	echo '{"permission": {"task": "allow", "read": {"*diary": "deny"}, "bash": {"touch *": "ask"}}}' >"$DESK/opencode.json"
 	echo sesame >"$DESK/diary"
 	commit_all 'add rules'
 	add_project app
 	export CLAW_WORKSPACE=app
 	start_driver
-	task() {
-		prompt "stub:tool task $(jq -cn --arg subagent_type "$1" --arg prompt "$2" '{description: "d", $subagent_type, $prompt}')"
-	}
-	task general 'stub:tool read {"filePath": "diary"}'
+	prompt 'stub:tool task {"description": "d", "subagent_type": "general", "prompt": "stub:run touch by-subagent"}'
+	answered
+	prompt 'stub:tool read {"filePath": "diary"}'
 	answered
 	not grep sesame <<<"$ANSWER"
-	task review 'stub:run touch allowed$npm_config_fetch_retries'
+	prompt 'stub:run touch allowed'
 	next question
-	contains "$(field .text)" 'touch allowed'
 	answer '{choice: 0}'
 	answered
-	task general 'stub:run touch refused'
-	next question
-	answer '{choice: 1}'
-	answered
-	same "$(git -C "$CHECKOUT" ls-files --others allowed refused)" allowed
+	same "$(git -C "$CHECKOUT" ls-files --others allowed by-subagent)" allowed
 }
 
 @test "opencode: a rate limit ends the turn, and the session goes on" {

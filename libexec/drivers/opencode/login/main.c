@@ -2,7 +2,6 @@
  * Makes one file of settings for opencode out of the owner's own, with no key in it. It also says
  * which tools ask for permission, so there is a file for each value of CLAW_APPROVALS.
  */
-#include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
 #include "providers.h"
@@ -107,7 +106,7 @@ static void add_workspace(const cJSON *loan, cJSON *config)
 }
 
 /*
- * Before it loads a plugin, opencode installs a package from npm in each directory of settings.
+ * For its plugins, opencode installs a package from npm in each directory of settings.
  * Nothing that is lent needs the package, so its own directory is made to look complete. To fail
  * the installation would not do: if one is cut short, the next start waits a minute for its lock.
  */
@@ -119,12 +118,13 @@ static void skip_installation(cJSON *files)
 	json_set_string(files, "node_modules/.keep", "\n");
 }
 
-/* A project may need that package. If npm is out of reach, retries would outlast the start. */
-static void add_plugin(cJSON *loan, cJSON *config)
+/*
+ * Over this protocol it drops a subagent's request for permission, and then waits for ever. The
+ * variable is applied after all its settings, so that a project's cannot undo this.
+ */
+static void forbid_subagents(cJSON *loan)
 {
-	autofree char *plugin = program_path("libexec/claw/drivers/opencode/plugin.js");
-	json_append(config, "plugin", cJSON_CreateString(plugin));
-	loan_set_variable(loan, "npm_config_fetch_retries", "0");
+	loan_set_variable(loan, "OPENCODE_PERMISSION", "{\"task\":\"deny\"}");
 }
 
 static void edit(cJSON *loan)
@@ -148,7 +148,7 @@ static void edit(cJSON *loan)
 		bool asks = !text_equal(approvals, "never");
 		name = asks ? "claw-ask.json" : "claw-never.json";
 		(asks ? ask_before_changes : allow_what_the_sandbox_confines)(config);
-		add_plugin(loan, config);
+		forbid_subagents(loan);
 		json_set(loan_object(config, "experimental"), "continue_loop_on_deny", cJSON_CreateTrue());
 	}
 	autofree char *path = format("%s/.config/opencode/%s", loan_variable(loan, "HOME"), name);
