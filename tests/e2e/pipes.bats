@@ -166,3 +166,14 @@ not valid JSON
 	done
 	same "$(turns)" ''
 }
+
+@test "a record that was taken late still comes before its producer's next one" {
+	mkdir "$CLAW_HOME/inject"
+	echo one >"$CLAW_HOME/inject/1"
+	echo two >"$CLAW_HOME/inject/2"
+	touch -d '1 minute ago' "$CLAW_HOME"/inject/*
+	claw-inject --once >printed
+	head -n 1 printed | claw-queue put
+	claw-inject -q --once
+	same "$(jq -r .message "$QUEUE"/incoming/new/*.json)" $'one\ntwo'
+}

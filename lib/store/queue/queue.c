@@ -53,10 +53,15 @@ bool queue_write(const char *queue, const char *path, const cJSON *record)
 	return rename_making_parent(temporary, path) || file_discard(temporary);
 }
 
-char *queue_add(const char *queue, const cJSON *record)
+char *queue_new_path(const char *queue)
 {
 	autofree char *unique = record_new_id();
-	autofree char *path = format("%s/new/%s.json", queue, unique);
+	return format("%s/new/%s.json", queue, unique);
+}
+
+char *queue_add(const char *queue, const cJSON *record)
+{
+	autofree char *path = queue_new_path(queue);
 	return queue_write(queue, path, record) ? xstrdup(path) : NULL;
 }
 
@@ -66,10 +71,15 @@ bool queue_sync(const char *queue)
 	return directory_sync(new);
 }
 
+bool queue_commit_as(const char *queue, const char *path, const cJSON *record)
+{
+	return queue_write(queue, path, record) && (queue_sync(queue) || file_discard(path));
+}
+
 char *queue_commit(const char *queue, const cJSON *record)
 {
-	autofree char *path = queue_add(queue, record);
-	return path && (queue_sync(queue) || file_discard(path)) ? xstrdup(path) : NULL;
+	autofree char *path = queue_new_path(queue);
+	return queue_commit_as(queue, path, record) ? xstrdup(path) : NULL;
 }
 
 bool queue_put(const char *name, const cJSON *record)

@@ -14,10 +14,12 @@ bool queue_make(const char *queue);        /* also removes day-old files from it
 /* Writes a record in tmp/, syncs it and renames it to `path`. The caller syncs the directory. */
 bool queue_write(const char *queue, const char *path, const cJSON *record);
 
+char *queue_new_path(const char *queue);                 /* in new/, after all that is there */
 char *queue_add(const char *queue, const cJSON *record); /* into new/; queue_sync commits it */
 bool queue_sync(const char *queue);
 char *queue_commit(const char *queue, const cJSON *record); /* adds and syncs, or does neither */
 bool queue_put(const char *name, const cJSON *record);      /* likewise, by the queue's name */
+bool queue_commit_as(const char *queue, const char *path, const cJSON *record); /* or as `path` */
 
 /* Adds the paths in QUEUE/STATE, oldest first. It dies on an error, so that no record is missed. */
 void queue_list(const char *queue, const char *state, struct strings *paths);

@@ -4,6 +4,7 @@
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/log.h"
+#include "base/platform/platform.h"
 #include "base/text/text.h"
 #include "store/queue/queue.h"
 #include "store/settings/home.h"
@@ -149,6 +150,15 @@ static void remove_offer(const char *id)
 		replace(&offer, spool_find_offer(id));
 }
 
+char *spool_path_in(const char *queue, const char *offer)
+{
+	struct stat status;
+	if (!offer || stat(offer, &status))
+		return queue_new_path(queue);
+	autofree char *unique = record_new_id();
+	return format("%s/new/%016lld-%s.json", queue, platform_modified(&status), unique);
+}
+
 char *spool_take_offer(const char *queue, cJSON *record)
 {
 	autofree char *offer = spool_find_offer(record_id(record));
@@ -157,8 +167,8 @@ char *spool_take_offer(const char *queue, cJSON *record)
 		return NULL;
 	if (record_is_doubtful(offered)) /* a filter may have left the field out */
 		json_set(record, "doubtful", cJSON_CreateTrue());
-	char *path = queue_commit(queue, record);
-	if (!path)
+	autofree char *path = spool_path_in(queue, offer);
+	if (!queue_commit_as(queue, path, record))
 		return NULL;
 	remove_offer(record_id(record));
 
@@ -168,5 +178,5 @@ char *spool_take_offer(const char *queue, cJSON *record)
 	json_each (id, json_get(record, "settles"))
 		if (cJSON_IsString(id))
 			remove_offer(id->valuestring);
-	return path;
+	return xstrdup(path);
 }

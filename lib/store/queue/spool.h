@@ -24,6 +24,12 @@ char *spool_offer_path(const char *spool, const char *id);
 char *spool_find_offer(const char *id);
 
 /*
+ * A new path in `queue` for the record of an offer, which may be NULL. It sorts by when the offer
+ * was made, so before its producer's later ones, even if those take another way. Caller frees.
+ */
+char *spool_path_in(const char *queue, const char *offer);
+
+/*
  * Commits a record that came down a pipe to `queue`, and then removes its producer's copy, and that
  * of each message that it answers. Returns its path, or NULL with errno. Caller frees.
  */

@@ -123,11 +123,10 @@ const char *offer_keep(const cJSON *record)
 	return spool;
 }
 
-static bool pass_to_queue(const char *path, const cJSON *record, const char *order)
+static bool pass_to_queue(const char *path, const cJSON *record)
 {
 	autofree char *queue = outbox_queue(record);
-	autofree char *target = format("%s/new/%s-%016llx.json", queue, order,
-	                               (unsigned long long)text_hash(record_id(record)));
+	autofree char *target = spool_path_in(queue, path);
 	return queue_make(queue) && rename_record(path, target) && queue_sync(queue);
 }
 
@@ -166,7 +165,7 @@ static bool reoffer(const char *dead, const char *path, cJSON *record, const cha
 		if (!write_offer(dead, path, record, strtoll(order, NULL, 10)) || !queue_sync(dead))
 			return false;
 	}
-	return outbox_prints(record) ? print_again(path, record) : pass_to_queue(path, record, order);
+	return outbox_prints(record) ? print_again(path, record) : pass_to_queue(path, record);
 }
 
 static void reoffer_spool(const char *dead)

@@ -65,8 +65,7 @@ static void check_reader(void *context)
 static char *move_unchanged(const char *offer, const char *spool, const cJSON *record)
 {
 	autofree char *line = record_line(record);
-	autofree char *unique = record_new_id();
-	autofree char *path = format("%s/new/%s.json", spool, unique);
+	autofree char *path = spool_path_in(spool, offer);
 	autobuf struct buf kept = {0};
 	bool same = line && file_read(offer, &kept, STREAM_LINE_MAX) && text_equal(line, kept.data);
 	return same && rename_record(offer, path) ? xstrdup(path) : NULL;
