@@ -12,6 +12,8 @@ static char *home;
 
 void home_open(const char *topic)
 {
+	if (home)
+		return;
 	const char *given = getenv("CLAW_HOME");
 	autofree char *wanted = path_expand(given && *given ? given : "~/.claw");
 	autofree char *logs = format("%s/logs", wanted);

@@ -110,7 +110,7 @@ void settings_resume(const char *printed)
 void settings_open(const char *log_topic)
 {
 	home_open(log_topic);
-	path = home_path(FILE_NAME);
+	replace(&path, home_path(FILE_NAME));
 	if (resumed) {
 		put_in_force(resumed);
 		settings_refresh();
