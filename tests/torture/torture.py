@@ -187,10 +187,15 @@ class Torture:
         asked = [name for text in texts if "filter may" in text
                  for name in re.findall(r"#(m\d+)", text)]
         assert len(asked) == len(set(asked)), f"{id} was asked twice: {asked}"
-        wanted = [mark for name, pages in chat.due if name not in asked for mark in
-                  [f"{name}.{page}" for page in range(pages) if name not in notices] + [name]]
         got = [mark for text in texts if "filter may" not in text
                for mark in re.findall(r"#(m[\d.]+)", text)]
+        # If only the agent was killed, the notice begins with the pages that it had written.
+        died = {name for text in texts if "The agent failed" in text
+                for name in re.findall(r"#(m\d+)", text)}
+        written = {name: sum(mark.startswith(f"{name}.") for mark in got) for name in died}
+        wanted = [mark for name, pages in chat.due if name not in asked for mark in
+                  [f"{name}.{page}" for page in
+                   range(written.get(name, 0) if name in notices else pages)] + [name]]
         wrong = next((i for i, pair in enumerate(zip(got + [None], wanted + [None]))
                       if pair[0] != pair[1]), None)
         assert wrong is None, f"{id} got {got[wrong:wrong + 8]} for {wanted[wrong:wrong + 8]}"
