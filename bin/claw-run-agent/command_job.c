@@ -102,12 +102,30 @@ static cJSON *outcome_of(const struct job *job, const struct child *child)
 	return outcome;
 }
 
+static void refresh_grant(struct job *job)
+{
+	struct grant now = policy_decide(job->item->record);
+	if (now.role == job->grant.role)
+		job->grant = now;
+}
+
+/* The commands that waited for a /workspace move too, so that they still precede later messages. */
+static void follow_workspace(const struct job *finished)
+{
+	struct job *job;
+	TAILQ_FOREACH (job, &jobs, link)
+		if (!job->child)
+			refresh_grant(job);
+	pin_move_later(finished->item, finished->grant.workspace);
+	pin_tell_of_waiting(finished->item, finished->grant.workspace);
+}
+
 static void on_exited(void *context, struct child *child)
 {
 	struct job *job = context;
 	holds_review(); /* it may have given a conversation another agent */
 	if (may_change_workspace(job))
-		pin_tell_of_waiting(job->item, job->grant.workspace);
+		follow_workspace(job);
 	if (job->command.ambiguous && (child->status == NOT_A_COMMAND || (closing && child->status))) {
 		item_unclaim(job->item);
 		lane_add(job->grant.workspace, job->item);
@@ -193,9 +211,7 @@ static void restore_hyphens(struct strings *words)
 
 static void launch(struct job *job)
 {
-	struct grant now = policy_decide(job->item->record); /* it may have waited for a /workspace */
-	if (now.role == job->grant.role)
-		job->grant = now;
+	refresh_grant(job);
 	if (may_change_workspace(job))
 		pin_waiting(job->item);
 	autostrings struct strings argv = {0};
@@ -227,12 +243,22 @@ static void launch(struct job *job)
 	timer_start(&job->timer, longest_block(job), stop_blocking, job);
 }
 
+/* A /workspace rebinds its chat a moment before it ends, and then affects both workspaces. */
+static bool affects(const struct job *job, const char *workspace)
+{
+	if (text_equal(job->grant.workspace, workspace))
+		return true;
+	if (!may_change_workspace(job))
+		return false;
+	struct grant now = policy_decide(job->item->record);
+	return text_equal(now.workspace, workspace);
+}
+
 bool command_jobs_block(const char *workspace, const struct item *item)
 {
 	const struct job *job;
 	TAILQ_FOREACH (job, &jobs, link)
-		if (job->blocking && job->item->order < item->order &&
-		    text_equal(job->grant.workspace, workspace))
+		if (job->blocking && job->item->order < item->order && affects(job, workspace))
 			return true;
 	return false;
 }

@@ -38,6 +38,21 @@ void pin_waiting(const struct item *command)
 	lanes_each_waiting(pin_if_earlier, (void *)command);
 }
 
+void pin_move_later(const struct item *command, const char *former)
+{
+	autofree struct item **items = lane_items(former);
+	for (size_t i = 0; items[i]; i++) {
+		struct item *item = items[i];
+		if (item->order < command->order || !item_load(item) || json_get(item->record, "source"))
+			continue;
+		struct grant grant = policy_decide(item->record);
+		if (grant.role == ROLE_OWNER && !text_equal(grant.workspace, former)) {
+			lane_remove(former, item);
+			lane_add(grant.workspace, item);
+		}
+	}
+}
+
 void pin_tell_of_waiting(const struct item *command, const char *former)
 {
 	struct grant now = policy_decide(command->record);

@@ -11,4 +11,7 @@ void pin_record(cJSON *record, const struct grant *grant); /* in memory only */
 
 /* For a /workspace: before it runs, pins on disk what its chat sent earlier and still waits. */
 void pin_waiting(const struct item *command);
-void pin_tell_of_waiting(const struct item *command, const char *former); /* after it has run */
+
+/* After it has run: what was sent meanwhile follows the chat, which is told what stays behind. */
+void pin_move_later(const struct item *command, const char *former);
+void pin_tell_of_waiting(const struct item *command, const char *former);

@@ -49,6 +49,17 @@ begun() {
 	same "$(hear '^(fail|busy|early) in' 3 | sort | paste -sd ,)" 'busy in main,early in main,fail in main'
 }
 
+@test "what is sent while /workspace runs does not wait for the former workspace's turn" {
+	use_command 'read -r words; case $words in *busy*) touch begun; sleep 600 ;; esac; echo "$words in ${PWD##*/}"'
+	claw workspace add web
+	claw workspace add api
+	# claw gets these in one batch, so each arrives before the commands have run.
+	say busy && say '/workspace web' && say one && say two && say '/workspace api' && say three
+	claw start
+	same "$(hear '^(one|two) in' 2 | paste -sd ,)" 'one in web,two in web'
+	same "$(hear '^three in')" 'three in api'
+}
+
 @test "words that follow a plan change nothing, though a crash cut it short" {
 	claw start
 	say '/plan stub:slow 600'
