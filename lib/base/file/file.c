@@ -97,3 +97,9 @@ bool file_replace(const char *path, const char *text, enum durability durability
 		return file_discard(temporary);
 	return durability == FILE_UNSYNCED || directory_sync(parent);
 }
+
+bool file_replace_json(const char *path, const cJSON *value, enum durability durability)
+{
+	autofree char *text = json_print(value);
+	return file_replace(path, text, durability);
+}

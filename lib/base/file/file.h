@@ -26,3 +26,4 @@ bool file_discard(const char *path); /* removes it after a failure: returns fals
 
 /* Readers see the old content or the new, never a mixture. */
 bool file_replace(const char *path, const char *text, enum durability durability);
+bool file_replace_json(const char *path, const cJSON *value, enum durability durability);

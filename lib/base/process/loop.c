@@ -173,3 +173,13 @@ void loop_exit(int status)
 	if (exit_status < 0)
 		exit_status = status;
 }
+
+static void stdin_ended(void *context, short events)
+{
+	loop_exit(EX_OK);
+}
+
+void loop_exit_with_stdin(void)
+{
+	loop_watch(STDIN_FILENO, POLLIN, stdin_ended, NULL);
+}

@@ -38,6 +38,7 @@ void loop_on_idle(long long delay, bool (*is_idle)(void), void (*fire)(void));
 
 int loop_run(void); /* runs until loop_exit, and returns the first status given to that */
 void loop_exit(int status);
+void loop_exit_with_stdin(void); /* with status 0, once stdin ends or has anything to read */
 
 /* pipe(2), closed on exec. */
 bool pipe_open(int ends[2]);

@@ -2,6 +2,8 @@
 
 #include "base/text/text.h"
 
+#include <stdio.h>
+
 #define LARGEST_EXACT 9e15
 
 void json_free_indirect(cJSON **value)
@@ -14,9 +16,20 @@ cJSON *json_first(const cJSON *parent)
 	return parent ? parent->child : NULL;
 }
 
+void json_remove(cJSON *parent, cJSON *item)
+{
+	cJSON_Delete(cJSON_DetachItemViaPointer(parent, item));
+}
+
 char *json_print(const cJSON *value)
 {
 	return cJSON_PrintUnformatted(value);
+}
+
+bool json_puts(const cJSON *value)
+{
+	autofree char *line = json_print(value);
+	return puts(line) >= 0 && fflush(stdout) == 0;
 }
 
 cJSON *json_copy(const cJSON *value)
@@ -33,6 +46,11 @@ cJSON *json_get(const cJSON *object, const char *path)
 		if (strncmp(member->string, path, length) == 0 && !member->string[length])
 			return path[length] ? json_get(member, path + length + 1) : member;
 	return NULL;
+}
+
+cJSON *json_member(const cJSON *object, const char *key)
+{
+	return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
 const char *json_string(const cJSON *object, const char *path)
@@ -91,7 +109,7 @@ void json_set(cJSON *object, const char *key, cJSON *value)
 {
 	if (!value)
 		cJSON_DeleteItemFromObjectCaseSensitive(object, key);
-	else if (cJSON_GetObjectItemCaseSensitive(object, key))
+	else if (json_member(object, key))
 		cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
 	else
 		cJSON_AddItemToObject(object, key, value);

@@ -12,6 +12,12 @@ void json_free_indirect(cJSON **value);
 	for (cJSON * (item) = json_first(parent); (item); (item) = (item)->next)
 cJSON *json_first(const cJSON *parent);
 
+/* The same, for a loop that may json_remove its item. */
+#define json_each_removable(item, parent)                                                          \
+	for (cJSON * (item) = json_first(parent), *after_##item;                                       \
+	     (item) && (after_##item = (item)->next, true); (item) = after_##item)
+void json_remove(cJSON *parent, cJSON *item); /* and frees it */
+
 /*
  * Parses one value. A BOM is skipped; bad UTF-8, NULs and lone surrogates become U+FFFD; an integer
  * too long for a double becomes a string. On failure *line, if given, says where. Caller frees.
@@ -22,6 +28,7 @@ cJSON *json_parse(const char *text, size_t length, int *line);
 cJSON *json_parse_written(const char *text, size_t length, char **error); /* caller frees both */
 
 char *json_print(const cJSON *value); /* one line; caller frees */
+bool json_puts(const cJSON *value);   /* that line on stdout, flushed; false, with errno */
 
 /*
  * Builds a value: json_make("{type: user, ids: [%d, %s], ok: true}", 1, text). Other bare words are
@@ -33,6 +40,7 @@ cJSON *json_copy(const cJSON *value); /* NULL stays NULL; caller frees */
 
 /* What these return is borrowed from `object`. */
 cJSON *json_get(const cJSON *object, const char *path);
+cJSON *json_member(const cJSON *object, const char *key);       /* for a key that may have a dot */
 const char *json_string(const cJSON *object, const char *path); /* or NULL */
 const char *json_text(const cJSON *object, const char *path);   /* or "" */
 
