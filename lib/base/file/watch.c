@@ -10,7 +10,7 @@
 #define RELIST_RATIO 10
 
 struct watch {
-	int id;
+	int id; /* -1 once its directory has been removed */
 	char *path;
 	watch_fn *changed;
 	void *context;
@@ -32,7 +32,7 @@ static void relist(void *context)
 {
 	struct watch *watch = context;
 	long long began = clock_steady();
-	if (!file_exists(watch->path))
+	if (watch->id < 0 || !file_exists(watch->path))
 		subscribe(watch);
 	watch->changed(watch->context, NULL, true);
 	watch->next_relist_at = began + (clock_steady() - began) * RELIST_RATIO;
@@ -43,6 +43,8 @@ static void dispatch(const struct platform_event *event)
 	for (struct watch *watch = watches; watch; watch = watch->next) {
 		if (event->watch != watch->id && event->watch >= 0)
 			continue;
+		if (event->removed)
+			watch->id = -1;
 		if (event->name)
 			watch->changed(watch->context, event->name, event->finished);
 		else if (!watch->relist.running)

@@ -60,7 +60,8 @@ void platform_events_read(int events, void (*each)(const struct platform_event *
 		const struct inotify_event *event = (const void *)(bytes + at);
 		each(&(struct platform_event){.watch = event->wd,
 		                              .name = event->len ? event->name : NULL,
-		                              .finished = !(event->mask & IN_CREATE)});
+		                              .finished = !(event->mask & IN_CREATE),
+		                              .removed = event->mask & IN_IGNORED});
 		at += (ssize_t)(sizeof *event + event->len);
 	}
 }

@@ -26,6 +26,7 @@ struct platform_event {
 	int watch;        /* or -1 for all of them */
 	const char *name; /* or NULL when the system does not say */
 	bool finished;    /* renamed into place or closed by its writer, not merely created */
+	bool removed;     /* the directory itself was, which ends the watch */
 };
 
 int platform_events_open(void);                             /* a descriptor to poll, or -1 */
