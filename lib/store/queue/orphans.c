@@ -40,9 +40,8 @@ void orphans_sweep(void *context)
 	for (size_t i = 0; i < names.count; i++) {
 		autofree char *path = format("%s/%s", files, names.items[i]);
 		struct stat status;
-		if (attachment_is_abandoned(path))
-			tree_remove(path);
-		else if (lstat(path, &status) == 0 && clock_now() - platform_modified(&status) / 1000 > DAY)
+		attachment_remove_if_abandoned(path);
+		if (lstat(path, &status) == 0 && clock_now() - platform_modified(&status) / 1000 > DAY)
 			strings_add(&search.candidates, names.items[i]);
 	}
 	/* A record that moves between queues can slip past one scan. */

@@ -48,11 +48,12 @@ static char *partial_of(const char *path)
 	return format("%s/" PARTIAL, directory);
 }
 
-bool attachment_is_abandoned(const char *directory)
+void attachment_remove_if_abandoned(const char *directory)
 {
 	autofree char *partial = format("%s/" PARTIAL, directory);
 	autoclose int fd = open(partial, O_RDONLY | O_CLOEXEC);
-	return fd >= 0 && lock_peek(fd) && file_exists(partial); /* it may have been finished since */
+	if (fd >= 0 && lock_peek(fd) && file_exists(partial)) /* it may have been finished since */
+		tree_remove(directory);
 }
 
 int attachment_begin(const char *name, char **path)
@@ -61,7 +62,9 @@ int attachment_begin(const char *name, char **path)
 	autofree char *safe = safe_name(name);
 	*path = home_path("queue/files/%s/%s", unique, safe);
 	autofree char *partial = partial_of(*path);
-	int fd = lock_wait(partial);
+	int fd;
+	while ((fd = lock_wait(partial)) >= 0 && !file_exists(partial))
+		close(fd); /* before we had it locked, a sweep took it for abandoned */
 	if (fd < 0)
 		discard(*path);
 	return fd;

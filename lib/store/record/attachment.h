@@ -17,7 +17,7 @@ cJSON *attachment_from_path(const char *path, long long limit);       /* regular
 /* The same in two steps, for a caller that writes the bytes itself. */
 int attachment_begin(const char *name, char **path); /* or -1; caller closes, and frees *path */
 cJSON *attachment_finish(int fd, const char *path);
-bool attachment_is_abandoned(const char *directory); /* its writer died between the steps */
+void attachment_remove_if_abandoned(const char *directory); /* its writer died between the steps */
 
 cJSON *attachment_describe(const char *path); /* an entry for a file, with no copy; or NULL */
 
