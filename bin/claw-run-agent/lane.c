@@ -327,6 +327,8 @@ static bool anything_runs(void)
 /* Starts one turn at most, and then comes again, so that the loop is served in between. */
 static void schedule(void *context)
 {
+	if (exit_status >= 0) /* each time, as a turn that is stopped early leaves its driver idle */
+		idle_drivers_end();
 	idle_drivers_evict();
 	bool busy = command_jobs_running() || pictures_pending();
 	bool below_limit = below_parallel_limit();
@@ -366,6 +368,5 @@ void lanes_close(int status)
 	TAILQ_FOREACH (lane, &lanes, link)
 		if (lane->turn)
 			turn_shut_down(lane->turn);
-	idle_drivers_end();
 	lanes_schedule();
 }

@@ -1,6 +1,7 @@
 #include "turn_private.h"
 
 #include "amend.h"
+#include "approval.h"
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/text/text.h"
@@ -60,6 +61,7 @@ struct turn *turn_new(struct item *item, const struct turn_options *options, int
 	    .isolated = options->agent.isolated,
 	    .is_fallback = options->fallback_for,
 	};
+	turn->info = session_info(&turn->session); /* even a turn that is stopped at once saves it */
 	pin_record(item->record, grant);
 	struct turn_command command = turn_command_read(item->record, grant->role);
 	turn->driver = driver_process_attach(&turn->session, turn->isolated, turn);
@@ -107,7 +109,7 @@ void turn_start(struct turn *turn)
 static void send_prompt(struct turn *turn)
 {
 	cJSON_Delete(turn->info);
-	turn->info = session_info(&turn->session); /* first, as a failure saves it too */
+	turn->info = session_info(&turn->session); /* a second try may be in another session */
 	if (json_get(turn->prompt, "uploadError")) {
 		autofree char *why = format("An attached file cannot be saved in the workspace: %s.",
 		                            json_text(turn->prompt, "uploadError"));
@@ -215,6 +217,7 @@ static void restart(struct turn *turn)
 {
 	turn->restarting = turn->prompt_sent = false;
 	buf_free(&turn->progress.said);
+	approvals_cancel(turn->driver, NULL); /* they point to the info that send_prompt replaces */
 	send_prompt(turn);
 }
 
