@@ -14,6 +14,7 @@
 #include "driver/transcript.h"
 
 #define NOTHING_TO_COMPACT "There is nothing to compact yet."
+#define NOT_SERVED "claw does not serve this request"
 
 struct agent {
 	const char *provider;       /* the name of its folder, or NULL in a shared driver */
@@ -40,8 +41,8 @@ const char *agent_title(void);
 const char *agent_program(void);
 
 extern struct transcript agent_transcript;
-extern cJSON *agent_request; /* NULL between turns */
-bool agent_request_is(const char *type);
+extern cJSON *agent_request;              /* NULL between turns */
+bool agent_request_is(const char *types); /* one of them, with spaces between */
 
 /* These come from the last request, and hold between turns too. */
 extern bool agent_auto_approves; /* its ordinary tools need no approval */

@@ -17,7 +17,7 @@ void background_task(const char *id, const char *description)
 {
 	if (!tasks)
 		tasks = cJSON_CreateObject();
-	const cJSON *known = cJSON_GetObjectItemCaseSensitive(tasks, id);
+	const cJSON *known = json_member(tasks, id);
 	changed |= !text_equal(cJSON_GetStringValue(known), description);
 	json_set_string(tasks, id, description);
 }

@@ -67,5 +67,5 @@ void session_files_list(const char *provider, const struct session_files *files)
 		cJSON_AddItemToArray(sessions, session);
 	}
 	autofree char *text = json_print(sessions);
-	driver_emit(json_make("{type: done, text: %s}", text));
+	driver_done(text);
 }

@@ -83,6 +83,20 @@ void driver_emit(cJSON *event)
 	cJSON_Delete(event);
 }
 
+void driver_done(const char *text)
+{
+	driver_emit(json_make("{type: done, text: %s}", text));
+}
+
+void driver_note(const char *template, ...)
+{
+	va_list values;
+	va_start(values, template);
+	autofree char *text = vformat(template, values);
+	va_end(values);
+	driver_emit(json_make("{type: note, text: %s}", text));
+}
+
 void driver_fail(const char *cause, const char *template, ...)
 {
 	va_list values;

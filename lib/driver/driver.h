@@ -13,10 +13,10 @@ cJSON *driver_open(int argc, char **argv, const char *provider);
 /* Serves that one request, or each on stdin, and returns when the agent has been ended. */
 int driver_run(void (*serve)(const cJSON *request));
 
-/*
- * Takes the event over. Under an option, `model` and `done` are printed and `failed` is an error.
- */
+/* Takes the event over. Under an option, `model` and `done` are printed and `failed` is logged. */
 void driver_emit(cJSON *event);
+void driver_done(const char *text);
+void driver_note(const char *template, ...) PRINTF(1);
 void driver_fail(const char *cause, const char *template, ...) PRINTF(2);
 
 const char *driver_workspace(void);

@@ -26,14 +26,14 @@ int loan_main(int argc, char **argv, void (*edit)(cJSON *loan))
 
 cJSON *loan_file(const cJSON *loan, const char *name)
 {
-	return cJSON_GetObjectItemCaseSensitive(json_get(loan, "files"), name);
+	return json_member(json_get(loan, "files"), name);
 }
 
 cJSON *loan_object(cJSON *parent, const char *name)
 {
-	if (!cJSON_IsObject(cJSON_GetObjectItemCaseSensitive(parent, name)))
+	if (!cJSON_IsObject(json_member(parent, name)))
 		json_set(parent, name, cJSON_CreateObject());
-	return cJSON_GetObjectItemCaseSensitive(parent, name);
+	return json_member(parent, name);
 }
 
 void loan_add_names(struct strings *names, const cJSON *object)
@@ -98,6 +98,15 @@ bool header_may_be_secret(const char *name)
 {
 	autofree char *lower = text_lower(xstrdup(name));
 	return !text_matches(lower, "accept* content-type user-agent *referer *title *-beta *version");
+}
+
+char *header_take_secret(cJSON *header)
+{
+	if (!header->string || !cJSON_IsString(header) || !header_may_be_secret(header->string))
+		return NULL;
+	char *text = header->valuestring;
+	header->valuestring = xstrdup(LOAN_PLACEHOLDER);
+	return text;
 }
 
 static void refuse_password(const char *url)

@@ -8,12 +8,14 @@
  */
 #pragma once
 
+#include "base/process/clock.h"
 #include "base/text/buf.h"
 #include "base/text/json.h"
 
 #define LOAN_PLACEHOLDER "claw-gateway-adds-the-key"
 #define LOAN_GATEWAY "http://claw-gateway" /* claw-sandbox puts the real address in its place */
 #define SECRET_VARIABLES "*KEY* *TOKEN* *SECRET* *PASSWORD*"
+#define KEY_COMMAND_LIFETIME (5 * MINUTE) /* of its output, by default */
 
 /* For an agent that speaks several APIs: the model decides which header and path it uses. */
 #define MODEL_KEY_HEADERS "authorization,x-api-key,api-key,x-goog-api-key"
@@ -38,14 +40,15 @@ const char *loan_named_variable(const cJSON *loan, const char *name);
 cJSON *key_of_text(const char *text);
 cJSON *key_of_shell_line(const char *line, long long lifetime);
 
-/*
- * Sets the fields in `names`, which has commas between. In Authorization a key is a bearer token.
- */
+/* Sets the fields in `names`, with commas between. In Authorization a key is a bearer token. */
 void headers_set_key(cJSON *headers, const char *names, const cJSON *key);
 
 /* Sets one field to exactly the key, which it takes over. */
 void headers_set(cJSON *headers, const char *name, cJSON *key);
 bool header_may_be_secret(const char *name);
+
+/* If a header in an agent's settings may be secret: its text, which the placeholder replaces. */
+char *header_take_secret(cJSON *header); /* or NULL; caller frees */
 
 /*
  * The address at which the sandbox reaches `url`: a route of the gateway, or with no headers `url`

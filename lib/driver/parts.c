@@ -25,9 +25,8 @@ static cJSON *add_images(cJSON *parts, const cJSON *prompt, image_part_fn *wrap)
 			cJSON_AddItemToArray(parts, wrap(type, data));
 			room -= bytes.length;
 		} else {
-			autofree char *text = format("%s is not shown to the model: %s", path_base(path),
-			                             known ? strerror(errno) : "no model reads its format");
-			driver_emit(json_make("{type: note, text: %s}", text));
+			driver_note("%s is not shown to the model: %s", path_base(path),
+			            known ? strerror(errno) : "no model reads its format");
 		}
 	}
 	return parts;
@@ -37,6 +36,11 @@ static void add_text(cJSON *parts, const char *text)
 {
 	if (!text_blank(text))
 		cJSON_AddItemToArray(parts, json_make("{type: text, text: %s}", text));
+}
+
+cJSON *mcp_image_part(const char *type, const char *base64)
+{
+	return json_make("{type: image, mimeType: %s, data: %s}", type, base64);
 }
 
 cJSON *image_parts(const cJSON *prompt, image_part_fn *wrap)

@@ -4,6 +4,7 @@
 #include "base/text/json.h"
 
 typedef cJSON *image_part_fn(const char *type, const char *base64);
+image_part_fn mcp_image_part; /* MCP's form, which several agents share */
 
 /*
  * The prompt's images, each in the agent's own form. One that cannot be read is left out with a

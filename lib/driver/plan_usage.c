@@ -10,9 +10,8 @@
 void plan_usage_save(const char *provider, const cJSON *windows)
 {
 	autofree char *path = home_path(PLANS_DIRECTORY "/%s", provider);
-	autofree char *text = cJSON_IsArray(windows) ? json_print(windows) : NULL;
-	if (text)
-		file_replace(path, text, FILE_UNSYNCED);
+	if (cJSON_IsArray(windows))
+		file_replace_json(path, windows, FILE_UNSYNCED);
 }
 
 cJSON *plan_usage_read(void)

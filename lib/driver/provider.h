@@ -19,8 +19,7 @@ bool provider_lacks_guest_key(const char *name);
 /* Whether an agent may use the mail, calendar and other services that its account is linked to. */
 bool provider_connectors_on(void);
 
-/* A variable as the owner gives it to agents: from models.env, or else our environment. Borrowed.
- */
+/* A variable as the owner gives it to agents: from models.env, or else our own. Borrowed. */
 const char *owner_variable(const char *name); /* or NULL, also for a NULL name */
 const char *owner_search_path(void);
 struct strings owner_assignments(void); /* models.env as NAME=value, for a program on the host */

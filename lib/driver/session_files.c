@@ -24,7 +24,7 @@ static void script_ended(void *context, struct child *child)
 	else if (child->status)
 		driver_fail("other", "cannot change the agent's sessions: %s", reason);
 	else
-		driver_emit(json_make("{type: done, text: %s}", result));
+		driver_done(result);
 }
 
 static void run_script(const char *provider, const struct session_files *files, const char *body,

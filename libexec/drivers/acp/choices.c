@@ -116,8 +116,7 @@ static bool change(const char *category, const char *requested, rpc_reply_fn *on
 	if (!value || text_equal(value, current(category)))
 		return false;
 	if (!option || (text_equal(category, EFFORT) && !is_offered(category, value))) {
-		autofree char *text = format("%s has no way to choose %s", agent_title(), value);
-		driver_emit(json_make("{type: note, text: %s}", text));
+		driver_note("%s has no way to choose %s", agent_title(), value);
 		return false;
 	}
 	json_set_string(option, "current", value);

@@ -58,14 +58,9 @@ static void arguments(struct strings *argv)
 	}
 }
 
-static cJSON *text_part(const char *text)
+static cJSON *parts_of(const char *text)
 {
-	return json_make("{type: text, text: %s}", text);
-}
-
-static cJSON *image_part(const char *type, const char *base64)
-{
-	return json_make("{type: image, mimeType: %s, data: %s}", type, base64);
+	return json_make("[{type: text, text: %s}]", text);
 }
 
 static void prompt_ended(const cJSON *reply);
@@ -129,7 +124,7 @@ static void prompt_ended(const cJSON *reply)
 		transcript_aborted(&agent_transcript);
 	} else if (reason) {
 		questions_withdraw(NULL);
-		send_parts(json_make("[%p]", text_part(reason)));
+		send_parts(parts_of(reason));
 	} else if (error) {
 		transcript_failed(&agent_transcript, cause_of_failed_prompt(reply), error);
 	} else if (failure) {
@@ -153,7 +148,7 @@ static void add_memory(void)
 static void send_prompt(void)
 {
 	if (agent_request_is("compact")) {
-		send_parts(json_make("[%p]", text_part(manifest_value(agent_manifest, "compact_command"))));
+		send_parts(parts_of(manifest_value(agent_manifest, "compact_command")));
 		return;
 	}
 	if (!json_true(agent_request, "command") && updates_take_compaction())
@@ -162,7 +157,7 @@ static void send_prompt(void)
 		json_set(agent_request, "images", NULL);
 		agent_notice("%s takes no images, so it gets only the file.", agent_title());
 	}
-	send_parts(prompt_parts(agent_request, image_part));
+	send_parts(prompt_parts(agent_request, mcp_image_part));
 }
 
 static void session_ready(const char *id, const cJSON *result, bool is_new)
@@ -286,8 +281,7 @@ static void on_line(const cJSON *line)
 		permission_request(line);
 	} else if (json_get(line, "id")) {
 		acp_respond(line, "error",
-		            json_make("{code: %d, message: %s}", ERROR_NO_METHOD,
-		                      "claw does not serve this request"));
+		            json_make("{code: %d, message: %s}", ERROR_NO_METHOD, NOT_SERVED));
 	} else if (text_equal(method, "session/update") && acp_session &&
 	           json_is(line, "params.sessionId", acp_session)) {
 		const cJSON *update = json_get(line, "params.update");
@@ -315,13 +309,13 @@ static bool serve(const cJSON *request)
 	if (!json_is(request, "type", "compact") || json_get(agent_manifest, "compact_command"))
 		return session_commands_serve(request);
 	autofree char *text = format("%s compacts only by itself. /new starts afresh.", agent_title());
-	driver_emit(json_make("{type: done, text: %s}", text));
+	driver_done(text);
 	return true;
 }
 
 int main(int argc, char **argv)
 {
-	static struct agent kind = {
+	static const struct agent kind = {
 	    .id_key = "id",
 	    .arguments = arguments,
 	    .begin = begin,

@@ -4,7 +4,7 @@
 #include "base/text/json.h"
 
 extern bool permission_cancelled; /* the prompt is being cancelled, and so is each request */
-extern bool permission_refused;   /* a request in this prompt has been */
+extern bool permission_refused;   /* a request in this prompt was refused */
 
 void permission_request(const cJSON *line);
 

@@ -20,7 +20,7 @@ static void on_changed(void *context, struct child *child)
 	if (child->status && (importing || !strcasestr(reason, "not found")))
 		driver_fail("other", "cannot change the agent's sessions: %s", reason);
 	else
-		driver_emit(json_make("{type: done, text: %s}", importing ? id : ""));
+		driver_done(importing ? id : "");
 }
 
 static void run_in_sandbox(const char *key, const char *operand)

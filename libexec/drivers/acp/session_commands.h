@@ -1,7 +1,4 @@
-/*
- * What the protocol cannot do with sessions, through commands of the agent's that its manifest
- * names.
- */
+/* What the protocol cannot do with sessions is done by commands that the manifest names. */
 #pragma once
 
 #include "base/text/json.h"

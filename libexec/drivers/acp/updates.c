@@ -40,7 +40,7 @@ static void add_chunk(const cJSON *update)
 cJSON *updates_merge_call(const cJSON *report)
 {
 	const char *id = json_text(report, "toolCallId");
-	cJSON *call = cJSON_GetObjectItemCaseSensitive(calls, id);
+	cJSON *call = json_member(calls, id);
 	if (!call) {
 		if (cJSON_GetArraySize(calls) == CALLS_MAX)
 			cJSON_DeleteItemFromArray(calls, 0);

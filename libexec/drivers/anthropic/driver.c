@@ -186,7 +186,7 @@ static void begin(bool fresh)
 		model_set_current("effort", NULL); /* an effort lasts only as long as the process */
 		model_set_default("effort", NULL);
 	}
-	if (fresh && (agent_request_is("prompt") || agent_request_is("compact")))
+	if (fresh && agent_request_is("prompt compact"))
 		set_up_agent();
 	if (agent_request_is("models"))
 		control(json_make("{subtype: list_models}"), list_models);

@@ -20,7 +20,7 @@ static void update_task(const char *id, const cJSON *change)
 {
 	if (!tasks)
 		tasks = cJSON_CreateObject();
-	cJSON *task = cJSON_GetObjectItemCaseSensitive(tasks, id);
+	cJSON *task = json_member(tasks, id);
 	if (json_is(change, "status", "deleted") || (!task && cJSON_GetArraySize(tasks) >= TASKS_MAX)) {
 		json_set(tasks, id, NULL);
 		return;

@@ -130,7 +130,7 @@ void requests_serve(const cJSON *line)
 		agent_report_unsupported(json_text(request, "subtype"), json_text(request, "message"));
 		rpc_send(json_make(
 		    "{type: control_response, response: {subtype: error, request_id: %p, error: %s}}",
-		    json_copy(key), "claw does not serve this request"));
+		    json_copy(key), NOT_SERVED));
 	} else if (is_forbidden(tool, json_get(request, "input"))) { /* if hooks are turned off */
 		send_decision(line, NULL, READ_ONLY_REFUSAL);
 	} else if (text_equal(tool, "AskUserQuestion")) {

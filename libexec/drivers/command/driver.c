@@ -5,9 +5,7 @@
 #include "base/text/text.h"
 #include "store/settings/settings.h"
 
-/*
- * Checks the line without running it: its syntax, and that its first word, if plain, is a program.
- */
+/* Runs nothing, but checks the line's syntax, and that a plain first word is a program. */
 static char check_script[] =
     "sh -nc \"$1\" || exit; set -f; set -- $1; case $1 in *[!A-Za-z0-9._/-]*) ;; "
     "*) command -v \"$1\" >/dev/null || { echo \"$1 is not found\" >&2; exit 127; } ;; esac; "
@@ -47,7 +45,7 @@ static void finished(void *context, struct child *child)
 	autofree char *answer = text_from_bytes(buf_text(&child->output), child->output.length);
 	for (size_t end = strlen(answer); end && strchr("\r\n", answer[end - 1]);)
 		answer[--end] = '\0';
-	driver_emit(json_make("{type: done, text: %s}", answer));
+	driver_done(answer);
 }
 
 static void run(const cJSON *request)
@@ -78,7 +76,7 @@ static void serve(const cJSON *request)
 	if (text_in(type, "prompt check") && !driver_agent()) {
 		run(request);
 	} else if (text_equal(type, "compact")) {
-		driver_emit(json_make("{type: done, text: %s}", "A command keeps no session to compact."));
+		driver_done("A command keeps no session to compact.");
 	} else if (text_equal(type, "steer")) {
 		driver_emit(json_make("{type: steered, ok: false}"));
 	} else if (text_equal(type, "abort") && driver_agent()) {

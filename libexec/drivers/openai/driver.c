@@ -272,15 +272,14 @@ static void begin(bool fresh)
 		cJSON_Delete(server.commands);
 		replace(&codex_turn, NULL);
 		server = (struct server){.commands = cJSON_CreateObject()};
-	}
-	if (fresh)
 		call("initialize",
 		     json_make("{clientInfo: {name: claw, version: %s}, "
 		               "capabilities: {experimentalApi: true}}",
 		               CLAW_VERSION),
 		     initialized);
-	else
+	} else {
 		model_apply();
+	}
 }
 
 static void track_turn(const char *method, const cJSON *params)

@@ -1,6 +1,4 @@
-/*
- * Parses Codex's two formats: the events of `exec --json`, and the notifications of `app-server`.
- */
+/* Parses Codex's two formats: the events of `exec --json`, and those of `app-server`. */
 #include "parser.h"
 
 #include "base/process/clock.h"
@@ -102,14 +100,11 @@ static void complete_turn(struct transcript *transcript, const cJSON *turn)
 
 static void parse_plan(struct transcript *transcript, const cJSON *plan)
 {
-	cJSON *items = cJSON_CreateArray();
-	json_each (step, plan) {
-		const char *status =
-		    json_is(step, "status", "inProgress") ? "in_progress" : json_text(step, "status");
-		cJSON_AddItemToArray(items,
-		                     json_make("{text: %s, status: %s}", json_text(step, "step"), status));
-	}
-	transcript->emit(json_make("{type: todo, items: %p}", items));
+	autojson cJSON *steps = json_copy(plan);
+	json_each (step, steps)
+		if (json_is(step, "status", "inProgress"))
+			json_set_string(step, "status", "in_progress");
+	transcript_todo(transcript, steps, "step");
 }
 
 static void parse_server(struct transcript *transcript, const char *method, const cJSON *params)

@@ -30,20 +30,18 @@ static void send_decision(const cJSON *line, const cJSON *answers, const char *r
 		codex_steer(refusal, answers_sent);
 	cJSON *result;
 	if (text_equal(method, "item/permissions/requestApproval")) {
-		result =
-		    json_make("{permissions: %p}", answers ? json_copy(json_get(line, "params.permissions"))
-		                                           : cJSON_CreateObject());
+		result = json_make("{permissions: %p}",
+		                   refusal ? cJSON_CreateObject()
+		                           : json_copy(json_get(line, "params.permissions")));
 	} else if (text_equal(method, "mcpServer/elicitation/request")) {
-		result = json_make("{action: %s, content: {}}", answers ? "accept" : "decline");
+		result = json_make("{action: %s, content: {}}", refusal ? "decline" : "accept");
 	} else {
-		result = json_make("{decision: %s}", answers ? "accept" : "decline");
+		result = json_make("{decision: %s}", refusal ? "decline" : "accept");
 	}
 	rpc_send(json_make("{id: %p, result: %p}", json_copy(json_get(line, "id")), result));
 }
 
-/*
- * The request's parameters, without its ids and the wider grants that we never give. Caller frees.
- */
+/* The parameters, without the ids and the wider grants that we never give. Caller frees. */
 static cJSON *details_of(const cJSON *params)
 {
 	static const char left_out[] =
@@ -78,8 +76,7 @@ void requests_serve(const char *method, const cJSON *line)
 	if (read_only() && may_change_something(method, params)) {
 		send_decision(line, NULL, READ_ONLY_REFUSAL);
 	} else if (agent_auto_approves && is_routine(method, params)) {
-		autojson cJSON *answers = json_make("[Allow]");
-		send_decision(line, answers, NULL);
+		send_decision(line, NULL, NULL);
 	} else if (text_equal(method, "item/fileChange/requestApproval")) {
 		cJSON *changes = json_get(edits, json_text(params, "itemId"));
 		json_each (detail, changes ? details : NULL)
@@ -96,7 +93,7 @@ void requests_serve(const char *method, const cJSON *line)
 	} else {
 		agent_report_unsupported(method, json_text(params, "message"));
 		rpc_send(json_make("{id: %p, error: {code: %d, message: %s}}", json_copy(key), -32601,
-		                   "claw does not serve this request"));
+		                   NOT_SERVED));
 	}
 }
 
@@ -105,7 +102,7 @@ static void send_answers(const cJSON *questions, const cJSON *answers, const cha
 {
 	autobuf struct buf text = {0};
 	const cJSON *question = json_first(questions);
-	for (const cJSON *answer = json_first(answers); answer; answer = answer->next) {
+	json_each (answer, answers) {
 		buf_printf(&text, "%s\nAnswer: %s\n", json_text(question, "title"), answer->valuestring);
 		question = question->next;
 	}

@@ -1,6 +1,4 @@
-/*
- * Codex finds a session through an index of absolute paths, and builds that again if it is missing.
- */
+/* Codex finds a session through an index of absolute paths, which it rebuilds if it is gone. */
 #pragma once
 
 void thread_index_drop_if_moved(void); /* unless the private home is known to be where it was */

@@ -16,10 +16,9 @@ static bool route(cJSON *loan, cJSON *entry, const char *text)
 	autojson cJSON *headers = cJSON_CreateObject(), *key = key_of_text(text);
 	headers_set_key(headers, MODEL_KEY_HEADERS, key);
 	json_each (header, json_get(entry, "generationConfig.customHeaders")) {
-		if (!header->string || !cJSON_IsString(header) || !header_may_be_secret(header->string))
-			continue;
-		headers_set(headers, header->string, key_of_text(header->valuestring));
-		replace(&header->valuestring, xstrdup(LOAN_PLACEHOLDER));
+		autofree char *secret = header_take_secret(header);
+		if (secret)
+			headers_set(headers, header->string, key_of_text(secret));
 	}
 	if (!*json_text(entry, "baseUrl"))
 		return false;

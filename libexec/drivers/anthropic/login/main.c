@@ -1,13 +1,11 @@
 /* Moves Claude Code's keys to where the manifest's key lines route them, and lends its token. */
 #include "base/log.h"
-#include "base/process/clock.h"
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
 #include "keychain.h"
 
-#define HELPER_LIFETIME (5 * MINUTE) /* as at the desk */
-#define APPROVED_LENGTH 20           /* it remembers an approved key by that many last letters */
+#define APPROVED_LENGTH 20 /* it remembers an approved key by that many last letters */
 
 static bool is_on(const cJSON *loan, const char *name)
 {
@@ -26,16 +24,14 @@ static cJSON *headers_of(cJSON *loan)
 static void move_variables(cJSON *loan, cJSON *settings)
 {
 	cJSON *block = json_get(settings, "env");
-	for (cJSON *variable = json_first(block), *next; variable && variable->string;
-	     variable = next) {
-		next = variable->next;
+	json_each_removable (variable, cJSON_IsObject(block) ? block : NULL) {
 		if (text_equal(variable->string, "PATH"))
 			continue;
 		autofree char *value =
 		    cJSON_IsString(variable) ? xstrdup(variable->valuestring) : json_print(variable);
 		if (!text_matches(variable->string, "HOME CLAW_* CLAUDE_CONFIG_DIR"))
 			loan_set_variable(loan, variable->string, value);
-		cJSON_Delete(cJSON_DetachItemViaPointer(block, variable));
+		json_remove(block, variable);
 	}
 	if (!json_first(block))
 		json_set(settings, "env", NULL);
@@ -102,7 +98,7 @@ static void take_helper(cJSON *loan, cJSON *settings)
 	if (text_blank(line))
 		return;
 	autojson cJSON *key =
-	    key_of_shell_line(line, lifetime ? strtoll(lifetime, NULL, 10) : HELPER_LIFETIME);
+	    key_of_shell_line(line, lifetime ? strtoll(lifetime, NULL, 10) : KEY_COMMAND_LIFETIME);
 	headers_set_key(headers_of(loan), "x-api-key,authorization", key);
 	json_set_string(settings, "apiKeyHelper", "echo " LOAN_PLACEHOLDER);
 }

@@ -1,7 +1,6 @@
 /* Moves Codex's keys into routes, and lends its token and the files that its settings name. */
 #include "base/file/file.h"
 #include "base/log.h"
-#include "base/process/clock.h"
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
@@ -11,7 +10,6 @@
 #define PATHS                                                                                      \
 	"/responses /responses/compact /models /chat/completions /memories/trace_summarize /images/* " \
 	"/alpha/search"
-#define COMMAND_LIFETIME (5 * MINUTE) /* as at the desk */
 
 /* The time in a JWT's second part, which is JSON in Base64. */
 static long long expiry_of(const char *token)
@@ -69,7 +67,8 @@ static cJSON *take_bearer(cJSON *loan, const cJSON *before, cJSON *server)
 	if (json_string(helper, "command")) {
 		cJSON_Delete(key);
 		key = json_make("{command: [%s], lifetime: %lld}", json_string(helper, "command"),
-		                lifetime ? json_integer(helper, "refresh_interval_ms") : COMMAND_LIFETIME);
+		                lifetime ? json_integer(helper, "refresh_interval_ms")
+		                         : KEY_COMMAND_LIFETIME);
 		json_each (word, json_get(helper, "args"))
 			cJSON_AddItemToArray(json_get(key, "command"), json_copy(word));
 		json_set(server, "auth", NULL);
@@ -80,11 +79,11 @@ static cJSON *take_bearer(cJSON *loan, const cJSON *before, cJSON *server)
 
 static void take_headers(cJSON *loan, const cJSON *before, cJSON *server, cJSON *headers)
 {
-	json_each (header, json_get(server, "http_headers"))
-		if (header->string && cJSON_IsString(header) && header_may_be_secret(header->string)) {
-			headers_set(headers, header->string, key_of_text(header->valuestring));
-			replace(&header->valuestring, xstrdup(LOAN_PLACEHOLDER));
-		}
+	json_each (header, json_get(server, "http_headers")) {
+		autofree char *secret = header_take_secret(header);
+		if (secret)
+			headers_set(headers, header->string, key_of_text(secret));
+	}
 	json_each (header, json_get(server, "env_http_headers"))
 		if (header->string)
 			headers_set(headers, header->string, take_variable(loan, before, header->valuestring));
@@ -124,10 +123,9 @@ static void route_servers(cJSON *loan, const cJSON *before, const char *chosen,
 	cJSON *servers = json_get(loan_file(loan, "config.toml"), "model_providers");
 	if (text_starts(chosen, "amazon-bedrock"))
 		die(EX_CONFIG, "claw cannot run Codex on Bedrock, which its model_provider %s is", chosen);
-	for (cJSON *server = json_first(servers), *next; server && server->string; server = next) {
+	json_each_removable (server, cJSON_IsObject(servers) ? servers : NULL) {
 		const char *unsupported = unsupported_in(server), *name = json_string(server, "env_key");
 		bool in_use = text_equal(server->string, chosen);
-		next = server->next;
 		if (in_use && unsupported)
 			die(EX_CONFIG,
 			    "Codex's model provider %s has %s, which claw cannot keep out of a sandbox", chosen,
@@ -135,7 +133,7 @@ static void route_servers(cJSON *loan, const cJSON *before, const char *chosen,
 		if (in_use && name && !loan_named_variable(before, name))
 			die(EX_CONFIG, "Codex's env_key is %s, which is not set; put it in models.env", name);
 		if (unsupported)
-			cJSON_Delete(cJSON_DetachItemViaPointer(servers, server));
+			json_remove(servers, server);
 		else
 			route_server(loan, before, server, own_key);
 	}
@@ -198,20 +196,17 @@ static cJSON *lend_key(cJSON *loan, const cJSON *before, const cJSON *login)
 static void move_variables(cJSON *loan, cJSON *config)
 {
 	cJSON *block = json_get(config, "shell_environment_policy.set");
-	for (cJSON *variable = json_first(block), *next; variable && variable->string;
-	     variable = next) {
-		next = variable->next;
+	json_each_removable (variable, cJSON_IsObject(block) ? block : NULL) {
 		if (!text_matches(variable->string, SECRET_VARIABLES))
 			continue;
 		loan_set_variable(loan, variable->string, variable->valuestring);
-		cJSON_Delete(cJSON_DetachItemViaPointer(block, variable));
+		json_remove(block, variable);
 	}
 }
 
 static const char *chosen_server(const cJSON *config)
 {
-	const cJSON *profile = cJSON_GetObjectItemCaseSensitive(json_get(config, "profiles"),
-	                                                        json_text(config, "profile"));
+	const cJSON *profile = json_member(json_get(config, "profiles"), json_text(config, "profile"));
 	const char *name =
 	    json_string(json_get(profile, "model_provider") ? profile : config, "model_provider");
 	return name ? name : "openai";
@@ -226,8 +221,7 @@ static void edit(cJSON *loan)
 	            *login = loan_file(before, "auth.json");
 	const char *chosen = chosen_server(settings),
 	           *store = json_text(settings, "cli_auth_credentials_store");
-	const cJSON *server =
-	    cJSON_GetObjectItemCaseSensitive(json_get(settings, "model_providers"), chosen);
+	const cJSON *server = json_member(json_get(settings, "model_providers"), chosen);
 	bool needs_login = text_equal(chosen, "openai") || json_true(server, "requires_openai_auth");
 	if (text_equal(store, "keyring"))
 		login = NULL; /* at the desk the file is not read */

@@ -12,7 +12,7 @@
 static void merge(cJSON *target, const cJSON *source)
 {
 	json_each (value, source) {
-		cJSON *old = cJSON_GetObjectItemCaseSensitive(target, value->string);
+		cJSON *old = json_member(target, value->string);
 		if (cJSON_IsObject(old) && cJSON_IsObject(value))
 			merge(old, value);
 		else

@@ -37,11 +37,6 @@ static const struct known {
 static cJSON *loan;
 static const cJSON *original; /* the loan, before any key was taken out */
 
-static cJSON *member(const cJSON *object, const char *name)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, name);
-}
-
 static const struct known *find_known(const char *name)
 {
 	static const struct known unknown = {.variables = ""};
@@ -77,11 +72,10 @@ static char *expand(const char *text, bool is_secret)
 		}
 		const char *start = strchr(text, ':') + 1;
 		autofree char *name = xstrndup(start, strcspn(start, "}")), *value = NULL;
-		if (is_variable) {
+		if (is_variable)
 			value = xstrdup(is_secret ? take_variable(name) : loan_named_variable(original, name));
-		} else {
+		else
 			value = referenced_file(loan, name);
-		}
 		buf_puts(&result, value ? value : "");
 		text = strchr(text, '}') + 1;
 	}
@@ -91,7 +85,7 @@ static char *expand(const char *text, bool is_secret)
 /* Returns the one that opencode would use, and takes them all out. Caller frees. */
 static cJSON *take_key(const char *name, cJSON *entry)
 {
-	const cJSON *login = member(loan_file(original, AUTH_FILE), name);
+	const cJSON *login = json_member(loan_file(original, AUTH_FILE), name);
 	autofree char *key = expand(json_string(entry, "options.apiKey"), true);
 	if (!key && json_is(login, "type", "api"))
 		key = xstrdup(json_string(login, "key"));
@@ -110,23 +104,19 @@ static cJSON *take_key(const char *name, cJSON *entry)
 static void take_headers(const cJSON *table, cJSON *headers)
 {
 	json_each (header, table) {
-		if (!header->string || !cJSON_IsString(header) || !header_may_be_secret(header->string))
-			continue;
-		autofree char *value = expand(header->valuestring, true);
-		headers_set(headers, header->string, key_of_text(value));
-		replace(&header->valuestring, xstrdup(LOAN_PLACEHOLDER));
+		autofree char *secret = header_take_secret(header), *value = expand(secret, true);
+		if (secret)
+			headers_set(headers, header->string, key_of_text(value));
 	}
 }
 
 /* Such as a cloud's credentials, which no route can stand in for. */
 static void remove_other_secrets(cJSON *options)
 {
-	for (cJSON *option = json_first(options), *next; option; option = next) {
-		next = option->next;
+	json_each_removable (option, options)
 		if (option->string && cJSON_IsString(option) &&
 		    text_matches(option->string, "*Key* *[Tt]oken* *[Ss]ecret* *[Pp]assword*"))
-			cJSON_Delete(cJSON_DetachItemViaPointer(options, option));
-	}
+			json_remove(options, option);
 }
 
 /* The address that the owner has given, or NULL. Caller frees. */
@@ -138,17 +128,13 @@ static char *own_url(const struct known *known, const cJSON *entry)
 	const char *url = known->url_variable ? loan_named_variable(loan, known->url_variable) : NULL;
 	/* Claude Code takes the same variable without the version. */
 	bool lacks_version = url && text_equal(known->name, "anthropic") && !strstr(url, "/v1");
-	return url ? format("%s%s", url,
-	                    !lacks_version        ? ""
-	                    : text_ends(url, "/") ? "v1"
-	                                          : "/v1")
-	           : NULL;
+	return lacks_version ? format("%s%sv1", url, text_ends(url, "/") ? "" : "/") : xstrdup(url);
 }
 
 static void route(const char *name, cJSON *providers)
 {
 	const struct known *known = find_known(name);
-	cJSON *entry = member(providers, name);
+	cJSON *entry = json_member(providers, name);
 	autojson cJSON *headers = cJSON_CreateObject(), *key = take_key(name, entry);
 	autofree char *url = own_url(known, entry);
 	headers_set_key(headers, MODEL_KEY_HEADERS, key);
@@ -156,7 +142,7 @@ static void route(const char *name, cJSON *providers)
 	take_headers(json_get(entry, "options.headers"), headers);
 	json_each (model, json_get(entry, "models"))
 		take_headers(json_get(model, "headers"), headers);
-	if (!json_first(headers) && member(loan_file(original, AUTH_FILE), name))
+	if (!json_first(headers) && json_member(loan_file(original, AUTH_FILE), name))
 		log_info("opencode's sign-in for %s is left out, as claw cannot have it renewed", name);
 	if (!json_first(headers) && !(url && entry))
 		return;

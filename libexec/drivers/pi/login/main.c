@@ -29,11 +29,6 @@ struct provider {
 	cJSON *login, *config; /* its entries in auth.json and models.json, or NULL */
 };
 
-static cJSON *member(const cJSON *object, const char *name)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, name);
-}
-
 static struct strings line_of(const cJSON *loan, const char *name)
 {
 	struct strings words = {0};
@@ -111,10 +106,9 @@ static void lend_subscription(const struct provider *provider)
 static void take_headers(const struct provider *provider, const cJSON *entry, cJSON *headers)
 {
 	json_each (header, json_get(entry, "headers")) {
-		if (!header->string || !cJSON_IsString(header) || !header_may_be_secret(header->string))
-			continue;
-		headers_set(headers, header->string, value_take_key(&provider->scope, header->valuestring));
-		replace(&header->valuestring, xstrdup(LOAN_PLACEHOLDER));
+		autofree char *secret = header_take_secret(header);
+		if (secret)
+			headers_set(headers, header->string, value_take_key(&provider->scope, secret));
 	}
 }
 
@@ -127,7 +121,7 @@ static void take_overrides(const struct provider *provider, cJSON *headers)
 			autojson cJSON *earlier = json_copy(headers);
 			take_headers(provider, override, headers);
 			json_each (header, earlier)
-				if (!cJSON_Compare(header, member(headers, header->string), true))
+				if (!cJSON_Compare(header, json_member(headers, header->string), true))
 					die(EX_CONFIG,
 					    "in Pi's %s for %s, the header %s has a second value; list that model "
 					    "under `models` instead",
@@ -187,12 +181,10 @@ static void set_url(struct provider *provider, const char *address)
 
 static void keep_harmless_variables(cJSON *variables)
 {
-	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
-		next = variable->next;
+	json_each_removable (variable, variables)
 		if (!variable->string ||
 		    !text_matches(variable->string, "*_ID *_NAME_MAP *_VERSION *_REGION PI_*"))
-			cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
-	}
+			json_remove(variables, variable);
 }
 
 /* False if the provider's credentials can be neither routed nor lent. */
@@ -255,9 +247,10 @@ static void edit(cJSON *loan)
 		struct provider provider = {
 		    .name = name,
 		    .line = line_of(loan, name),
-		    .scope = {loan, before, json_get(member(loan_file(before, "auth.json"), name), "env")},
-		    .login = member(loan_file(loan, "auth.json"), name),
-		    .config = member(json_get(loan_file(loan, "models.json"), "providers"), name),
+		    .scope = {loan, before,
+		              json_get(json_member(loan_file(before, "auth.json"), name), "env")},
+		    .login = json_member(loan_file(loan, "auth.json"), name),
+		    .config = json_member(json_get(loan_file(loan, "models.json"), "providers"), name),
 		};
 		bool unsupported = text_in(name, manifest_value(json_get(loan, "manifest"), "unsupported"));
 		if (!route(&provider) || unsupported) {

@@ -1,12 +1,10 @@
 #include "value.h"
 
-#include "base/process/clock.h"
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
 
 #define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" TEXT_DIGITS
-#define COMMAND_LIFETIME (5 * MINUTE)
 
 const char *scope_variable(const struct scope *scope, const char *name)
 {
@@ -57,7 +55,7 @@ char *value_expand(const struct scope *scope, const char *value)
 cJSON *value_take_key(const struct scope *scope, const char *value)
 {
 	if (!value || *value == '!')
-		return value ? key_of_shell_line(value + 1, COMMAND_LIFETIME) : NULL;
+		return value ? key_of_shell_line(value + 1, KEY_COMMAND_LIFETIME) : NULL;
 	autofree char *text = expand(scope, value, true);
 	return key_of_text(text);
 }
