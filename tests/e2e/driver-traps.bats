@@ -209,6 +209,25 @@ setup() {
 	contains "$ANSWER" deny
 }
 
+@test "Codex's request for an edit is shown, though the model's id for the call has a dot" {
+	cat >agent <<-'EOF'
+		#!/bin/sh
+		exec jq -c --unbuffered '"functions.apply_patch:0" as $call | select(.method and .id) |
+			{id, result: {}}, (select(.method == "turn/start") |
+				{method: "turn/started", params: {threadId: "t", turn: {id: "1"}}},
+				{method: "item/started", params: {item: {type: "fileChange", id: $call,
+					changes: [{path: "note", kind: {type: "add"}, diff: "plum"}]}}},
+				{id: 0, method: "item/fileChange/requestApproval", params: {itemId: $call}},
+				{method: "turn/completed", params: {turn: {status: "completed"}}})'
+	EOF
+	chmod +x agent
+	configure --arg path "$PWD/agent" '.models += {provider: "openai", openai: {$path}}'
+	start_driver
+	prompt hello '{approvals: "ask"}'
+	next 'question|done'
+	contains "$(field .text)" $'edit: add note\nnote: plum'
+}
+
 @test "--terminal opens the session, with the user's arguments" {
 	printf '#!/bin/sh\necho "$*"\n' >agent && chmod +x agent
 	configure --arg path "$PWD/agent" '.models += ({$path, args: ["-x"]} | {anthropic: ., openai: ., pi: .})'

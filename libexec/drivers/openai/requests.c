@@ -78,7 +78,7 @@ void requests_serve(const char *method, const cJSON *line)
 	} else if (agent_auto_approves && is_routine(method, params)) {
 		send_decision(line, NULL, NULL);
 	} else if (text_equal(method, "item/fileChange/requestApproval")) {
-		cJSON *changes = json_get(edits, json_text(params, "itemId"));
+		cJSON *changes = json_member(edits, json_text(params, "itemId"));
 		json_each (detail, changes ? details : NULL)
 			json_set(changes, detail->string, json_copy(detail));
 		ask_permission(key, line, "edit", changes, send_decision);
