@@ -27,17 +27,14 @@ struct grant access_authorize(const cJSON *record);
 /* A receiver calls this once as it starts. It warns if the channel has no owner. */
 void access_open(const char *channel);
 
-enum admission {
-	ADMISSION_REFUSED,  /* drop it, and send nothing */
-	ADMISSION_ADMITTED, /* a leading trigger, such as @Andy, has been removed */
-	ADMISSION_NOTICE,   /* it is now a notice to its sender, such as "Paired": commit it as it is */
-};
-
 /*
  * A receiver calls this for each message, before it downloads or shows anything. It authorizes the
  * sender, and also handles the trigger in groups, pairing codes and the limits on guests.
+ *
+ * False if it must be dropped in silence. Otherwise it may have lost a leading trigger, such as
+ * @Andy, or have become a notice to its sender, such as "Paired".
  */
-enum admission access_admit(cJSON *record);
+bool access_admit(cJSON *record);
 
 /* A group has a new id, and keeps its access and its workspace. False, with errno. */
 bool access_follow_chat(const char *channel, const char *old_id, const char *new_id);

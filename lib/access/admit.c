@@ -61,38 +61,36 @@ static bool take_trigger(cJSON *record)
 	return end;
 }
 
-static enum admission make_notice(cJSON *record, const char *text)
+static bool make_notice(cJSON *record, const char *text)
 {
 	static const char *const content[] = {"files", "quote", "forwarded", "progress"};
 	for (size_t i = 0; i < COUNT(content); i++)
 		json_set(record, content[i], NULL);
 	json_set_string(record, "kind", "notice");
 	json_set_string(record, "message", text);
-	return ADMISSION_NOTICE;
+	return true;
 }
 
-enum admission access_admit(cJSON *record)
+bool access_admit(cJSON *record)
 {
 	settings_refresh();
 	struct grant grant = policy_decide(record);
 	bool button = json_is(record, "kind", "button");
 	bool addressed = (!button && take_trigger(record)) || button || json_true(record, "addressed");
 	if (grant.group_allowed && !addressed)
-		return ADMISSION_REFUSED; /* people are talking to each other */
+		return false; /* people are talking to each other */
 	autofree char *welcome = grant.group ? NULL : pairing_redeem(record, grant.role);
 	access_note_owner_channel();
 	if (welcome)
 		return make_notice(record, welcome);
 
 	policy_record(&grant, record);
-	if (grant.role == ROLE_STRANGER && grant.group && !grant.group_allowed && addressed)
-		return group_offer(record) ? ADMISSION_NOTICE : ADMISSION_REFUSED;
 	if (grant.role == ROLE_STRANGER)
-		return ADMISSION_REFUSED;
+		return grant.group && !grant.group_allowed && addressed && group_offer(record);
 	if (grant.group)
 		json_set(record, "addressed", cJSON_CreateTrue());
 	autofree char *notice = NULL;
 	if (grant.role == ROLE_OWNER || guest_within_limits(record, &notice))
-		return ADMISSION_ADMITTED;
-	return notice ? make_notice(record, notice) : ADMISSION_REFUSED;
+		return true;
+	return notice && make_notice(record, notice);
 }

@@ -48,8 +48,7 @@ static bool edit(const char *channel, const char *chat, const char *within, cons
 	if (within && !json_get(saved, within))
 		json_set(saved, within, cJSON_CreateObject());
 	json_set(within ? json_get(saved, within) : saved, key, json_copy(value));
-	autofree char *text = json_print(saved);
-	return file_replace(path, text, FILE_SYNCED);
+	return file_replace_json(path, saved, FILE_SYNCED);
 }
 
 bool chat_set(const char *channel, const char *chat, const char *key, const cJSON *value)

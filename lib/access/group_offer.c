@@ -37,7 +37,7 @@ bool group_offer(cJSON *record)
 	              "buttons: [{label: %s, data: %s}]}",
 	              record_id(record), channel, clock_now(), text, "Allow this group", command);
 	while (record->child)
-		cJSON_Delete(cJSON_DetachItemViaPointer(record, record->child));
+		json_remove(record, record->child);
 	json_each (member, notice)
 		json_set(record, member->string, json_copy(member));
 	return true;

@@ -10,7 +10,7 @@ enum limit_state limit_count(struct limit *limit, const char *key)
 		limit->ends = clock_steady() + limit->window;
 		limit->total = 0;
 	}
-	const cJSON *counted = cJSON_GetObjectItemCaseSensitive(limit->counts, key);
+	const cJSON *counted = json_member(limit->counts, key);
 	int count = counted ? counted->valueint : 0;
 	if (count > limit->each || limit->total > limit->in_all)
 		return LIMIT_PAST;

@@ -43,8 +43,8 @@ static cJSON *pairings_open(int *lock)
 
 static bool pairings_save(const cJSON *pairings)
 {
-	autofree char *path = home_path("state/pairing.json"), *text = json_print(pairings);
-	return file_replace(path, text, FILE_SYNCED);
+	autofree char *path = home_path("state/pairing.json");
+	return file_replace_json(path, pairings, FILE_SYNCED);
 }
 
 static cJSON *pairings_find(const cJSON *pairings, const char *code)
@@ -126,7 +126,7 @@ static bool may_guess(cJSON *pairings, const cJSON *record, bool right)
 	const char *channel = record_channel(record), *sender = json_text(record, "senderId");
 	autofree char *key = format("%s %s", channel, sender);
 	cJSON *guesses = json_get(pairings, "guesses");
-	const cJSON *so_far = cJSON_GetObjectItemCaseSensitive(guesses, key);
+	const cJSON *so_far = json_member(guesses, key);
 	int count = so_far ? so_far->valueint : 0;
 	if (count >= GUESSES_EACH || cJSON_GetArraySize(guesses) >= GUESSERS)
 		return false;

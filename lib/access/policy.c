@@ -54,7 +54,7 @@ bool policy_is(const char *channel, const char *policy, const char *value)
 static const char *bound_workspace(const cJSON *saved, const char *topic)
 {
 	const cJSON *bound = json_get(saved, "bound");
-	const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(bound, topic));
+	const char *name = cJSON_GetStringValue(json_member(bound, topic));
 	return name ? name : json_string(bound, WHOLE_CHAT);
 }
 

@@ -29,10 +29,10 @@ void roster_save_variables(const char *channel)
 		if (variable_for(channel, value->string, &set) && set)
 			json_set(saved, value->string, list ? json_copy(value) : cJSON_CreateTrue());
 	}
-	autofree char *path = variables_path(channel), *text = json_print(saved);
+	autofree char *path = variables_path(channel);
 	if (!saved->child)
 		unlink(path);
-	else if (!file_replace(path, text, FILE_UNSYNCED))
+	else if (!file_replace_json(path, saved, FILE_UNSYNCED))
 		log_warn("cannot write %s: %s", path, strerror(errno));
 }
 

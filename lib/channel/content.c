@@ -1,9 +1,9 @@
 #include "channel/content.h"
 
+#include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "store/record/chat_command.h"
 
-#include <fnmatch.h>
 #include <time.h>
 
 bool content_is_command(const struct content *content)
@@ -31,22 +31,12 @@ const char *content_cut_mention(struct buf *before, const char *after)
 	return rest;
 }
 
-static bool matches_any(const char *name, const struct strings *patterns)
-{
-	for (size_t i = 0; name && i < patterns->count; i++)
-		if (fnmatch(patterns->items[i], name, 0) == 0)
-			return true;
-	return false;
-}
-
 /* Removes the members that a person would not see. False if nothing is left of `value`. */
-static bool prune(cJSON *value, const struct strings *hidden)
+static bool prune(cJSON *value, const char *hidden)
 {
-	for (cJSON *member = value->child, *next; member; member = next) {
-		next = member->next;
-		if (matches_any(member->string, hidden) || !prune(member, hidden))
-			cJSON_Delete(cJSON_DetachItemViaPointer(value, member));
-	}
+	json_each_removable (member, value)
+		if ((member->string && text_matches(member->string, hidden)) || !prune(member, hidden))
+			json_remove(value, member);
 	return value->child || cJSON_IsNumber(value) || cJSON_IsTrue(value) ||
 	       (cJSON_IsString(value) && *value->valuestring);
 }
@@ -56,10 +46,8 @@ void content_add_details(struct content *content, const char *kind, const cJSON 
 {
 	if (!value || content_is_command(content))
 		return;
-	autostrings struct strings patterns = {0};
-	strings_split(&patterns, hidden, " ");
 	autojson cJSON *shown = json_copy(value);
-	if (!prune(shown, &patterns))
+	if (!prune(shown, hidden))
 		return;
 	autofree char *json = json_print(shown);
 	autofree char *line = format("[%s: %s]", kind, json);
@@ -106,6 +94,12 @@ bool content_finish(struct content *content, const char *author)
 		         json_make("{text: %s, sender: %s, id: %s}", words, author, content->id));
 	}
 	return any;
+}
+
+void content_set_addressed(cJSON *record)
+{
+	if (json_true(record, "group"))
+		json_set(record, "addressed", cJSON_CreateTrue());
 }
 
 void content_set_notice(cJSON *record, const char *text)

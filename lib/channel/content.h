@@ -4,6 +4,7 @@
 #include "base/text/buf.h"
 #include "store/record/record.h"
 
+#define CONTENT_ONLY_MENTION "[a mention, with no text]"
 #define CONTENT_UNREADABLE                                                                         \
 	"I cannot read that kind of message. Send text, a photo, a file or a voice message."
 
@@ -52,8 +53,10 @@ void content_omit(struct content *content, const char *sentence);
  */
 bool content_finish(struct content *content, const char *author);
 
+void content_set_addressed(cJSON *record); /* it is for the bot, which only a group must note */
+
 /* Turns the record into a notice: the sender gets `text`, and the agent gets nothing. */
 void content_set_notice(cJSON *record, const char *text);
 
-char *
-content_time(long long seconds); /* a time that an app shows in its reader's zone; caller frees */
+/* In UTC, a time that an app shows in its reader's zone. Caller frees. */
+char *content_time(long long seconds);

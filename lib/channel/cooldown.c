@@ -18,10 +18,9 @@ long long cooldown_start(const char *key, long long wait)
 long long cooldown_left(const char *key)
 {
 	long long now = clock_steady(), left = 0;
-	for (cJSON *end = json_first(ends), *next; end; end = next) {
-		next = end->next;
+	json_each_removable (end, ends) {
 		if ((long long)end->valuedouble <= now)
-			cJSON_Delete(cJSON_DetachItemViaPointer(ends, end));
+			json_remove(ends, end);
 		else if (text_equal(end->string, key))
 			left = (long long)end->valuedouble - now;
 	}

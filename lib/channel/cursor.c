@@ -75,11 +75,9 @@ void cursor_advance_all(unsigned long long position)
 	if (position > since())
 		set_position(cursor, "since", position);
 	cJSON *read = json_get(cursor, "read");
-	for (cJSON *chat = json_first(read), *next; chat; chat = next) {
-		next = chat->next;
+	json_each_removable (chat, read)
 		if (get_position(read, chat->string) <= since())
 			json_set(read, chat->string, NULL);
-	}
 	save_within(10 * MINUTE); /* only now and then, as any talk in a group brings us here */
 }
 

@@ -2,6 +2,7 @@
 
 #include "access/access.h"
 #include "base/text/text.h"
+#include "channel/content.h"
 #include "channel/health.h"
 #include "channel/held.h"
 #include "channel/join.h"
@@ -73,17 +74,16 @@ static void keep_unaddressed(const cJSON *record)
 
 static bool hold_earlier_parts(const cJSON *record)
 {
-	for (cJSON *part = unaddressed->child, *next; part; part = next) {
-		next = part->next;
+	json_each_removable (part, unaddressed) {
 		bool commented =
 		    json_true(part, "forwarded") && is_comment(record) && written_together(part, record);
 		if (!commented && (json_get(record, "kind") || !held_same_album(part, record)))
 			continue;
-		json_set(part, "addressed", cJSON_CreateTrue());
+		content_set_addressed(part);
 		if (!held_has(record_id(part)) && !text_equal(record_id(part), record_id(record)) &&
 		    !held_add(part))
 			return false;
-		cJSON_Delete(cJSON_DetachItemViaPointer(unaddressed, part));
+		json_remove(unaddressed, part);
 	}
 	return true;
 }
@@ -117,8 +117,8 @@ static bool read_edit(cJSON *record, uint64_t fingerprint)
 	json_set(record, "unfinished", NULL);
 	if (!json_get(record, "kind"))
 		json_set_string(record, "kind", "edit");
-	if (taken && json_true(record, "group"))
-		json_set(record, "addressed", cJSON_CreateTrue());
+	if (taken)
+		content_set_addressed(record);
 	return true;
 }
 
@@ -145,13 +145,11 @@ enum intake intake_offer(cJSON *record)
 		return INTAKE_TAKEN;
 	if (json_true(record, "forwarded") && !json_get(record, "kind"))
 		json_set_string(record, "amends", recent_comment_on(record));
-	/* In a group, only one part of a long text or an album, or a forward's comment, names the bot.
-	 */
+	/* Only one part of a long text or an album names the bot, or only a forward's comment. */
 	bool continued = held_continued(record);
-	if (json_true(record, "group") &&
-	    (continued || (json_get(record, "amends") && !json_get(record, "kind"))))
-		json_set(record, "addressed", cJSON_CreateTrue());
-	if (access_admit(record) == ADMISSION_REFUSED) {
+	if (continued || (json_get(record, "amends") && !json_get(record, "kind")))
+		content_set_addressed(record);
+	if (!access_admit(record)) {
 		keep_unaddressed(record);
 		return INTAKE_IGNORED;
 	}

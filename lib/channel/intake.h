@@ -20,6 +20,11 @@
 #include "channel/download.h"
 #include "store/record/record.h"
 
+/* Ends a receiver's --help. */
+#define INTAKE_USAGE                                                                               \
+	"\n  -q, --queue  write to queue/incoming, not to stdout\n"                                    \
+	"  --no-keep    keep no copy on disk\n"
+
 #define INTAKE_FILE_LIMIT (100LL << 20) /* for a platform with no lower limit of its own */
 
 /* Takes the channel's lock, and resumes the work that an earlier receiver left. */

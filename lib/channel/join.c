@@ -30,11 +30,9 @@ void join_strip_fields(cJSON *record)
 void join_drop_quoted(cJSON *record)
 {
 	cJSON *files = json_get(record, "fetch");
-	for (cJSON *file = json_first(files), *next; file; file = next) {
-		next = file->next;
+	json_each_removable (file, files)
 		if (json_true(file, "quoted"))
-			cJSON_Delete(cJSON_DetachItemViaPointer(files, file));
-	}
+			json_remove(files, file);
 	json_set(record, "quote", NULL);
 	json_set(record, "omitted", NULL);
 }

@@ -27,7 +27,6 @@ cJSON *new_topic_start(int argc, char **argv)
 
 void new_topic_finish(cJSON *record)
 {
-	autofree char *line = json_print(record);
+	loop_exit(json_puts(record) ? EX_OK : EX_IOERR);
 	cJSON_Delete(record);
-	loop_exit(puts(line) < 0 || fflush(stdout) ? EX_IOERR : EX_OK);
 }

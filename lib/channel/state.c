@@ -18,11 +18,8 @@ bool state_write(const char *channel, const char *name, const cJSON *value,
                  enum durability durability)
 {
 	autofree char *path = state_path(channel, name);
-	autofree char *text = json_print(value);
-	if (file_replace(path, text, durability))
+	if (file_replace_json(path, value, durability))
 		return true;
-	int cause = errno;
-	log_warn("cannot write %s: %s", path, strerror(cause));
-	errno = cause;
+	log_warn("cannot write %s: %s", path, strerror(errno));
 	return false;
 }

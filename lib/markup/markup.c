@@ -45,13 +45,6 @@ static size_t best_cut(const char *text, size_t fits)
 	return fits;
 }
 
-static bool is_blank(const char *text, size_t length)
-{
-	while (length && strchr(TEXT_SPACE, text[length - 1]))
-		length--;
-	return !length;
-}
-
 static cJSON *split_into_parts(const struct markup *markup, const struct document *document,
                                size_t start)
 {
@@ -72,7 +65,7 @@ static cJSON *split_into_parts(const struct markup *markup, const struct documen
 			part_fill(&part, start, end);
 		}
 		cJSON *finished = part_finish(&part);
-		if (finished && !is_blank(text + start, end - start))
+		if (finished && !text_blank_bytes(text + start, end - start))
 			cJSON_AddItemToArray(parts, finished);
 		else
 			cJSON_Delete(finished);

@@ -74,9 +74,7 @@ static void put_space(struct part *part, const char *space, const char *end, boo
 	}
 }
 
-/*
- * White space is written with the next character, so that no span or part starts or ends with it.
- */
+/* White space waits for the next character, so that no span or part starts or ends with it. */
 size_t part_fill(struct part *part, size_t start, size_t end)
 {
 	const struct dialect *dialect = part->dialect;

@@ -39,8 +39,7 @@ struct dialect {
 	struct layout layout;
 	size_t limit;
 	bool counts_code_points; /* and not UTF-16 units */
-	bool uses_markers; /* each quoted line then starts with "> ", and inline styles end at a newline
-	                    */
+	bool uses_markers;       /* quoted lines start with "> ", and a newline ends other styles */
 	unsigned (*styles_at)(struct part *part, const char *at, const struct run *run);
 	void (*open)(struct part *part, struct span *span, const char *at);
 	void (*close)(struct part *part, const struct span *span);                    /* optional */

@@ -16,9 +16,7 @@ const char *address_resolve(const char *host, struct strings *addresses);
 bool address_in_range(const char *address, const char *range); /* such as 10.0.0.0/8 */
 bool address_is_loopback(const char *address);
 
-/*
- * Whether the ranges put it on the Internet: not private, link-local, a cloud's metadata or such.
- */
+/* Whether it is on the Internet: not private, link-local, a cloud's metadata or such. */
 bool address_is_public(const char *address);
 
 /* Whether it is this machine's, or in the subnet of one of its interfaces, or nobody can tell. */

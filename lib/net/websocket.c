@@ -1,6 +1,7 @@
 #include "net/websocket.h"
 
 #include "base/log.h"
+#include "base/text/base64.h"
 #include "base/text/text.h"
 #include "net/http.h"
 
@@ -160,19 +161,17 @@ void websocket_send(struct websocket *socket, const char *text)
 
 static void on_connected(void *context, const struct http_response *response)
 {
-	static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	struct websocket *socket = context;
-	unsigned char key[22] = "";
+	unsigned char nonce[16];
 	if (response->error) {
 		socket->connection = NULL;
 		end(socket, 0, response->error);
 		return;
 	}
-	if (getentropy(key, sizeof key - 1))
+	if (getentropy(nonce, sizeof nonce))
 		die(EX_OSERR, "cannot get random bytes: %s", strerror(errno));
-	for (size_t i = 0; i < sizeof key - 1; i++)
-		key[i] = base64[key[i] % 64];
-	buf_printf(&socket->request, "Sec-WebSocket-Key: %sA==\r\n\r\n", key);
+	autofree char *key = base64_encode(nonce, sizeof nonce);
+	buf_printf(&socket->request, "Sec-WebSocket-Key: %s\r\n\r\n", key);
 	socket->fd = http_socket(socket->connection);
 	on_ready(socket, POLLOUT);
 }

@@ -19,8 +19,7 @@ struct websocket_plan {
 
 /* `url` is ws: or wss:. There is no timeout: the caller must notice a silent server. */
 struct websocket *websocket_open(const char *url, const struct websocket_plan *plan);
-void websocket_send(struct websocket *socket,
-                    const char *text); /* only after the first message has arrived */
+void websocket_send(struct websocket *socket, const char *text); /* only once a message has come */
 
 /* Disconnects without the closing handshake, so it works on a dead link. `closed` does not run. */
 void websocket_drop(struct websocket *socket);

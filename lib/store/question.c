@@ -110,8 +110,8 @@ void question_post(const char *id, const struct question_plan *plan, cJSON *mess
 {
 	autojson cJSON *open = describe(plan);
 	json_set(open, "lasting", cJSON_CreateTrue());
-	autofree char *path = question_file(id, "json"), *text = json_print(open);
-	if (file_replace(path, text, FILE_UNSYNCED))
+	autofree char *path = question_file(id, "json");
+	if (file_replace_json(path, open, FILE_UNSYNCED))
 		mark_as_question(message, id);
 }
 
@@ -151,6 +151,6 @@ bool question_note_sent(const cJSON *message, const char *message_id)
 	if (!open)
 		return true;
 	autojson cJSON *sent = json_make("{messageId: %s, at: %lld}", message_id, clock_now());
-	autofree char *path = question_file(id, "sent"), *text = json_print(sent);
-	return file_replace(path, text, FILE_UNSYNCED);
+	autofree char *path = question_file(id, "sent");
+	return file_replace_json(path, sent, FILE_UNSYNCED);
 }

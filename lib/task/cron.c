@@ -30,7 +30,7 @@ static bool has(uint64_t set, int value)
 
 static int number(const char *word)
 {
-	size_t digits = strspn(word, "0123456789");
+	size_t digits = strspn(word, TEXT_DIGITS);
 	return digits && digits < 5 && !word[digits] ? (int)strtol(word, NULL, 10) : -1;
 }
 

@@ -158,8 +158,7 @@ static void append(const char *name, const char *line, off_t limit)
 
 void run_history_log(const struct task *task, const char *outcome, const char *detail)
 {
-	autofree char *masked = secret_mask(xstrdup(detail ? detail : ""));
-	autofree char *brief = text_clip(masked, DETAIL_UNITS);
+	autofree char *brief = secret_clip(detail ? detail : "", DETAIL_UNITS);
 	autofree char *now = calendar_iso(task->zone, calendar_now());
 	autojson cJSON *entry =
 	    json_make("{time: %s, task: %s, workspace: %s, outcome: %s, detail: %s}", now, task->name,

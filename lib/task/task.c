@@ -268,9 +268,8 @@ bool task_remove_file(const char *name)
 
 char *task_fingerprint(const struct task *task)
 {
-	autofree char *identity = format("%s %s %lld %s", task->name, task->workspace,
-	                                 (long long)task->at, json_text(task->fields, "prompt"));
-	return format("%016llx", (unsigned long long)text_hash(identity));
+	return text_digest("%s %s %lld %s", task->name, task->workspace, (long long)task->at,
+	                   json_text(task->fields, "prompt"));
 }
 
 time_t task_next(const struct task *task, time_t after)

@@ -151,8 +151,8 @@ void client_send(const char *text, cJSON *fields)
 		json_set(record, field->string, json_copy(field));
 	cJSON_Delete(fields);
 	autofree char *incoming = queue_path("incoming");
-	autofree char *path = queue_add(incoming, record);
-	if (!path || !queue_sync(incoming))
+	autofree char *path = queue_commit(incoming, record);
+	if (!path)
 		die(errno == EFBIG ? EX_DATAERR : EX_TEMPFAIL, "cannot queue the message: %s",
 		    strerror(errno));
 	log_in("queue", LOG_INFO, "%s: received", record_id(record));
@@ -166,11 +166,9 @@ static void interrupt(void)
 		loop_exit(INTERRUPTED);
 		return;
 	}
-	for (cJSON *sent = unanswered->child, *next; sent; sent = next) {
-		next = sent->next;
+	json_each_removable (sent, unanswered)
 		if (unlink(sent->valuestring) == 0)
-			cJSON_Delete(cJSON_DetachItemViaPointer(unanswered, sent));
-	}
+			json_remove(unanswered, sent);
 	interrupted = unanswered->child;
 	if (interrupted) /* ownTurn spares the next turn, if ours ends before this is read */
 		client_send("/abort", json_make("{ownTurn: true}"));

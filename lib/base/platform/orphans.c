@@ -10,9 +10,7 @@
 /* An orphan's new parent is claw-sandbox or bubblewrap's init, at most this many levels down. */
 #define DEPTH 3
 
-/*
- * The start of /proc/PID/NAME, with spaces for NULs. Empty if the process has gone. Caller frees.
- */
+/* The start of /proc/PID/NAME, with spaces for NULs; empty if it has gone. Caller frees. */
 static char *read_words(pid_t pid, const char *name)
 {
 	autofree char *path = format("/proc/%d/%s", (int)pid, name);

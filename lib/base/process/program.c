@@ -1,5 +1,6 @@
 #include "base/process/program.h"
 
+#include "base/file/path.h"
 #include "base/text/json.h"
 #include "base/text/text.h"
 
@@ -14,9 +15,8 @@ static const char *invoked_as, *name, *help;
 
 void program_start(char **argv, const char *usage)
 {
-	const char *slash = strrchr(argv[0], '/');
 	invoked_as = argv[0];
-	name = slash ? slash + 1 : argv[0];
+	name = path_base(argv[0]);
 	help = usage;
 	log_name_program(name);
 	cJSON_InitHooks(&(cJSON_Hooks){xmalloc, free});

@@ -27,6 +27,13 @@ bool text_blank(const char *text)
 	return !text[strspn(text, TEXT_SPACE)];
 }
 
+bool text_blank_bytes(const char *bytes, size_t length)
+{
+	while (length && strchr(TEXT_SPACE, bytes[length - 1]))
+		length--;
+	return !length;
+}
+
 bool text_in(const char *word, const char *words)
 {
 	while (*words) {
@@ -94,6 +101,13 @@ char *text_lower(char *text)
 {
 	for (char *at = text; *at; at++)
 		*at = (char)tolower((unsigned char)*at);
+	return text;
+}
+
+char *text_upper(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)toupper((unsigned char)*at);
 	return text;
 }
 

@@ -12,7 +12,8 @@ bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts(const char *text, const char *start);
 bool text_ends(const char *text, const char *end);
 bool text_blank(const char *text);
-bool text_in(const char *word, const char *words); /* `words` is separated by spaces */
+bool text_blank_bytes(const char *bytes, size_t length); /* a NUL is blank too */
+bool text_in(const char *word, const char *words);       /* `words` is separated by spaces */
 bool text_is_name(const char *text); /* 1 to 100 of A-Za-z0-9._- that start with neither . nor - */
 size_t text_distance(const char *a, const char *b); /* the edit distance */
 uint64_t text_hash(const char *text);               /* stable, not cryptographic */
@@ -25,6 +26,7 @@ static inline bool text_is_alnum(char c)
 
 char *text_trim(char *text);       /* in place */
 char *text_lower(char *text);      /* in place, ASCII only */
+char *text_upper(char *text);      /* likewise */
 char *text_unix_lines(char *text); /* in place: CRLF and CR become LF */
 
 /* The caller frees what these return. */

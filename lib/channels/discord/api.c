@@ -21,7 +21,7 @@ const char *discord_token(void)
 
 unsigned long long snowflake(const char *id)
 {
-	return id && !id[strspn(id, "0123456789")] ? strtoull(id, NULL, 10) : 0;
+	return id && !id[strspn(id, TEXT_DIGITS)] ? strtoull(id, NULL, 10) : 0;
 }
 
 long long snowflake_time(const char *id)

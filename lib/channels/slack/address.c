@@ -3,15 +3,11 @@
 
 #include "base/text/text.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 static char *normalize(const char *id, bool of_group)
 {
-	char *normal = xstrdup(id);
-	for (char *at = normal; *at; at++)
-		*at = (char)toupper((unsigned char)*at);
-	return normal;
+	return text_upper(xstrdup(id));
 }
 
 static const char *workspace_suffix(const char *id)

@@ -25,15 +25,6 @@
 	"general_forum_topic_hidden general_forum_topic_unhidden"
 #define STORY_UNREADABLE "Telegram does not show stories to bots."
 
-/* The name of the first member of `message` that is among `kinds`, or NULL. */
-static const char *kind_among(const cJSON *message, const char *kinds)
-{
-	json_each (member, message)
-		if (member->string && text_in(member->string, kinds))
-			return member->string;
-	return NULL;
-}
-
 static const cJSON *largest(const cJSON *sizes)
 {
 	const cJSON *best = json_first(sizes);
@@ -110,9 +101,8 @@ static void read_quote(cJSON *record, const cJSON *message, const cJSON *bot)
 	const cJSON *earlier = json_get(message, "reply_to_message");
 	if (json_get(earlier, "forum_topic_created")) /* each message in a topic replies to that */
 		earlier = NULL;
-	if (earlier && json_true(record, "group") &&
-	    json_integer(earlier, "from.id") == json_integer(bot, "id"))
-		json_set(record, "addressed", cJSON_CreateTrue());
+	if (earlier && json_integer(earlier, "from.id") == json_integer(bot, "id"))
+		content_set_addressed(record);
 	autofree char *id = json_id(json_get(earlier, "message_id"));
 	const cJSON *origin = json_get(earlier, "forward_origin");
 	if (!earlier) {
@@ -154,9 +144,9 @@ static bool is_own_command(const char *text)
 static bool is_service(const cJSON *message)
 {
 	json_each (member, message)
-		if (member->string && text_ends(member->string, "ed"))
+		if (member->string && (text_ends(member->string, "ed") || text_in(member->string, SERVICE)))
 			return true;
-	return kind_among(message, SERVICE);
+	return false;
 }
 
 bool telegram_add_content(cJSON *record, const cJSON *message, const cJSON *bot)
@@ -183,7 +173,7 @@ bool telegram_add_content(cJSON *record, const cJSON *message, const cJSON *bot)
 	const char *text = json_text(message, "text");
 	if (json_true(record, "group") && !origin &&
 	    (is_own_command(text) || members_name_bot(message, bot)))
-		json_set(record, "addressed", cJSON_CreateTrue());
+		content_set_addressed(record);
 	size_t units = utf16_length(text, strlen(text));
 	if (units >= NEAR_LIMIT)
 		json_set(record, "unfinished", cJSON_CreateTrue());

@@ -149,8 +149,7 @@ static bool find_bot_name(struct span *span, const char *text, cJSON *record, co
 	                         : json_is(span->entity, "type", "text_mention") &&
 	                               telegram_names_bot(span->entity, bot)))
 		return !command || span->start != text;
-	if (group)
-		json_set(record, "addressed", cJSON_CreateTrue());
+	content_set_addressed(record);
 	span->cut_end = command ? span->end : content_skip_mention(span->start == text, span->end);
 	if (span->cut_end && (command || group))
 		span->cut = command ? at : span->start;

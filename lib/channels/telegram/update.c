@@ -1,6 +1,7 @@
 #include "channels/telegram/update.h"
 
 #include "access/access.h"
+#include "channel/content.h"
 #include "channels/telegram/account.h"
 #include "channels/telegram/content.h"
 
@@ -40,8 +41,7 @@ static enum intake offer_button(cJSON *record, const char *data)
 		return INTAKE_IGNORED;
 	json_set_string(record, "kind", "button");
 	json_set_string(record, "message", data);
-	if (json_true(record, "group"))
-		json_set(record, "addressed", cJSON_CreateTrue());
+	content_set_addressed(record);
 	return intake_offer(record);
 }
 

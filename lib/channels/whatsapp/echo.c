@@ -10,7 +10,6 @@
 #include "store/queue/failed.h"
 #include "store/settings/home.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 #define ID_START "3EB0" /* as on any linked device */
@@ -25,9 +24,7 @@
 /* The checksum shows that an id is claw's, so no list of sent ids has to be stored. */
 char *echo_new_id(const char *nonce)
 {
-	autofree char *chosen = xstrndup(nonce, ID_CHOSEN);
-	for (char *at = chosen; *at; at++)
-		*at = (char)toupper((unsigned char)*at);
+	autofree char *chosen = text_upper(xstrndup(nonce, ID_CHOSEN));
 	return format(ID_START "%s%08X", chosen, (unsigned)(text_hash(chosen) >> 16));
 }
 

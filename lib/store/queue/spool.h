@@ -18,9 +18,7 @@ void spool_adopt(const char *kind, void (*drain)(const char *spool));
 /* An offer is a producer's copy of a record that it has printed. This is its path. Caller frees. */
 char *spool_offer_path(const char *spool, const char *id);
 
-/*
- * Where the offer is now, in another producer's spool or in queue/skipped, or NULL. Caller frees.
- */
+/* Its path in another producer's spool or in queue/skipped, or NULL. Caller frees. */
 char *spool_find_offer(const char *id);
 
 /*

@@ -9,9 +9,8 @@
 
 bool command_is(const char *name, const char *wanted); /* by that name, or an alias */
 
-cJSON *
-command_find(const char *name); /* or NULL; for an alias, such as "stop", what it stands for */
-cJSON *command_menu(void);      /* all of them, in an object sorted by name */
+cJSON *command_find(const char *name); /* or NULL; an alias gives what it stands for */
+cJSON *command_menu(void);             /* all of them, in an object sorted by name */
 
 cJSON *command_read(const char *directory, const char *name); /* NULL if it is no executable file */
 

@@ -13,21 +13,14 @@ void record_lines_flush(struct record_lines *lines)
 		            whole.length);
 }
 
-/* Splitting UTF-16 at its newlines leaves lines of only a NUL. */
-static bool is_blank(const char *line, size_t length)
-{
-	while (length && strchr(TEXT_SPACE, line[length - 1]))
-		length--;
-	return !length;
-}
-
 void record_lines_add(struct record_lines *lines, const char *line, size_t length)
 {
 	size_t start = line && text_starts(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
-	if (line && is_blank(line + start, length - start))
+	/* Splitting UTF-16 at its newlines leaves lines of only a NUL. */
+	if (line && text_blank_bytes(line + start, length - start))
 		return;
 	bool opens =
-	    line && strchr("{[", line[start]) && is_blank(line + start + 1, length - start - 1);
+	    line && strchr("{[", line[start]) && text_blank_bytes(line + start + 1, length - start - 1);
 	bool goes_on = line && lines->spread.length && strchr(" \t\"}]", *line);
 	if (!goes_on)
 		record_lines_flush(lines);

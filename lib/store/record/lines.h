@@ -1,7 +1,4 @@
-/*
- * Finds the records in a stream of lines: one on each, or spread over several as jq does without
- * -c.
- */
+/* Finds the records in a stream of lines: one on each, or spread over several, as jq prints. */
 #pragma once
 
 #include "base/text/buf.h"
@@ -14,6 +11,6 @@ struct record_lines {
 	struct buf spread; /* the lines so far of a record that has several */
 };
 
-void record_lines_add(struct record_lines *lines, const char *line,
-                      size_t length);                /* as a reader gives it */
+/* Takes each line as a reader gives it. */
+void record_lines_add(struct record_lines *lines, const char *line, size_t length);
 void record_lines_flush(struct record_lines *lines); /* at the end of the input */

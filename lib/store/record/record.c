@@ -41,10 +41,7 @@ static char *normalise_keys(cJSON *record, const char *const fields[], size_t co
 	return NULL;
 }
 
-/*
- * Other spellings of the fields that say where a reply goes. They also stay, as any unknown field
- * does.
- */
+/* Other spellings of the fields that say where a reply goes. Like any unknown field, they stay. */
 static void copy_aliases(cJSON *record)
 {
 	static const char *const aliases[][2] = {{"chat_id", "chatId"}, {"thread_id", "threadId"}};

@@ -28,8 +28,7 @@ void record_give_id(cJSON *record);           /* a fresh one, unless it has one 
 /* Whether `list`, such as "files", has a file of the message itself, and not only of its quote. */
 bool record_has_own(const cJSON *record, const char *list);
 
-/* If they are not UTF-8. Piped text is still taken: a stray byte in a log must not lose an alert.
- */
+/* Warns if `input` is not UTF-8. It is still taken: a stray byte must not lose an alert. */
 void record_warn_of_bytes(const struct buf *input);
 
 /* The caller frees what these return. */

@@ -53,12 +53,9 @@ static const char *type_of(const unsigned char *head, size_t length)
 	for (size_t i = 0; i < COUNT(signatures); i++)
 		if (starts_as(head, length, signatures[i].start))
 			return signatures[i].type;
-	uint32_t c;
 	size_t end = length == HEAD_BYTES ? HEAD_BYTES - 3 : length; /* the last character may be cut */
-	for (size_t at = 0, size; at < end; at += size)
-		if (!(size = utf8_decode((const char *)head + at, length - at, &c)))
-			return "application/octet-stream";
-	return "text/plain";
+	return utf8_valid_length((const char *)head, length) >= end ? "text/plain"
+	                                                            : "application/octet-stream";
 }
 
 static unsigned big_endian(const unsigned char *bytes, int count)

@@ -122,9 +122,7 @@ static void apply_variable(cJSON *document, const struct setting *row, char **er
 	}
 }
 
-/*
- * While channels.enabled is unset, a channel is on if it has the setting that its manifest names.
- */
+/* While channels.enabled is unset, a channel is on if its manifest's `enabled_by` is set. */
 static void enable_configured_channels(cJSON *document)
 {
 	cJSON *enabled = cJSON_CreateArray();

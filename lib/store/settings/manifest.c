@@ -60,7 +60,7 @@ static void read_directory(cJSON *all, const char *directory, bool is_users)
 	if (!directory_list(directory, &names))
 		die(EX_TEMPFAIL, "cannot read %s: %s", directory, strerror(errno));
 	for (size_t i = 0; i < names.count; i++) {
-		if (cJSON_GetObjectItemCaseSensitive(all, names.items[i]))
+		if (json_member(all, names.items[i]))
 			continue;
 		autofree char *path = format("%s/%s/manifest", directory, names.items[i]);
 		autofree char *text = file_text(path);
@@ -69,7 +69,7 @@ static void read_directory(cJSON *all, const char *directory, bool is_users)
 		else if (errno != ENOENT && errno != ENOTDIR)
 			die(EX_TEMPFAIL, "cannot read %s: %s", path, strerror(errno));
 		if (text && is_users)
-			driver_keys_check(path, cJSON_GetObjectItemCaseSensitive(all, names.items[i]));
+			driver_keys_check(path, json_member(all, names.items[i]));
 	}
 }
 
@@ -102,7 +102,7 @@ const char *manifest_names(enum manifest_kind kind)
 
 const cJSON *manifest_find(enum manifest_kind kind, const char *name)
 {
-	return cJSON_GetObjectItemCaseSensitive(manifests(kind), name);
+	return json_member(manifests(kind), name);
 }
 
 const char *manifest_value(const cJSON *manifest, const char *key)

@@ -28,7 +28,6 @@ void outbox_commit(cJSON *record, callback *done, void *context);
 
 /* A progress record: never synced, and replaced by the next one about the same message. */
 void outbox_put_progress(const cJSON *progress);
-void outbox_drop_progress(
-    const cJSON *about); /* removes the one about this message, if still queued */
+void outbox_drop_progress(const cJSON *about); /* the one about this message, if still queued */
 
 void outbox_close(int status); /* ends the loop once all is committed and printed */

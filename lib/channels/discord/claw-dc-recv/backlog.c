@@ -28,10 +28,7 @@
 #define CALLS_APART 25 /* Discord allows 50 a second */
 #define OPENING "opening a direct chat" /* a cooldown, as Discord warns against many at once */
 
-/*
- * The gateway omits archived threads. These list the public ones, and the private ones that the bot
- * is in.
- */
+/* The gateway omits archived threads. These list the public ones, and the bot's private ones. */
 static const char *const archives[] = {"threads/archived/public",
                                        "users/@me/threads/archived/private"};
 

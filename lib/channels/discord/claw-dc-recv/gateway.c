@@ -35,8 +35,8 @@ static bool asking; /* for the gateway's URL */
 static bool ready, heartbeat_unanswered;
 static int resumes, connects; /* since the session last worked */
 static long long heartbeat_interval;
-static struct timer next_heartbeat,
-    next_step; /* next_step is the next try, or this one's deadline */
+static struct timer next_heartbeat;
+static struct timer next_step; /* the next try, or this one's deadline */
 
 static void start_connecting(void *context);
 

@@ -58,10 +58,10 @@ void login_begin(void)
 		json_set_number(logins, "dayBegan", (double)now);
 		json_set_number(logins, "count", 0);
 	}
-	json_set_number(logins, "count", json_number(logins, "count") + 1);
+	json_add_number(logins, "count", 1);
 	json_set_number(logins, "last", (double)now);
 	/* Counted as a failure until it succeeds, so that a crash counts too. */
-	json_set_number(logins, "failures", json_number(logins, "failures") + 1);
+	json_add_number(logins, "failures", 1);
 	json_set(logins, "refusal", NULL);
 	save();
 }

@@ -17,10 +17,9 @@
 
 #define SERVERS_MAX 2500 /* past which Discord demands shards */
 
-static const char usage[] = "usage: claw-dc-recv [-q | --no-keep]\n"
-                            "Print each Discord message from an allowed sender as a record.\n\n"
-                            "  -q, --queue  write to queue/incoming, not to stdout\n"
-                            "  --no-keep    keep no copy on disk\n";
+static const char usage[] =
+    "usage: claw-dc-recv [-q | --no-keep]\n"
+    "Print each Discord message from an allowed sender as a record.\n" INTAKE_USAGE;
 
 static void catch_up_direct_chats(void)
 {

@@ -100,17 +100,16 @@ static cJSON *record_of(const cJSON *event, const cJSON *user, bool in_server, c
 	                          " timestamp: %lld, progress: true, message: %s}",
 	                          id, DISCORD, json_text(event, "channel_id"), discord_user_name(user),
 	                          json_text(user, "id"), snowflake_time(json_text(event, "id")), text);
-	if (in_server) {
+	if (in_server)
 		json_set(record, "group", cJSON_CreateTrue());
-		json_set(record, "addressed", cJSON_CreateTrue());
-	}
+	content_set_addressed(record);
 	return record;
 }
 
 static void explain_blank(cJSON *record, const cJSON *message, bool hidden)
 {
 	if (!hidden && *json_text(message, "content")) {
-		json_set_string(record, "message", "[a mention, with no text]");
+		json_set_string(record, "message", CONTENT_ONLY_MENTION);
 		return;
 	}
 	content_set_notice(

@@ -65,7 +65,7 @@ static void keep_if_unseen(cJSON *earlier, const cJSON *message, unsigned long l
 		cJSON_AddItemToArray(replies, json_copy(message));
 	if (cJSON_GetArraySize(replies) > REPLIES_QUOTED) {
 		cJSON_DeleteItemFromArray(replies, 0);
-		json_set_number(earlier, "skipped", json_number(earlier, "skipped") + 1);
+		json_add_number(earlier, "skipped", 1);
 	}
 }
 

@@ -13,10 +13,9 @@
 #include "socket.h"
 #include "store/stage/stage.h"
 
-static const char usage[] = "usage: claw-slack-recv [-q | --no-keep]\n"
-                            "Print each Slack message from an allowed sender as a record.\n\n"
-                            "  -q, --queue  write to queue/incoming, not to stdout\n"
-                            "  --no-keep    keep no copy on disk\n";
+static const char usage[] =
+    "usage: claw-slack-recv [-q | --no-keep]\n"
+    "Print each Slack message from an allowed sender as a record.\n" INTAKE_USAGE;
 
 static void on_envelope(const cJSON *envelope)
 {

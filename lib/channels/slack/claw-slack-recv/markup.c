@@ -16,7 +16,7 @@ void slack_note_name(const char *id, const char *name)
 
 const char *slack_name(const char *id)
 {
-	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(names, id));
+	return cJSON_GetStringValue(json_member(names, id));
 }
 
 void slack_forget_names(void)

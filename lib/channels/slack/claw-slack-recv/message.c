@@ -219,8 +219,8 @@ cJSON *slack_message_record(const cJSON *message, struct surroundings around)
 	cJSON *record = record_of(around.chat, json_text(message, "user"), ts, time_of(ts));
 	json_set_string(record, "messageId", ts);
 	bool group = !slack_is_direct(around.chat);
-	if (group && is_addressed(message, around))
-		json_set(record, "addressed", cJSON_CreateTrue());
+	if (is_addressed(message, around))
+		content_set_addressed(record);
 	if (utf16_length(text, strlen(text)) >= NEAR_LIMIT)
 		json_set(record, "unfinished", cJSON_CreateTrue());
 
@@ -235,7 +235,7 @@ cJSON *slack_message_record(const cJSON *message, struct surroundings around)
 	if (any && !has_own)
 		json_set(record, "forwarded", cJSON_CreateTrue());
 	else if (!any && slack_mentions(text, around.bot))
-		json_set_string(record, "message", "[a mention, with no text]");
+		json_set_string(record, "message", CONTENT_ONLY_MENTION);
 	else if (!any)
 		content_set_notice(record, CONTENT_UNREADABLE);
 	/* A command such as /retry would take other people's replies for what it is about. */
@@ -279,7 +279,6 @@ cJSON *slack_interaction_record(const cJSON *payload)
 		cJSON_Delete(record);
 		return NULL;
 	}
-	if (json_true(record, "group"))
-		json_set(record, "addressed", cJSON_CreateTrue());
+	content_set_addressed(record);
 	return record;
 }

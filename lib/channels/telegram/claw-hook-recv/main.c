@@ -17,9 +17,7 @@
 
 static const char usage[] =
     "usage: claw-hook-recv [-q | --no-keep]\n"
-    "Serve Telegram's webhook, and print each allowed message as a record.\n\n"
-    "  -q, --queue  write to queue/incoming, not to stdout\n"
-    "  --no-keep    keep no copy on disk\n";
+    "Serve Telegram's webhook, and print each allowed message as a record.\n" INTAKE_USAGE;
 
 static char *secret, *path, *url;
 static struct http_call *call; /* of the registration, if one is in progress */

@@ -16,10 +16,9 @@
 #define LARGEST_BATCH (128 << 20) /* 100 rich messages that each quote one, all in escapes */
 #define CONFLICT "another poller or a webhook holds the token"
 
-static const char usage[] = "usage: claw-tg-recv [-q | --no-keep]\n"
-                            "Print each Telegram message from an allowed sender as a record.\n\n"
-                            "  -q, --queue  write to queue/incoming, not to stdout\n"
-                            "  --no-keep    keep no copy on disk\n";
+static const char usage[] =
+    "usage: claw-tg-recv [-q | --no-keep]\n"
+    "Print each Telegram message from an allowed sender as a record.\n" INTAKE_USAGE;
 
 /* At any time, one call is in progress or the timer runs. */
 static struct http_call *call;

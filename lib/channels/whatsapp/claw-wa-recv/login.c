@@ -69,7 +69,7 @@ static void succeed(const cJSON *status)
 	printf(
 	    "WhatsApp is linked to +%.*s. Write to yourself there; or, if that is a spare number, run "
 	    "'claw pair'.\n",
-	    jid ? (int)strspn(jid, "0123456789") : 0, jid ? jid : "");
+	    jid ? (int)strspn(jid, TEXT_DIGITS) : 0, jid ? jid : "");
 	loop_exit(EX_OK);
 }
 
@@ -145,7 +145,7 @@ int whatsapp_login(const char *phone)
 {
 	if (phone) {
 		digits = identity_normal(WHATSAPP, phone, false);
-		size_t length = strspn(digits, "0123456789");
+		size_t length = strspn(digits, TEXT_DIGITS);
 		if (length < 7 || length > 15 || *digits == '0' ||
 		    !text_equal(digits + length, "@s.whatsapp.net"))
 			die(EX_USAGE, "%s is not a phone number with its country code, such as +15550100",

@@ -210,7 +210,7 @@ static bool add_content(cJSON *record, const cJSON *message)
 	if (json_true(message, "forwarded"))
 		json_set(record, "forwarded", cJSON_CreateTrue());
 	else if (json_true(record, "group") && is_addressed(&content.words, message))
-		json_set(record, "addressed", cJSON_CreateTrue());
+		content_set_addressed(record);
 	add_members(&content, message);
 	if (content.has_files)
 		json_set_string(record, "album", json_string(message, "album"));
