@@ -11,7 +11,7 @@
 #include "store/queue/seen.h"
 #include "store/settings/environment.h"
 #include "store/settings/home.h"
-#include "store/stage/sleep.h"
+#include "store/stage/sleeper.h"
 #include "store/stage/supervisor.h"
 
 #include <sys/file.h>

@@ -7,6 +7,7 @@
 #include "plan.h"
 #include "store/settings/settings.h"
 #include "task/run_history.h"
+#include "task/run_pending.h"
 #include "task/run_record.h"
 #include "task/usage.h"
 #include "workspace/workspace.h"

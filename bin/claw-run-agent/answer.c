@@ -1,7 +1,7 @@
 #include "answer.h"
 
+#include "answer_match.h"
 #include "base/text/text.h"
-#include "store/answer.h"
 #include "store/record/chat_command.h"
 #include "upload.h"
 #include "workspace/beneath.h"

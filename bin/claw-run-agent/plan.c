@@ -1,7 +1,7 @@
 #include "plan.h"
 
+#include "answer_match.h"
 #include "base/text/text.h"
-#include "store/answer.h"
 #include "store/question.h"
 #include "turn_command.h"
 #include "workspace/open_plan.h"

@@ -4,10 +4,12 @@
 #include "base/log.h"
 #include "base/text/text.h"
 #include "gate.h"
+#include "reconcile.h"
 #include "store/queue/seen.h"
 #include "store/stage/outbox.h"
 #include "task/heartbeat.h"
 #include "task/run_history.h"
+#include "task/run_pending.h"
 #include "task/run_record.h"
 
 #define ON_TIME_S 65 /* cron starts us once a minute */
@@ -217,7 +219,7 @@ time_t firing_check(const char *name)
 	if (error || !firing.prompt || json_true(task->fields, "paused"))
 		return transient ? firing.began + RETRY_S : NEVER;
 
-	run_history_reconcile(task);
+	reconcile(task);
 	time_t now = firing.began, first = first_unfired(task);
 	if (first == NEVER && task->at && now - run_history_get(name, "fired") > FIRED_TASK_KEPT_S &&
 	    !run_is_pending(task))

@@ -14,6 +14,7 @@
 #include "store/stage/stage.h"
 #include "task/heartbeat.h"
 #include "task/run_history.h"
+#include "task/run_pending.h"
 #include "task/run_record.h"
 #include "task/usage.h"
 #include "workspace/workspace.h"

@@ -24,6 +24,3 @@ bool address_is_nearby(const char *address);
 
 /* Fills in a socket address, and returns its length. */
 socklen_t address_for_socket(const char *address, int port, struct sockaddr_storage *result);
-
-/* A blocking socket to whichever address answers first, within 20 s; or -1, with errno. */
-int address_connect(const struct strings *addresses, int port);

@@ -38,6 +38,6 @@ void question_remove(const char *id);
 /* Call it when the last part of any message has gone out. False, with errno, on a disk error. */
 bool question_note_sent(const cJSON *message, const char *message_id);
 
-/* For answer.c. The caller frees what they return. */
+/* For the runner, which saves the answers. The caller frees what they return. */
 char *question_file(const char *id, const char *suffix);
 cJSON *question_read(const char *id); /* NULL unless it is open */

@@ -19,9 +19,6 @@ bool run_history_set(const char *name, const char *key, long long value); /* fal
 /* Moves `fired` back. The times after it may run again, under new ids. */
 void run_history_rewind(const char *name, time_t fired);
 
-/* Corrects `fired` if the clock was set back, or if the task's times were edited by hand. */
-void run_history_reconcile(struct task *task);
-
 int run_history_lock(const char *name); /* -1 if another process is firing it; caller closes */
 void run_history_remove(const char *name);
 void run_history_sweep(void); /* removes that of tasks whose files were deleted by hand */

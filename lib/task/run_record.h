@@ -31,7 +31,3 @@ char *unattended_workspace(const cJSON *record); /* its task's or its own, or el
  * or if it was cancelled or changed since. Returns false if its file is broken.
  */
 bool unattended_read_task(struct task *task, const cJSON *record);
-
-/* Whether a run is queued, running or held back. The queues are scanned once, until a reset. */
-bool run_is_pending(const struct task *task);
-void run_pending_reset(void);

@@ -4,6 +4,7 @@
 #include "base/process/child.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "connect.h"
 #include "forward.h"
 #include "net/address.h"
 #include "net/server.h"
@@ -149,7 +150,7 @@ static struct connection open_connection(int client, const struct request *reque
 		refuse_by_policy(client, request, verdict);
 	else if (upstream && (server = upstream_connect(upstream, request, &addresses)).fd < 0)
 		refuse(client, request, 502, "for %s, the owner's proxy %s", to->host, server.failure);
-	else if (!upstream && (server.fd = address_connect(&addresses, to->port)) < 0)
+	else if (!upstream && (server.fd = connect_any(&addresses, to->port)) < 0)
 		refuse(client, request, 502, "cannot reach %s at port %d: %s", to->host, to->port,
 		       strerror(errno));
 	return server;

@@ -4,6 +4,7 @@
 #include "base/process/clock.h"
 #include "base/text/base64.h"
 #include "base/text/text.h"
+#include "connect.h"
 #include "net/address.h"
 
 #include <errno.h>
@@ -27,8 +28,8 @@ static int dial(const struct url *proxy, char **failure)
 {
 	autostrings struct strings addresses = {0};
 	const char *error = address_resolve(proxy->destination.host, &addresses);
-	int fd = address_connect(&addresses,
-	                         proxy->destination.port ? proxy->destination.port : DEFAULT_PORT);
+	int fd =
+	    connect_any(&addresses, proxy->destination.port ? proxy->destination.port : DEFAULT_PORT);
 	if (fd < 0)
 		replace(failure, format("cannot be reached: %s", error ? error : strerror(errno)));
 	return fd;

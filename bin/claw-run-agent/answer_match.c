@@ -1,4 +1,4 @@
-#include "store/answer.h"
+#include "answer_match.h"
 
 #include "base/file/directory.h"
 #include "base/file/file.h"
@@ -29,10 +29,9 @@ static char *save_answer(const char *id, const cJSON *open, long choice, const c
 	autojson cJSON *answer = label ? json_make("{choice: %d, text: %s}", (int)choice - 1, label)
 	                               : json_make("{text: %s}", words);
 	autofree char *path = question_file(id, "answer");
-	autofree char *text = json_print(answer);
 	if (file_exists(path))
 		return NULL;
-	if (!file_replace(path, text, FILE_UNSYNCED))
+	if (!file_replace_json(path, answer, FILE_UNSYNCED))
 		return format(CANNOT_SAVE, strerror(errno));
 	if (json_true(open, "permission"))
 		return xstrdup(!label        ? "Denied. The agent is told what you wrote."
@@ -69,8 +68,8 @@ static char *choose_one_more(const char *id, const cJSON *open, long choice)
 	autofree char *labels = labels_of(open, chosen);
 	if (!label_of(open, choice + 1))
 		return save_answer(id, open, 0, labels);
-	autofree char *path = question_file(id, "chosen"), *text = json_print(chosen);
-	return file_replace(path, text, FILE_UNSYNCED)
+	autofree char *path = question_file(id, "chosen");
+	return file_replace_json(path, chosen, FILE_UNSYNCED)
 	           ? format("So far: %s. Choose more, or Done.", labels)
 	           : format(CANNOT_SAVE, strerror(errno));
 }
