@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "store/queue/queue.h"
 #include "store/queue/scan.h"
+#include "store/record/attachment.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -36,6 +37,7 @@ static void search_place(void *context, const struct place *place)
 			cJSON_Delete(record);
 			record = cJSON_CreateObject();
 		}
+		attachments_relocate(record);
 		if (!*record_id(record))
 			json_set_string(record, "id", place->names.items[i]);
 		if (search->id && !json_is(record, "id", search->id) &&
