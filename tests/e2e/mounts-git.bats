@@ -165,7 +165,7 @@ changed_by_last_commit() {
 		claw mount list --json | jq -r '.[].hidden[]'
 	}
 	same "$(hidden)" "$(ls -d "$PROJECT"/*/.npmrc)"
-	truncate -s 50 "$PROJECT"/*/.git/index
+	truncate -s 30 "$PROJECT"/*/.git/index
 	same "$(hidden | wc -l)" 16
 }
 
