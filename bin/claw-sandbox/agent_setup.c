@@ -181,7 +181,6 @@ void agent_setup_list(struct strings *places)
 	struct setup setup = {.links = cJSON_CreateObject()};
 	json_each (manifest, manifests(DRIVER_MANIFESTS))
 		find(&setup, manifest);
-	for (size_t i = 0; i < setup.places.count; i++)
-		strings_add(places, setup.places.items[i]);
+	strings_add_all(places, (const char *const *)setup.places.items);
 	setup_free(&setup);
 }

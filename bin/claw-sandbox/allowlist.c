@@ -26,7 +26,7 @@ static bool is_root(const cJSON *root)
 static const char *mistake_in(const cJSON *allowlist, const cJSON *field)
 {
 	bool roots = text_equal(field->string, "allowedRoots");
-	if (cJSON_GetObjectItemCaseSensitive(allowlist, field->string) != field)
+	if (json_member(allowlist, field->string) != field)
 		return "is given twice";
 	if (text_equal(field->string, "nonMainReadOnly"))
 		return cJSON_IsBool(field) ? NULL : "must be true or false";
@@ -106,9 +106,8 @@ const char *allowlist_blocking(const cJSON *allowlist, const char *path)
 
 bool allowlist_extend(cJSON *allowlist, const char *path, bool writable)
 {
-	json_append(
-	    allowlist, "allowedRoots",
-	    json_make("{path: %s, allowReadWrite: %p}", path, (void *)cJSON_CreateBool(writable)));
+	json_append(allowlist, "allowedRoots",
+	            json_make("{path: %s, allowReadWrite: %p}", path, cJSON_CreateBool(writable)));
 	autofree char *file = home_path(ALLOWLIST_FILE);
 	autofree char *text = cJSON_Print(allowlist);
 	return file_replace(file, text, FILE_SYNCED);

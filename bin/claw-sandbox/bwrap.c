@@ -124,8 +124,7 @@ static void protect_kernel_settings(struct strings *argv)
 void bwrap_plan(const struct sandbox *sandbox, const struct view *view, struct launch *launch)
 {
 	struct strings *argv = &launch->argv;
-	autostrings struct strings read_only = {
-	    0}; /* made read-only last, when all below them is mounted */
+	autostrings struct strings read_only = {0}; /* last, once all below them is mounted */
 	autofree char *users = sandbox_account_file(sandbox, "passwd");
 	autofree char *groups = sandbox_account_file(sandbox, "group");
 	if (!pipe_open(status_pipe))
@@ -194,8 +193,7 @@ char *bwrap_failure(int status)
 		return NULL;
 	autofree char *cure = program_path("libexec/claw/install-apparmor");
 	autofree char *quoted = text_shell_word(cure);
-	if (in_container()) /* first, as the settings below are the host's, and cannot be changed here
-	                     */
+	if (in_container()) /* first, as the settings below cannot be changed from there */
 		return xstrdup(
 		    "claw runs in a container, which must allow namespaces: give Docker "
 		    "--security-opt for each of seccomp=unconfined, apparmor=unconfined and "

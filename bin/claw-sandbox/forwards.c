@@ -55,8 +55,7 @@ static struct listener *open_port(const char *address, int port, const char *to)
 	if (to)
 		strings_add(&argv, "--to", to);
 	strings_add(&argv, workspace);
-	if (models)
-		strings_add_all(&argv, (const char *const *)models);
+	strings_add_all(&argv, (const char *const *)models);
 	return listener_open(fd, argv.items, variables);
 }
 

@@ -104,12 +104,10 @@ bool gateway_open(const struct sandbox *sandbox, cJSON *loan)
 	pass_on("CLAW_ROUTES", table);
 	/* A key's command gets the owner's variables. Of two with one name, getenv finds the first. */
 	autostrings struct strings owners = owner_assignments();
-	for (size_t i = 0; i < owners.count; i++)
-		strings_add(&variables, owners.items[i]);
-	int port =
-	    listener_add(sandbox, NETWORK_GATEWAY_PORT, (char *[]){program, NULL}, variables.items);
-	if (sandbox->caller_renews) /* an agent, which is sure to call, and is slower to start */
-		listener_serves_driver();
+	strings_add_all(&variables, (const char *const *)owners.items);
+	bool for_driver = sandbox->caller_renews; /* its agent is sure to call, and slower to start */
+	int port = listener_add(sandbox, NETWORK_GATEWAY_PORT, (char *[]){program, NULL},
+	                        variables.items, for_driver);
 
 	autofree char *address = format("http://%s:%d%s", host_as_seen_inside(sandbox), port, secret);
 	replace_start(json_get(loan, "variables"), LOAN_GATEWAY, address);

@@ -7,7 +7,8 @@
 
 #include <stdbool.h>
 
-bool git_is_directory(const char *path); /* one like .git, of any name */
+bool git_is_directory(const char *path);       /* one like .git, of any name */
+char *git_directory_of(const char *work_tree); /* its .git, or what that file names */
 
 /* The nearest work tree above `path` that lies within `outermost`, or NULL. */
 char *git_work_tree_above(const char *path, const char *outermost);

@@ -12,7 +12,7 @@
 #define NICENESS 10
 #define UNLIMITED (1 << 22) /* the most processes that Linux has, or 4 TiB */
 
-/* The next look comes before the memory that is left could be filled at this rate. */
+/* The next check comes before the memory that is left could be filled at this rate. */
 #define BYTES_PER_MS (4 * MIB)
 #define INTERVAL_MIN 50
 #define INTERVAL_MAX SECOND
@@ -39,8 +39,7 @@ static void add_engine_options(const struct sandbox *sandbox, struct strings *ar
 	autofree char *memory = format("%lldm", bytes_max / MIB);
 	autofree char *processes = format("%lld", processes_max);
 	strings_add(argv, "--memory", memory);
-	if (!text_equal(sandbox->runtime,
-	                "container")) /* whose processes have a kernel to themselves */
+	if (!text_equal(sandbox->runtime, "container")) /* Apple's, which has a kernel to itself */
 		strings_add(argv, "--memory-swap", memory, "--pids-limit", processes);
 }
 
@@ -83,7 +82,7 @@ static struct usage measure(bool exact)
 }
 
 /* The machine's reserve covers memory that shows in no process, such as pipes and memfds. */
-static void look(void *context)
+static void check_usage(void *context)
 {
 	struct usage usage = measure(false);
 	if (usage.bytes > bytes_max)
@@ -102,14 +101,14 @@ static void look(void *context)
 		return;
 	}
 	long long safe = least(bytes_max - usage.bytes, spare) / BYTES_PER_MS;
-	timer_start(&timer, least(INTERVAL_MIN + safe, INTERVAL_MAX), look, NULL);
+	timer_start(&timer, least(INTERVAL_MIN + safe, INTERVAL_MAX), check_usage, NULL);
 }
 
 void guest_limits_watch(callback *exceeded)
 {
 	on_exceeded = exceeded;
 	if (workspace)
-		timer_start(&timer, INTERVAL_MIN, look, NULL);
+		timer_start(&timer, INTERVAL_MIN, check_usage, NULL);
 }
 
 void guest_limits_finish(void)

@@ -71,12 +71,11 @@ void home_files_install(const struct sandbox *sandbox, const char *group, const 
 	autofree char *list = home_path("state/workspaces/%s/setup/%s", sandbox->workspace, group);
 	autojson cJSON *before = file_json(list), *now = cJSON_CreateArray();
 	json_each (path, before)
-		if (!cJSON_GetObjectItemCaseSensitive(files, path->valuestring))
+		if (!json_member(files, path->valuestring))
 			uninstall(sandbox->home, path->valuestring);
 	json_each (file, files)
 		cJSON_AddItemToArray(now, cJSON_CreateString(file->string));
-	autofree char *text = json_print(now);
-	if (!cJSON_Compare(before, now, true) && !file_replace(list, text, FILE_UNSYNCED))
+	if (!cJSON_Compare(before, now, true) && !file_replace_json(list, now, FILE_UNSYNCED))
 		die(EX_TEMPFAIL, "cannot write %s: %s", list, strerror(errno));
 	json_each (file, files)
 		if (!install(sandbox->home, file, json_has(before, file->string)))

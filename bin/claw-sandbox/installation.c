@@ -62,9 +62,7 @@ void installation_show_package(struct view *view, const char *directory)
 	}
 }
 
-/*
- * realpath(3), but it copies each link on the way into the view. NULL if the agent can write one.
- */
+/* realpath(3), but it adds each link on the way to the view. NULL if the agent can write one. */
 static char *resolve_and_show(struct view *view, const char *path, bool is_program)
 {
 	autofree char *left = xstrdup(path);

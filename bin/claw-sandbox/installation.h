@@ -15,8 +15,8 @@ char *installation_show(struct sandbox *sandbox, struct view *view);
 void installation_show_path(struct view *view, const char *path);
 void installation_show_program(struct view *view, const char *path); /* and the package around it */
 
-void installation_show_package(struct view *view,
-                               const char *directory);       /* of programs; no links */
+void installation_show_package(struct view *view, const char *bin); /* a path without links */
+
 void installation_hide(struct view *view, const char *path); /* if it is below what is shown */
 
 /* From "#!/usr/bin/env -S A=b node --flag", node. NULL if it is no script. Caller frees. */

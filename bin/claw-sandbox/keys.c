@@ -143,14 +143,13 @@ static void withhold(const struct sandbox *sandbox, cJSON *loan,
                                      const cJSON *variable))
 {
 	cJSON *variables = json_get(loan, "variables");
-	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
-		next = variable->next;
+	json_each_removable (variable, variables) {
 		if (text_blank(variable->valuestring) || strstr(variable->valuestring, LOAN_PLACEHOLDER) ||
 		    !applies(sandbox, loan, variable))
 			continue;
 		log_info("%s is a model's key, so the sandbox of %s does not get it", variable->string,
 		         sandbox->provider);
-		cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
+		json_remove(variables, variable);
 	}
 }
 
@@ -236,9 +235,7 @@ void keys_route(const struct sandbox *sandbox, cJSON *loan)
 
 void keys_withhold_all(cJSON *variables)
 {
-	for (cJSON *variable = json_first(variables), *next; variable; variable = next) {
-		next = variable->next;
+	json_each_removable (variable, variables)
 		if (text_matches(variable->string, SECRET_VARIABLES) || keys_include(variable->string))
-			cJSON_Delete(cJSON_DetachItemViaPointer(variables, variable));
-	}
+			json_remove(variables, variable);
 }

@@ -61,25 +61,30 @@ static struct listener *listener_new(char *const argv[], char *const variables[]
 {
 	struct listener *listener = xcalloc(sizeof *listener);
 	strings_add_all(&listener->argv, (const char *const *)argv);
-	if (variables)
-		strings_add_all(&listener->variables, (const char *const *)variables);
+	strings_add_all(&listener->variables, (const char *const *)variables);
 	return listener;
+}
+
+int listen_on_loopback(int fd, int port)
+{
+	struct sockaddr_in address = {0};
+	if (!server_listen(fd, "127.0.0.1", port) ||
+	    getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}))
+		die(EX_OSERR, "cannot open a port for the sandbox: %s", strerror(errno));
+	return ntohs(address.sin_port);
 }
 
 static void bind_listener(struct listener *listener, int fd)
 {
-	struct sockaddr_in address = {0};
-	if (!server_listen(fd, "127.0.0.1", listener->port) ||
-	    getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}))
-		die(EX_OSERR, "cannot open a port for the sandbox: %s", strerror(errno));
 	listener->fd = fd;
-	listener->port = ntohs(address.sin_port);
+	listener->port = listen_on_loopback(fd, listener->port);
 }
 
 int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
-                 char *const variables[])
+                 char *const variables[], bool for_driver)
 {
 	struct listener *listener = listener_new(argv, variables);
+	listener->for_driver = for_driver;
 	listener->next = added;
 	added = listener;
 	if (sandbox->own_network)
@@ -89,11 +94,6 @@ int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
 	if (text_equal(sandbox->runtime, "srt"))
 		listener->port = srt_pass_port(listener->port);
 	return listener->port;
-}
-
-void listener_serves_driver(void)
-{
-	added->for_driver = true;
 }
 
 bool listener_has_port(int port)

@@ -11,13 +11,11 @@
 /*
  * Call before the launch. Returns the port on the sandbox's 127.0.0.1: `port` itself, or any free
  * one if that is the host's 127.0.0.1, which other users can reach too. It copies `argv`, and
- * `variables` (NAME=value, or NULL), which are added to ours.
+ * `variables` (NAME=value, or NULL), which are added to ours. With `for_driver`, the program starts
+ * at once, and our caller gets its warnings.
  */
 int listener_add(const struct sandbox *sandbox, int port, char *const argv[],
-                 char *const variables[]);
-
-/* The program that was added last starts at once, and our caller gets its warnings. */
-void listener_serves_driver(void);
+                 char *const variables[], bool for_driver);
 
 bool listener_has_port(int port); /* whether listener_add has returned it */
 
@@ -27,3 +25,5 @@ void listeners_start(int network);
 /* Likewise serves a socket that is bound already, from now on. It takes `fd` over. */
 struct listener *listener_open(int fd, char *const argv[], char *const variables[]);
 void listener_close(struct listener *listener); /* and ends its program, with all connections */
+
+int listen_on_loopback(int fd, int port); /* 0 for any; returns the port, or exits */

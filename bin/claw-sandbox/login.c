@@ -116,7 +116,7 @@ static void list_key_files(const struct sandbox *sandbox)
 			bound_files_add(&key_files, real ? real : file.original, true);
 			continue;
 		}
-		json_each (member, cJSON_GetObjectItemCaseSensitive(owners_files, file.name))
+		json_each (member, json_member(owners_files, file.name))
 			if (holds_routed_key(member))
 				bound_files_add_member(&key_files, file.original, member);
 	}
@@ -124,8 +124,7 @@ static void list_key_files(const struct sandbox *sandbox)
 
 void login_add_key_files(struct buf *inodes)
 {
-	if (key_files.length)
-		buf_add(inodes, key_files.data, key_files.length);
+	buf_add(inodes, buf_text(&key_files), key_files.length);
 }
 
 void login_prepare(struct sandbox *sandbox, bool may_renew)

@@ -1,7 +1,6 @@
 /*
  * The sandbox's access to a model: filtered copies of the agent's own files, a subscription's
- * access token, and placeholders for keys. Nothing in the private home is ever copied back to the
- * owner's.
+ * access token, and placeholders for keys. Nothing is ever copied back to the owner's home.
  */
 #pragma once
 

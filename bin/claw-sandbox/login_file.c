@@ -76,12 +76,10 @@ cJSON *login_file_parse(const struct login_file *file, const char *text)
 
 void login_file_remove_keys(const struct login_file *file, cJSON *content, bool lent)
 {
-	for (cJSON *member = json_first(content), *next; member; member = next) {
-		next = member->next;
+	json_each_removable (member, content)
 		if (lent == (file->only ? text_matches(member->string, file->only)
 		                        : !text_matches(member->string, file->except)))
-			cJSON_Delete(cJSON_DetachItemViaPointer(content, member));
-	}
+			json_remove(content, member);
 }
 
 cJSON *login_file_read(const struct login_file *file)

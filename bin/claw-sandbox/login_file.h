@@ -22,9 +22,7 @@ void login_file_free(struct login_file *file);
 cJSON *login_file_parse(const struct login_file *file, const char *text); /* or NULL */
 char *login_file_print(const struct login_file *file, const cJSON *content);
 
-/*
- * The part of the owner's file that may be lent, or NULL if there is none. Exits if it is broken.
- */
+/* The part of the owner's file that may be lent, or NULL. Exits if the file is broken. */
 cJSON *login_file_read(const struct login_file *file);
 
 /* Takes out of `content` what the line lends, or with `lent` false all the rest. */

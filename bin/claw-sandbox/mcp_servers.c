@@ -36,8 +36,7 @@ static void list_names(struct strings *names, const cJSON *settings, const char 
 {
 	const cJSON *table = json_get(settings, key);
 	json_each (server, cJSON_IsObject(table) ? table : NULL)
-		if (!strings_have(names, server->string))
-			strings_add(names, server->string);
+		strings_add_once(names, server->string);
 	json_each (project, json_get(settings, "projects"))
 		list_names(names, project, key);
 }
@@ -139,13 +138,12 @@ void mcp_servers_lend(struct sandbox *sandbox, struct view *view)
 	autojson cJSON *lent = cJSON_CreateObject();
 	autostrings struct strings known = {0};
 	list_names(&known, settings, file.only);
-	const cJSON *at_desk =
-	    cJSON_GetObjectItemCaseSensitive(json_get(settings, "projects"), sandbox->project.desk);
+	const cJSON *at_desk = json_member(json_get(settings, "projects"), sandbox->project.desk);
 	json_each (item, wanted) {
 		const char *name = item->valuestring;
-		cJSON *server = cJSON_GetObjectItemCaseSensitive(json_get(at_desk, file.only), name);
+		cJSON *server = json_member(json_get(at_desk, file.only), name);
 		if (!server)
-			server = cJSON_GetObjectItemCaseSensitive(json_get(settings, file.only), name);
+			server = json_member(json_get(settings, file.only), name);
 		if (!strings_have(&known, name))
 			workspace_alert(sandbox->workspace,
 			                "models.%s.mcp_servers names %s, which is not in %s", sandbox->provider,

@@ -65,9 +65,7 @@ static void read_events(void *context, short ready)
 	platform_events_read(events, on_change);
 }
 
-/*
- * Not watch_directory: it makes a missing directory, and would follow the agent's links to do so.
- */
+/* Not watch_directory, which would follow the agent's links to make a missing directory. */
 static void start_watching(void *context)
 {
 	autofree char *arrivals = format("%s/new", sandbox->requests);

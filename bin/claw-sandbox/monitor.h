@@ -1,6 +1,4 @@
-/*
- * The host's side of a running sandbox: it serves the agent's requests and keeps its token fresh.
- */
+/* The host's side of a running sandbox: it serves the agent's requests and renews its token. */
 #pragma once
 
 #include "reaper.h"

@@ -168,7 +168,7 @@ static void list_trusted(struct strings *trusted)
 		if (*searched.items[i] != '/')
 			continue;
 		strings_add(trusted, searched.items[i]); /* it may not exist yet */
-		add_resolved(trusted, searched.items[i], ".");
+		add_real(trusted, searched.items[i]);
 	}
 	json_each (manifest, manifests(DRIVER_MANIFESTS)) {
 		autofree char *program = provider_program(manifest);
@@ -181,10 +181,10 @@ static void list_trusted(struct strings *trusted)
 	}
 	agent_setup_list(trusted);
 	autofree char *injects = settings_inject_directory();
-	add_resolved(trusted, injects, ".");
-	for (const char *const *kind = (const char *[]){"tasks", "commands", "drivers", NULL}; *kind;
-	     kind++) {
-		autofree char *directory = home_path("%s", *kind);
+	add_real(trusted, injects);
+	static const char *const obeyed[] = {"tasks", "commands", "drivers"};
+	for (size_t i = 0; i < COUNT(obeyed); i++) {
+		autofree char *directory = home_path("%s", obeyed[i]);
 		add_link_targets(trusted, directory);
 	}
 	add_resolved(trusted, "/", "usr/lib usr/libexec usr/share usr/local/lib lib boot var/spool");
@@ -239,8 +239,8 @@ struct mount_policy mount_policy_for(const char *workspace, const char *path, bo
 	if (path_is_directory(path))
 		guards_find(&policy, path, mounts, allowlist);
 	for (size_t i = 0; i < secrets.count; i++)
-		if (path_within(secrets.items[i], path) && !strings_have(&policy.hidden, secrets.items[i]))
-			strings_add(&policy.hidden, secrets.items[i]);
+		if (path_within(secrets.items[i], path))
+			strings_add_once(&policy.hidden, secrets.items[i]);
 	drop_hidden_guards(&policy);
 	strings_sort(&policy.hidden);
 	strings_sort(&policy.guarded);
@@ -259,6 +259,11 @@ char *mount_policy_refuse_project(const char *workspace, const char *desk, bool 
 		return reason_for_read_only(workspace, desk, &secrets, allowlist);
 	const char *secret = overlapping(desk, &secrets); /* a checkout hides nothing */
 	return secret ? format("it holds %s", secret) : NULL;
+}
+
+const char *mount_policy_mode(const struct mount_policy *policy)
+{
+	return policy->refused ? "refused" : policy->writable ? "read-write" : "read-only";
 }
 
 void mount_policy_free(struct mount_policy *policy)

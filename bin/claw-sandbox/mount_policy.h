@@ -4,9 +4,7 @@
 #include "base/text/buf.h"
 #include "base/text/json.h"
 
-/*
- * The limit on mounted, hidden and guarded paths together. Each may take one of 1,024 descriptors.
- */
+/* The most mounted, hidden and guarded paths in all. Each may take one of 1,024 descriptors. */
 #define BINDS_MAX 900
 
 struct mount_policy {
@@ -23,6 +21,7 @@ struct mount_policy mount_policy_for(const char *workspace, const char *path, bo
                                      const cJSON *mounts /* all of the workspace's */,
                                      const cJSON *allowlist /* or NULL */);
 void mount_policy_free(struct mount_policy *policy);
+const char *mount_policy_mode(const struct mount_policy *policy); /* in a word */
 
 /* Why a project may not work on `desk`, or NULL. It searches nothing. Caller frees. */
 char *mount_policy_refuse_project(const char *workspace, const char *desk, bool in_place,

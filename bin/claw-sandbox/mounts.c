@@ -2,12 +2,9 @@
 
 #include "allowlist.h"
 #include "base/file/file.h"
-#include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
-#include "git.h"
-#include "mount_policy.h"
 #include "once_hidden.h"
 #include "store/settings/home.h"
 #include "workspace/beneath.h"
@@ -15,16 +12,12 @@
 #include "workspace/mount_list.h"
 #include "workspace/workspace.h"
 
-#include <dirent.h>
-#include <stdio.h>
-#include <unistd.h>
-
 #define GIT_IGNORE ".config/git/ignore"
 #define GIT_IGNORE_HEADING "# Hidden or guarded in a mount. claw rewrites the rest of this file.\n"
 
 static bool wraps_git;
 
-static cJSON *load(const char *workspace)
+cJSON *mounts_load(const char *workspace)
 {
 	autofree char *path = workspace_state(workspace, MOUNTS_FILE);
 	cJSON *mounts = file_json(path);
@@ -35,25 +28,8 @@ static cJSON *load(const char *workspace)
 	return mounts;
 }
 
-static void store(const char *workspace, const cJSON *mounts)
-{
-	autofree char *path = workspace_state(workspace, MOUNTS_FILE);
-	autofree char *text = json_print(mounts);
-	if (!file_replace(path, text, FILE_SYNCED))
-		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
-}
-
-static cJSON *json_list(const struct strings *paths)
-{
-	cJSON *list = cJSON_CreateArray();
-	for (size_t i = 0; i < paths->count; i++)
-		cJSON_AddItemToArray(list, cJSON_CreateString(paths->items[i]));
-	return list;
-}
-
-/* Call it for each mount in order: `binds` counts what the earlier ones have used. */
-static struct mount_policy policy_of(const char *workspace, const cJSON *mounts, const cJSON *mount,
-                                     size_t *binds)
+struct mount_policy mounts_policy(const char *workspace, const cJSON *mounts, const cJSON *mount,
+                                  size_t *binds)
 {
 	char *error = NULL;
 	autojson cJSON *allowlist = allowlist_read(&error);
@@ -78,11 +54,6 @@ static struct mount_policy policy_of(const char *workspace, const cJSON *mounts,
 	else
 		*binds += needed;
 	return policy;
-}
-
-static const char *mode_of(const struct mount_policy *policy)
-{
-	return policy->refused ? "refused" : policy->writable ? "read-write" : "read-only";
 }
 
 /* Adds to the agent's global ignore file, after any lines that the agent has put there. */
@@ -118,7 +89,7 @@ static void show(struct view *view, struct buf *inodes, const char *path,
 
 void mounts_show(struct sandbox *sandbox, struct view *view, struct buf *inodes)
 {
-	autojson cJSON *mounts = load(sandbox->workspace);
+	autojson cJSON *mounts = mounts_load(sandbox->workspace);
 	autofree char *allowlist = home_path(ALLOWLIST_FILE);
 	autobuf struct buf shown = {0}, ignored = {0};
 	size_t binds = 0;
@@ -128,7 +99,7 @@ void mounts_show(struct sandbox *sandbox, struct view *view, struct buf *inodes)
 		const char *path = json_text(mount, "path");
 		bound_files_add(inodes, path, false);
 		autopolicy struct mount_policy policy =
-		    policy_of(sandbox->workspace, mounts, mount, &binds);
+		    mounts_policy(sandbox->workspace, mounts, mount, &binds);
 		if (policy.refused) {
 			workspace_alert(sandbox->workspace, "the mount %s is left out: %s", path,
 			                policy.reason);
@@ -141,7 +112,7 @@ void mounts_show(struct sandbox *sandbox, struct view *view, struct buf *inodes)
 			log_warn("the mount %s is read-only: %s", path, policy.reason);
 		if (policy.writable)
 			once_hidden_save(&policy, path);
-		buf_printf(&shown, "%s%s %s", shown.length ? "\n" : "", mode_of(&policy), path);
+		buf_printf(&shown, "%s%s %s", shown.length ? "\n" : "", mount_policy_mode(&policy), path);
 		show(view, inodes, path, &policy);
 		for (size_t i = 0; i < policy.ignored.count; i++)
 			buf_printf(&ignored, "%s\n", policy.ignored.items[i]);
@@ -155,175 +126,4 @@ void mounts_show(struct sandbox *sandbox, struct view *view, struct buf *inodes)
 bool mounts_wrap_git(void)
 {
 	return wraps_git;
-}
-
-static void print_line(const char *label, const char *path, const char *reason)
-{
-	autofree char *line =
-	    format("%-10s %s%s%s", label, path, reason ? ": " : "", reason ? reason : "");
-	autofree char *valid = text_from_bytes(line, strlen(line));
-	autofree char *safe = text_one_line(valid);
-	puts(safe);
-}
-
-static void print(const char *path, const struct mount_policy *policy)
-{
-	print_line(mode_of(policy), path, policy->reason);
-	for (size_t i = 0; !policy->refused && i < policy->hidden.count; i++)
-		print_line("  hidden", policy->hidden.items[i], NULL);
-	for (size_t i = 0; !policy->refused && i < policy->guarded.count; i++)
-		print_line("  guarded", policy->guarded.items[i], NULL);
-}
-
-void mounts_list(const char *workspace, bool json)
-{
-	autojson cJSON *mounts = load(workspace);
-	size_t binds = 0;
-	json_each (mount, mounts) {
-		autopolicy struct mount_policy policy = policy_of(workspace, mounts, mount, &binds);
-		if (!json)
-			print(json_text(mount, "path"), &policy);
-		json_set_string(mount, "mode", mode_of(&policy));
-		json_set_string(mount, "reason", policy.reason);
-		json_set(mount, "hidden", json_list(&policy.hidden));
-		json_set(mount, "guarded", json_list(&policy.guarded));
-	}
-	autofree char *text = json_print(mounts);
-	if (json)
-		puts(text);
-}
-
-static void lock_until_exit(void)
-{
-	autofree char *path = home_path("state/mounts.lock");
-	lock_wait(path);
-}
-
-static bool remove_mount(cJSON *mounts, const char *path)
-{
-	json_each (mount, mounts)
-		if (json_is(mount, "path", path) || json_is(mount, "for", path)) {
-			cJSON_Delete(cJSON_DetachItemViaPointer(mounts, mount));
-			remove_mount(mounts, path);
-			return true;
-		}
-	return false;
-}
-
-void mounts_allow(const char *workspace, const char *path, bool writable)
-{
-	autofree char *error = NULL;
-	autojson cJSON *allowlist = allowlist_read(&error);
-	const cJSON *root = allowlist_root(allowlist, path);
-	autopolicy struct mount_policy otherwise = mount_policy_for(workspace, path, false, NULL, NULL);
-	if (!allowlist || otherwise.refused || allowlist_blocking(allowlist, path) ||
-	    (root && (!writable || json_true(root, "allowReadWrite"))))
-		return;
-	if (!allowlist_extend(allowlist, path, writable))
-		die(EX_TEMPFAIL, "cannot write mount-allowlist.json: %s", strerror(errno));
-}
-
-/* Adds a mount to the list, unless it is refused. */
-static struct mount_policy append(const char *workspace, cJSON *mounts, const char *path,
-                                  bool writable, const char *work_tree)
-{
-	cJSON *added = json_make("{path: %s, writable: %p, for: %s}", path,
-	                         (void *)cJSON_CreateBool(writable), work_tree);
-	cJSON_AddItemToArray(mounts, added);
-	struct mount_policy policy = {0};
-	size_t binds = 0;
-	json_each (mount, mounts) {
-		mount_policy_free(&policy);
-		policy = policy_of(workspace, mounts, mount, &binds);
-	}
-	if (policy.refused)
-		cJSON_Delete(cJSON_DetachItemViaPointer(mounts, added));
-	return policy;
-}
-
-/* Done only when the owner adds the mount: by a later start, the agent may have rewritten .git. */
-static void add_git_history(const char *workspace, cJSON *mounts, const char *work_tree,
-                            bool writable, bool allow)
-{
-	autofree char *dot_git = format("%s/.git", work_tree), *history = git_history_of(work_tree);
-	if (!history) {
-		if (path_type(dot_git) == DT_REG)
-			log_warn("Git will not work there until you mount the directory that %s names",
-			         dot_git);
-		return;
-	}
-	if (allow)
-		mounts_allow(workspace, history, writable);
-	autopolicy struct mount_policy policy = append(workspace, mounts, history, writable, work_tree);
-	print(history, &policy);
-	if (policy.refused)
-		log_warn("Git will not work there, as its history is not mounted");
-}
-
-char *mounts_resolve(const char *given)
-{
-	autofree char *expanded = path_expand(given);
-	char *path = realpath(expanded, NULL);
-	if (!path)
-		die(EX_NOINPUT, "cannot mount %s: %s", given, strerror(errno));
-	autofree char *as_text = text_from_bytes(path, strlen(path));
-	if (!text_equal(as_text, path))
-		die(EX_DATAERR, "cannot mount %s: its name is not UTF-8", as_text);
-	return path;
-}
-
-/* The projects with a checkout whose desk or history lies in `path`, or NULL. Caller frees. */
-static char *projects_within(const char *path)
-{
-	struct buf found = {0};
-	autostrings struct strings names = {0};
-	workspace_list(&names);
-	for (size_t i = 0; i < names.count; i++) {
-		autoproject struct project project = project_of(names.items[i]);
-		if (!project.desk || project.in_place)
-			continue;
-		autofree char *history = git_history_of(project.desk);
-		if (path_within(project.desk, path) || (history && path_within(history, path)))
-			buf_printf(&found, "%s%s", found.length ? ", " : "", names.items[i]);
-	}
-	return found.data;
-}
-
-void mounts_add(const char *workspace, const char *given, bool writable, bool allow)
-{
-	lock_until_exit();
-	autofree char *path = mounts_resolve(given);
-	autofree char *projects = writable ? projects_within(path) : NULL;
-	if (projects)
-		die(EX_NOPERM,
-		    "the mount %s cannot be writable, as claw runs no Git where an agent can write, and "
-		    "it holds these projects: %s",
-		    path, projects);
-	if (allow)
-		mounts_allow(workspace, path, writable);
-	autojson cJSON *mounts = load(workspace);
-	remove_mount(mounts, path);
-	once_hidden_forget(path);
-	autopolicy struct mount_policy policy = append(workspace, mounts, path, writable, NULL);
-	if (policy.refused)
-		die(EX_NOPERM, "the mount %s is refused: %s", path, policy.reason);
-	print(path, &policy);
-	add_git_history(workspace, mounts, path, policy.writable, allow);
-	store(workspace, mounts);
-	if (!sandbox_enabled())
-		log_warn("sandbox.runtime is none, so the agent can reach all your files as it is");
-}
-
-void mounts_remove(const char *workspace, const char *given)
-{
-	lock_until_exit();
-	autojson cJSON *mounts = load(workspace);
-	autofree char *path = path_expand(given);
-	for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
-		path[--end] = '\0';
-	autofree char *real = realpath(path, NULL);
-	if (!remove_mount(mounts, path) && !(real && remove_mount(mounts, real)))
-		die(EX_NOINPUT, "%s is not mounted in %s; 'claw mount list' shows what is", given,
-		    workspace);
-	store(workspace, mounts);
 }

@@ -25,25 +25,19 @@ static const char *workspace;
 static struct strings models, owners_proxy;
 static char *running_marker;
 
-static const char *const proxy_names[] = {"http_proxy", "https_proxy", "all_proxy", "no_proxy",
-                                          "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"};
-
 /* The owner's proxy becomes our proxy's upstream, so its password stays on the host. */
 static void take_owners_proxy(struct sandbox *sandbox)
 {
 	if (!sandbox->no_login && !sandbox->offline)
 		owners_proxy_check(sandbox->variables);
 	owners_proxy_pass_on(sandbox->variables, &owners_proxy);
-	for (size_t i = 0; i < COUNT(proxy_names); i++)
-		json_set_string(sandbox->variables, proxy_names[i], NULL);
+	proxy_variables_set(sandbox->variables, NULL, NULL);
 }
 
 static void lead_to_proxy(struct sandbox *sandbox, int port, const char *exemptions)
 {
 	autofree char *proxy = format("http://127.0.0.1:%d", port);
-	for (size_t i = 0; i < COUNT(proxy_names); i++)
-		json_set_string(sandbox->variables, proxy_names[i],
-		                text_in(proxy_names[i], "no_proxy NO_PROXY") ? exemptions : proxy);
+	proxy_variables_set(sandbox->variables, proxy, exemptions);
 }
 
 /* An owner who sets sandbox.network to get such a runtime going has not yet thought of guests. */
@@ -91,19 +85,16 @@ void network_allow_model(const char *address)
 	if (text_equal(url.destination.host, "127.0.0.1") && listener_has_port(url.destination.port))
 		return;
 	autofree char *model = destination_text(&url.destination);
-	if (!strings_have(&models, model))
-		strings_add(&models, model);
+	strings_add_once(&models, model);
 }
 
 /* For `claw network list`. */
 static void record_models(void)
 {
 	autofree char *path = workspace_state(workspace, NETWORK_MODELS), *before = file_text(path);
-	autobuf struct buf list = {0};
-	for (size_t i = 0; i < models.count; i++)
-		buf_printf(&list, "%s%s", i ? " " : "", models.items[i]);
-	if (!text_equal(before, buf_text(&list)))
-		file_replace(path, buf_text(&list), FILE_UNSYNCED);
+	autofree char *list = strings_join(&models, " ");
+	if (!text_equal(before, list))
+		file_replace(path, list, FILE_UNSYNCED);
 }
 
 static void allow_named_models(const struct sandbox *sandbox)
@@ -121,11 +112,9 @@ int network_open_proxy(struct sandbox *sandbox)
 	allow_named_models(sandbox);
 	strings_take(&argv, program_path("libexec/claw/proxy"));
 	strings_add(&argv, workspace);
-	if (models.count)
-		strings_add_all(&argv, (const char *const *)models.items);
-	int port = listener_add(sandbox, NETWORK_PROXY_PORT, argv.items, owners_proxy.items);
-	/* 127.0.0.1 is for the gateway. The name localhost leads, through the proxy, to what is
-	 * granted. */
+	strings_add_all(&argv, (const char *const *)models.items);
+	int port = listener_add(sandbox, NETWORK_PROXY_PORT, argv.items, owners_proxy.items, false);
+	/* 127.0.0.1 is for the gateway. localhost goes through the proxy, to what is granted. */
 	lead_to_proxy(sandbox, port, network_is_hosts(workspace) ? "localhost,127.0.0.1" : "127.0.0.1");
 	json_set_string(sandbox->variables, "NODE_USE_ENV_PROXY", "1");
 	return port;

@@ -4,9 +4,7 @@
 #include "reaper.h"
 #include "sandbox.h"
 
-/*
- * Sets own_network, and the variables that lead to the proxy. Exits if the runtime cannot comply.
- */
+/* Sets own_network, and the variables that lead to the proxy. Exits if the runtime cannot. */
 void network_prepare(struct sandbox *sandbox);
 
 /*

@@ -91,11 +91,8 @@ void once_hidden_save(const struct mount_policy *policy, const char *mount)
 {
 	autofree char *path = record_of(mount), *before = file_text(path);
 	autostrings struct strings marks = marks_of(&policy->hidden);
-	autobuf struct buf record = {0};
-	for (size_t i = 0; i < marks.count; i++)
-		buf_printf(&record, "%s%s", i ? "\n" : "", marks.items[i]);
-	if (!text_equal(buf_text(&record), before ? before : "") &&
-	    !file_replace(path, buf_text(&record), FILE_SYNCED))
+	autofree char *record = strings_join(&marks, "\n");
+	if (!text_equal(record, before ? before : "") && !file_replace(path, record, FILE_SYNCED))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 }
 

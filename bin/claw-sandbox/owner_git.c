@@ -7,7 +7,7 @@
 #include "git.h"
 #include "git_config.h"
 #include "home_files.h"
-#include "owner_setup.h"
+#include "host_paths.h"
 #include "view.h"
 #include "workspace/beneath.h"
 
@@ -40,8 +40,7 @@ struct copy {
 static bool is_harmless(const cJSON *entry, const char *key)
 {
 	const char *value = json_text(entry, "value"), *subsection = json_string(entry, "subsection");
-	if (subsection) /* an SSH address would need a key where the HTTPS one that it replaces did not
-	                 */
+	if (subsection) /* only to HTTPS, as an SSH address would need a key */
 		return text_equal(key, "url.insteadof") && text_starts(subsection, "https://") &&
 		       !strpbrk(subsection, "@?") && !(strstr(value, "://") && strpbrk(value, "@?"));
 	if (json_is(entry, "section", "alias")) /* the others hold shell lines, settings or addresses */

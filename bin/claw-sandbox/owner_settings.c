@@ -28,10 +28,9 @@ void owner_settings_merge(const struct sandbox *sandbox, const struct login_file
 	}
 	bool current = cJSON_Compare(old, table, true);
 	json_set(copy, file->only, table);
-	autofree char *names = json_print(now);
 	autofree char *text = login_file_print(file, copy);
 	if ((!current && !beneath_write(sandbox->home, file->copy, text)) ||
-	    (!cJSON_Compare(before, now, true) && !file_replace(list, names, FILE_UNSYNCED)))
+	    (!cJSON_Compare(before, now, true) && !file_replace_json(list, now, FILE_UNSYNCED)))
 		die(EX_TEMPFAIL, "cannot write %s in %s: %s", file->copy, sandbox->home, strerror(errno));
 }
 
@@ -57,8 +56,8 @@ void owner_settings_lend_rules(const struct sandbox *sandbox)
 		autojson cJSON *settings = login_file_read(&file);
 		const cJSON *table = json_first(settings);
 		autojson cJSON *rules =
-		    json_make("{deny: %p, ask: %p}", (void *)for_both_homes(json_get(table, "deny")),
-		              (void *)for_both_homes(json_get(table, "ask")));
+		    json_make("{deny: %p, ask: %p}", for_both_homes(json_get(table, "deny")),
+		              for_both_homes(json_get(table, "ask")));
 		owner_settings_merge(sandbox, &file, rules);
 	}
 }

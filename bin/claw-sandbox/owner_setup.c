@@ -2,7 +2,6 @@
 
 #include "agent_setup.h"
 #include "base/text/text.h"
-#include "driver/provider.h"
 #include "home_files.h"
 #include "mcp_servers.h"
 #include "owner_git.h"
@@ -15,20 +14,11 @@ void owner_setup_lend(struct sandbox *sandbox, struct view *view)
 		return;
 	autojson cJSON *files = cJSON_CreateObject();
 	owner_git_lend(sandbox, files);
-	if (!text_in(
-	        sandbox->runtime,
-	        "podman docker container")) /* an image has programs of its own, for its own system */
+	if (!text_in(sandbox->runtime, "podman docker container")) /* an image has its own programs */
 		toolchains_lend(sandbox, view, files);
 	home_files_install(sandbox, "tools", files);
 	agent_setup_lend(sandbox, view);
 	agent_setup_show_parents(sandbox, view);
 	owner_settings_lend_rules(sandbox);
 	mcp_servers_lend(sandbox, view);
-}
-
-char *owner_config_path(const char *name)
-{
-	const char *moved = owner_variable("XDG_CONFIG_HOME");
-	return moved && *moved ? format("%s/%s", moved, name)
-	                       : format("%s/.config/%s", owner_home(), name);
 }

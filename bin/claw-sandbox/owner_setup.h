@@ -6,5 +6,3 @@
 
 /* The view must already hold all that the agent can write. */
 void owner_setup_lend(struct sandbox *sandbox, struct view *view);
-
-char *owner_config_path(const char *name); /* in ~/.config, or wherever that is; caller frees */

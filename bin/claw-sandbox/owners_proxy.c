@@ -56,3 +56,10 @@ void owners_proxy_check(const cJSON *variables)
 			    used.name);
 	}
 }
+
+void proxy_variables_set(cJSON *variables, const char *proxy, const char *exemptions)
+{
+	for (int kind = 0; kind < KINDS; kind++)
+		for (size_t i = 0; i < COUNT(names[kind]); i++)
+			json_set_string(variables, names[kind][i], kind == EXEMPT ? exemptions : proxy);
+}

@@ -11,3 +11,6 @@
 void owners_proxy_pass_on(const cJSON *variables, struct strings *assignments);
 
 void owners_proxy_check(const cJSON *variables); /* exits if its address cannot be used */
+
+/* Puts another proxy in its place, under every spelling. With NULLs there is none. */
+void proxy_variables_set(cJSON *variables, const char *proxy, const char *exemptions);

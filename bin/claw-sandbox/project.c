@@ -3,8 +3,8 @@
 #include "allowlist.h"
 #include "base/file/file.h"
 #include "base/log.h"
+#include "mount_command.h"
 #include "mount_policy.h"
-#include "mounts.h"
 
 #include <stdio.h>
 

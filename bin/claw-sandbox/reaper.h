@@ -1,7 +1,6 @@
 /*
  * The reaper is a process in a session of its own. It starts the runtime, and kills whatever is
- * left when that ends. It watches a socket to the monitor, so it cleans up even if the monitor is
- * killed.
+ * left when that ends. It watches a socket to the monitor, and so cleans up after a kill too.
  */
 #pragma once
 
@@ -26,8 +25,5 @@ struct launch {
 	int descriptor_3;       /* if not 0, what the runtime gets as that */
 };
 
-/*
- * The reaper exits with the command's status. Shutting the socket *control tells it to end
- * everything.
- */
+/* It exits with the command's status. Shut the socket *control to have it end everything. */
 pid_t reaper_start(const struct launch *launch, int *control);

@@ -30,8 +30,7 @@ int relay_open(void)
 		die(EX_OSERR, "cannot open a terminal: %s", strerror(errno));
 	fcntl(master, F_SETFD, FD_CLOEXEC);
 	fd_set_nonblocking(master);
-	to_sandbox.fd =
-	    fcntl(master, F_DUPFD_CLOEXEC, 0); /* the loop allows one watcher per descriptor */
+	to_sandbox.fd = fcntl(master, F_DUPFD_CLOEXEC, 0); /* a descriptor can have only one watcher */
 	copy_size();
 	return slave;
 }

@@ -5,15 +5,15 @@
 #include "base/platform/namespace.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
-#include "net/server.h"
+#include "listeners.h"
 #include "network.h"
 #include "proof.h"
 #include "runtime_choice.h"
 #include "store/settings/home.h"
 #include "workspace/network_rules.h"
 
-#include <netinet/in.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 /* srt lets all else be read. These are where people and their programs keep data. */
@@ -28,8 +28,7 @@ static char sockets[] = "/tmp/claw-srt.XXXXXX"; /* srt's TMPDIR, as a socket's p
 
 int srt_pass_port(int port)
 {
-	static const int relayed_from[] = {3128,
-	                                   1080}; /* on Linux, where it has a loopback of its own */
+	static const int relayed_from[] = {3128, 1080}; /* to its own loopback, on Linux */
 	if (port_count == COUNT(ports))
 		die(EX_SOFTWARE, "srt can pass only two ports");
 	ports[port_count++] = port;
@@ -121,15 +120,14 @@ static cJSON *file_rules(const struct view *view)
 static char *write_settings(const struct sandbox *sandbox, const struct view *view, bool loopback)
 {
 	cJSON *network = json_make("{allowedDomains: [], deniedDomains: [], allowLocalBinding: %p}",
-	                           (void *)cJSON_CreateBool(loopback));
+	                           cJSON_CreateBool(loopback));
 	if (port_count) {
 		json_set_number(network, "httpProxyPort", ports[0]);
 		json_set_number(network, "socksProxyPort", ports[port_count - 1]);
 	}
 	/* allowPty opens all of the owner's terminals, so only claw shell gets it. */
-	autojson cJSON *settings =
-	    json_make("{network: %p, filesystem: %p, allowPty: %p}", (void *)network,
-	              (void *)file_rules(view), (void *)cJSON_CreateBool(sandbox->on_terminal));
+	autojson cJSON *settings = json_make("{network: %p, filesystem: %p, allowPty: %p}", network,
+	                                     file_rules(view), cJSON_CreateBool(sandbox->on_terminal));
 	autofree char *text = json_print(settings);
 	return write_file("settings.json", text);
 }
@@ -154,14 +152,9 @@ static void lead_ssh(struct sandbox *sandbox, struct view *view, int proxy)
 /* Opens a port on the host, and returns a shell line that proves that it is out of reach. */
 static char *prove_network(void)
 {
-	struct sockaddr_in address = {0};
-	int fd = socket(AF_INET, SOCK_STREAM, 0);
-	if (!server_listen(fd, "127.0.0.1", 0) ||
-	    getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}))
-		die(EX_OSERR, "cannot open a port: %s", strerror(errno));
 	return format("{ true </dev/tcp/127.0.0.1/%d; } 2>/dev/null && "
 	              "refuse 'reaches the ports of this machine'\n",
-	              ntohs(address.sin_port));
+	              listen_on_loopback(socket(AF_INET, SOCK_STREAM, 0), 0));
 }
 
 /* The variables are in a file, as srt would replace some of them, and itself obey others. */

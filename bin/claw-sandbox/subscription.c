@@ -79,8 +79,7 @@ bool subscription_renew(const struct sandbox *sandbox, const cJSON *loan, int lo
 	if (!subscription_is_due(loan) ||
 	    (fstat(lock, &status) == 0 && status.st_size && platform_modified(&status) / 1000 > since))
 		return false;
-	/* A CLI that is stopped half way loses the login, so this child goes on even if we are killed.
-	 */
+	/* A CLI that is stopped half way loses the login, so this child outlives us. */
 	pid_t pid = fork();
 	if (pid == 0) {
 		int nowhere = open("/dev/null", O_RDWR);

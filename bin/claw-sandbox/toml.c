@@ -89,7 +89,7 @@ static cJSON *read_word(const char **at)
 /* The table of that name, which is made if it is new. In an array of tables it is the last. */
 static cJSON *enter(cJSON *table, const char *name)
 {
-	cJSON *inner = cJSON_GetObjectItemCaseSensitive(table, name);
+	cJSON *inner = json_member(table, name);
 	if (cJSON_IsArray(inner))
 		inner = inner->child ? inner->child->prev : inner;
 	if (!inner)
@@ -159,7 +159,7 @@ static cJSON *read_heading(const char **at, cJSON *table)
 	if (!name || !take(at, repeated ? "]]" : "]"))
 		return NULL;
 	if (repeated) {
-		cJSON *list = cJSON_GetObjectItemCaseSensitive(table, name);
+		cJSON *list = json_member(table, name);
 		if (!list)
 			list = cJSON_AddArrayToObject(table, name);
 		if (!cJSON_IsArray(list))

@@ -8,7 +8,6 @@
 #include "home_files.h"
 #include "installation.h"
 #include "mount_policy.h"
-#include "owner_setup.h"
 #include "toml.h"
 
 #include <dirent.h>
@@ -122,9 +121,9 @@ static void lend_mise_versions(struct sandbox *sandbox, cJSON *files)
 {
 	autofree char *path = owner_config_path("mise/config.toml"), *text = file_text(path);
 	autojson cJSON *all = text ? toml_parse(text) : NULL;
-	autojson cJSON *tools = json_make("{tools: %p}", (void *)json_copy(json_get(all, "tools")));
+	autojson cJSON *tools = json_make("{tools: %p}", json_copy(json_get(all, "tools")));
 	autofree char *lent = toml_print(tools);
-	if (lent)
+	if (*lent)
 		home_files_add_text(files, ".config/mise/conf.d/owner.toml", lent);
 	/* Otherwise its shims refuse to run in a project that has a mise.toml. */
 	if (sandbox_enabled())

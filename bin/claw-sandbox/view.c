@@ -2,32 +2,6 @@
 
 #include "base/text/text.h"
 
-#include <dirent.h>
-#include <sys/stat.h>
-
-bool path_within_any(const char *path, const struct strings *directories)
-{
-	for (size_t i = 0; i < directories->count; i++)
-		if (path_within(path, directories->items[i]))
-			return true;
-	return false;
-}
-
-int path_type(const char *path)
-{
-	struct stat status;
-	return lstat(path, &status) ? DT_UNKNOWN : (int)IFTODT(status.st_mode);
-}
-
-const char *owner_home(void)
-{
-	static char *home;
-	autofree char *given = home ? NULL : path_expand("~");
-	if (!home && !(home = realpath(given, NULL)))
-		home = xstrdup("/nonexistent");
-	return home;
-}
-
 struct view_entry *view_add(struct view *view, enum view_mode mode, const char *path)
 {
 	view->entries = xrealloc(view->entries, (view->count + 1) * sizeof *view->entries);

@@ -1,8 +1,7 @@
 /* The parts of the host's file system that a sandbox shows, nearly all at their own paths. */
 #pragma once
 
-#include "base/file/path.h"
-#include "base/text/buf.h"
+#include "host_paths.h"
 
 enum view_mode {
 	VIEW_LINK, /* a copy of a symbolic link */
@@ -35,7 +34,3 @@ bool view_shows(const struct view *view, const char *path); /* as it is, to read
 
 /* Puts parents first, and drops the entries that change nothing. */
 void view_normalize(struct view *view);
-
-bool path_within_any(const char *path, const struct strings *directories);
-int path_type(const char *path); /* as in a dirent: DT_DIR, DT_LNK and so on */
-const char *owner_home(void);    /* without links, borrowed */

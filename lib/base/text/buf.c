@@ -74,8 +74,22 @@ void strings_take(struct strings *list, char *text)
 
 void strings_add_all(struct strings *list, const char *const texts[])
 {
-	for (; *texts; texts++)
+	for (; texts && *texts; texts++)
 		strings_take(list, xstrdup(*texts));
+}
+
+void strings_add_once(struct strings *list, const char *text)
+{
+	if (text && !strings_have(list, text))
+		strings_add(list, text);
+}
+
+char *strings_join(const struct strings *list, const char *separator)
+{
+	struct buf text = {0};
+	for (size_t i = 0; i < list->count; i++)
+		buf_printf(&text, "%s%s", i ? separator : "", list->items[i]);
+	return buf_take(&text);
 }
 
 void strings_split(struct strings *list, const char *text, const char *separators)

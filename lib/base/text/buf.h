@@ -27,7 +27,9 @@ struct strings {
 void strings_take(struct strings *list, char *text); /* the list then owns `text` */
 void strings_add_all(struct strings *list, const char *const texts[]); /* copies, up to a NULL */
 #define strings_add(list, ...) strings_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
+void strings_add_once(struct strings *list, const char *text); /* unless it is there, or NULL */
 void strings_split(struct strings *list, const char *text, const char *separators);
 bool strings_have(const struct strings *list, const char *text);
+char *strings_join(const struct strings *list, const char *separator); /* caller frees */
 void strings_sort(struct strings *list);
 void strings_free(struct strings *list);
