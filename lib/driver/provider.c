@@ -10,6 +10,10 @@
 
 char *provider_driver(const char *name)
 {
+	/* The user's own executable goes before the driver that a shipped manifest names. */
+	autofree char *own = home_path("drivers/%s", name);
+	if (file_exists(own) && !path_is_directory(own))
+		return xstrdup(own);
 	const char *shared = manifest_value(manifest_find(DRIVER_MANIFESTS, name), "driver");
 	autofree char *path = home_or_shipped("drivers", shared ? shared : name);
 	return format("%s%s", path, path_is_directory(path) ? "/driver" : "");
