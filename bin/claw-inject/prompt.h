@@ -1,4 +1,4 @@
-/* Turns injected bytes into a prompt for the main workspace. */
+/* Turns injected bytes into a prompt. */
 #pragma once
 
 #include "base/text/buf.h"

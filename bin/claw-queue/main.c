@@ -14,6 +14,12 @@ static const char usage[] =
     "  -w, --wait  sleep until there is a record\n"
     "  --json      list whole records\n";
 
+bool manage_is_queue(const char *name)
+{
+	return text_equal(name, "incoming") ||
+	       (text_starts(name, "outgoing/") && text_is_name(strchr(name, '/') + 1));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {

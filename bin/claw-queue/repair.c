@@ -52,8 +52,7 @@ static void show(struct search *search, const struct place *place, const char *p
 	if (search->json) {
 		autojson cJSON *entry = json_make("{queue: %s, state: %s, path: %s, record: %p}",
 		                                  place->queue, place->state, path, json_copy(record));
-		autofree char *line = json_print(entry);
-		puts(line);
+		json_puts(entry);
 		return;
 	}
 	const char *reason = json_string(record, "failure.reason");
@@ -71,7 +70,7 @@ int manage_list(const char *queue, bool json)
 	    !text_in(queue, "outgoing spool deferred failed skipped"))
 		program_misuse("there is no queue %s", queue);
 	queue_scan(search_place, &(struct search){.queue = queue, .found = show, .json = json});
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return fflush(stdout) || ferror(stdout) ? EX_IOERR : EX_OK;
 }
 
 static void fail(struct search *search, int status, const char *why)

@@ -3,8 +3,7 @@
 
 #include "outcome.h"
 
-item_handler *amend_handler(const cJSON *record,
-                            const struct grant *grant); /* NULL if it needs a turn */
+item_handler *amend_handler(const cJSON *record, const struct grant *grant); /* or NULL */
 
 /* Makes a claimed amendment part of `target`, and frees it. False if the disk refuses. */
 bool amend_merge(struct item *target, struct item *amendment);

@@ -134,8 +134,7 @@ void driver_process_set_chat(struct driver_process *driver, const cJSON *record,
 {
 	cJSON_Delete(driver->last_message);
 	driver->last_message = json_copy(record);
-	driver->owner_present =
-	    role == ROLE_OWNER && !json_get(record, "source") && !record_is_scripted(record);
+	driver->owner_present = role == ROLE_OWNER && record_is_live(record);
 }
 
 static void on_idle_timeout(void *context)

@@ -51,12 +51,6 @@ static bool choose_named(struct agent_choice *agent, const cJSON *record, const 
 	       !(workspace_is_shared(grant->workspace) && provider_lacks_guest_key(provider));
 }
 
-static void add_fallback(struct strings *names, const char *name)
-{
-	if (name && !strings_have(names, name))
-		strings_add(names, name);
-}
-
 /* Moves `agent` to the first that is not held, if there is one. Adds the holds that it meets. */
 static bool find_agent(struct agent_choice *agent, const cJSON *record, const struct grant *grant,
                        cJSON *holds)
@@ -67,9 +61,9 @@ static bool find_agent(struct agent_choice *agent, const cJSON *record, const st
 		if (!hold_is_active(hold))
 			return true;
 		cJSON_AddItemToArray(holds, json_copy(hold));
-		add_fallback(&fallbacks, json_string(hold, "meanwhile"));
+		strings_add_once(&fallbacks, json_string(hold, "meanwhile"));
 		json_each (name, setting("models.fallback"))
-			add_fallback(&fallbacks, name->valuestring);
+			strings_add_once(&fallbacks, name->valuestring);
 		do {
 			if (next == fallbacks.count || !can_fall_back(record))
 				return false;
@@ -77,7 +71,8 @@ static bool find_agent(struct agent_choice *agent, const cJSON *record, const st
 	}
 }
 
-static cJSON *holds_without_fallback(const cJSON *record, const struct grant *grant)
+/* NULL if its agent or a fallback is free. Caller frees. */
+static cJSON *blocking_holds(const cJSON *record, const struct grant *grant)
 {
 	autochoice struct agent_choice agent = agent_choose(record, grant);
 	autojson cJSON *holds = cJSON_CreateArray();
@@ -92,7 +87,7 @@ cJSON *holds_keeping(struct item *item, const char *workspace)
 	struct grant grant = authorize(item->record);
 	if (grant.undecided || grant.role == ROLE_STRANGER || !text_equal(grant.workspace, workspace))
 		return NULL;
-	return holds_without_fallback(item->record, &grant);
+	return blocking_holds(item->record, &grant);
 }
 
 static int count_active(void)
@@ -175,9 +170,8 @@ void holds_review(void)
 void hold_on_arrival(const cJSON *record, const struct grant *grant)
 {
 	int active = count_active();
-	autojson cJSON *holds = !active ? NULL : holds_without_fallback(record, grant);
-	bool from_owner =
-	    grant->role == ROLE_OWNER && !is_unattended(record) && !record_is_scripted(record);
+	autojson cJSON *holds = !active ? NULL : blocking_holds(record, grant);
+	bool from_owner = grant->role == ROLE_OWNER && record_is_live(record);
 	bool changed = active < holds_seen; /* no event tells of a file that was removed */
 	json_each (hold, holds) {
 		/* One that only a script has met may have been mended long ago. */
@@ -231,6 +225,6 @@ bool hold_admit(struct item *item, struct turn_options *options)
 
 bool hold_can_retry(const struct item *item, const struct grant *grant)
 {
-	autojson cJSON *holds = holds_without_fallback(item->record, grant);
+	autojson cJSON *holds = blocking_holds(item->record, grant);
 	return can_wait(item) || !holds;
 }

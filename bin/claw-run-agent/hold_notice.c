@@ -34,31 +34,25 @@ char *hold_reason(const cJSON *hold, const struct grant *grant)
 	                                 : xstrdup("The agent is not available now.");
 }
 
-static void add_button(cJSON *reply, const char *label, const char *action, const cJSON *hold)
-{
-	autofree char *command = format("/limit %s %s", action, json_text(hold, "provider"));
-	json_append(reply, "buttons", json_make("{label: %s, data: %s}", label, command));
-}
-
-static void offer_other_agents(cJSON *reply, const cJSON *hold)
+static void offer_other_agents(cJSON *reply, const char *held)
 {
 	json_each (manifest, manifests(DRIVER_MANIFESTS)) {
 		autofree char *program = provider_program(manifest);
 		autojson cJSON *its_holds = holds_active(manifest->string);
 		autofree char *label = format("Use %s meanwhile", provider_title(manifest->string));
-		autofree char *action = format("use %s for", manifest->string);
 		if (program && !json_first(its_holds))
-			add_button(reply, label, action, hold);
+			record_add_button(reply, label, "/limit use %s for %s", manifest->string, held);
 	}
 }
 
 void hold_add_buttons(cJSON *reply, const cJSON *hold, bool work_waits)
 {
+	const char *held = json_text(hold, "provider");
 	if (work_waits)
-		offer_other_agents(reply, hold);
-	add_button(reply, "Try now", "now", hold);
+		offer_other_agents(reply, held);
+	record_add_button(reply, "Try now", "/limit now %s", held);
 	if (work_waits)
-		add_button(reply, "Drop what waits", "drop", hold);
+		record_add_button(reply, "Drop what waits", "/limit drop %s", held);
 }
 
 static char *what_follows(const cJSON *hold, const struct agent_choice *fallback)
@@ -94,7 +88,7 @@ static void tell_owner(cJSON *hold, const cJSON *record, const struct grant *gra
 {
 	autofree char *reason = reason_for_owner(hold), *next = what_follows(hold, fallback);
 	autofree char *text = format("%s\n\n%s", reason, next);
-	bool here = is_private(grant) && !is_unattended(record) && !record_is_scripted(record);
+	bool here = is_private(grant) && record_is_live(record);
 	cJSON *notice = here ? notice_in_reply(record, text) : owner_notice(text);
 	hold_add_buttons(notice, hold, !fallback);
 	send_message(notice);

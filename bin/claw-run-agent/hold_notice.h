@@ -10,8 +10,7 @@
 void hold_notify(cJSON *holds, const cJSON *record, const struct grant *grant,
                  const struct agent_choice *fallback);
 
-char *hold_reason(const cJSON *hold,
-                  const struct grant *grant); /* as much as that sender may read */
+char *hold_reason(const cJSON *hold, const struct grant *grant); /* fit for that sender */
 
 /* Adds the buttons for what the owner can do about it to a reply. */
 void hold_add_buttons(cJSON *reply, const cJSON *hold, bool work_waits);

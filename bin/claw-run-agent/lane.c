@@ -9,9 +9,9 @@
 #include "driver_process.h"
 #include "hold.h"
 #include "pictures.h"
-#include "progress.h"
 #include "store/settings/settings.h"
 #include "store/stage/outbox.h"
+#include "wait_notice.h"
 #include "workspace/workspace.h"
 
 struct lane {

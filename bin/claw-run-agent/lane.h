@@ -4,10 +4,10 @@
 #include "store/stage/item.h"
 
 void lane_add(const char *workspace, struct item *item);
-size_t lane_waiting(const char *workspace); /* how many messages */
-struct item *lane_find(const char *workspace,
-                       const char *id);           /* a person's waiting message, or NULL */
-struct turn *lane_running(const char *workspace); /* or NULL */
+size_t lane_waiting(const char *workspace);                    /* how many messages */
+struct item *lane_find(const char *workspace, const char *id); /* a person's message, or NULL */
+struct turn *lane_running(const char *workspace);              /* or NULL */
+
 struct turn *lanes_find_turn(const char *digest); /* by record_digest, in any lane; or NULL */
 
 /* What waits, in the order in which it will run, and then NULL. Caller frees the array. */

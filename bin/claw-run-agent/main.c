@@ -66,7 +66,7 @@ static void await_turn(struct item *item, const struct grant *grant)
 	    answer_is_awaited(record) && lane_turn(grant->workspace))
 		send_message(record_reply(record, "The question is still open, as this did not answer it. "
 		                                  "The agent will get this message after its turn."));
-	else if (lanes_finishing() && !json_get(record, "source") && !record_is_scripted(record))
+	else if (lanes_finishing() && record_is_live(record))
 		send_message(record_reply(record, "claw is about to restart. This will run after that."));
 	hold_on_arrival(record, grant);
 	lane_add(grant->workspace, item);

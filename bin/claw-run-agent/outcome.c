@@ -115,12 +115,6 @@ void outcome_reply(struct item *item, const char *template, ...)
 	outcome_commit(item, record_outcome(item->record, text), NULL, NULL);
 }
 
-static void add_retry_button(cJSON *outcome, const char *digest)
-{
-	autofree char *command = format("/retry %s", digest);
-	json_append(outcome, "buttons", json_make("{label: Retry, data: %s}", command));
-}
-
 const char *error_hide_from_guests(const cJSON *record, const char *why)
 {
 	struct grant grant = policy_decide(record);
@@ -146,7 +140,7 @@ void outcome_fail(struct item *item, const char *error, const char *why, cJSON *
 	json_set_string(outcome, "error", error);
 	json_set(outcome, "buttons", buttons);
 	if (kept && !record_is_scripted(item->record))
-		add_retry_button(outcome, digest);
+		record_add_button(outcome, "Retry", "/retry %s", digest);
 	cJSON *notice = count_turn(item->record, error, why, NULL);
 	if (kept) /* the files now belong to the copy in queue/failed */
 		json_set(item->record, "files", NULL);

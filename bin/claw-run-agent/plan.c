@@ -7,6 +7,7 @@
 #include "workspace/open_plan.h"
 #include "workspace/session.h"
 
+#define COMMAND "/plan %s %s" /* with a choice's option, and the plan's id */
 #define APPROVE "--approve "
 #define WRITE_A_PLAN                                                                               \
 	"[claw] Your owner wants a plan for this, and nothing can be changed in this turn. Read what " \
@@ -18,18 +19,13 @@ static const struct {
 	const char *label, *option;
 } choices[] = {{"Approve", "--approve"}, {"Revise", "--revise"}, {"Drop", "--drop"}};
 
-static char *command_for(long choice, const char *id)
-{
-	return format("/plan %s %s", choices[choice - 1].option, id);
-}
-
 /* The command of the button that the message names, or NULL. Caller frees. */
 static char *command_typed(const cJSON *record, const struct grant *grant)
 {
 	autofree char *topic = session_topic(record);
 	autojson cJSON *plan = open_plan_read(grant->workspace, topic);
 	long choice = plan ? answer_choice(json_text(plan, "id"), record) : 0;
-	return choice ? command_for(choice, json_text(plan, "id")) : NULL;
+	return choice ? format(COMMAND, choices[choice - 1].option, json_text(plan, "id")) : NULL;
 }
 
 /* It waits its turn, so that it comes after any revision that was written before it. */
@@ -42,14 +38,14 @@ static void queue_as_command(struct item *item, const struct grant *grant)
 	outcome_requeue(item, record);
 }
 
-static bool is_owners_word(const cJSON *record, const struct grant *grant)
+static bool is_from_owner(const cJSON *record, const struct grant *grant)
 {
-	return grant->role == ROLE_OWNER && !json_get(record, "source") && !record_is_scripted(record);
+	return grant->role == ROLE_OWNER && record_is_live(record);
 }
 
 item_handler *plan_choice_handler(const cJSON *record, const struct grant *grant)
 {
-	autofree char *command = is_owners_word(record, grant) ? command_typed(record, grant) : NULL;
+	autofree char *command = is_from_owner(record, grant) ? command_typed(record, grant) : NULL;
 	return command ? queue_as_command : NULL;
 }
 
@@ -113,7 +109,7 @@ enum plan_role plan_begin_turn(const cJSON *record, const struct grant *grant, c
 	}
 	if (!plan || json_true(plan, "approved") || json_is(prompt, "type", "compact"))
 		return PLAN_NONE;
-	return is_owners_word(record, grant) ? PLAN_WRITES : PLAN_IS_OPEN;
+	return is_from_owner(record, grant) ? PLAN_WRITES : PLAN_IS_OPEN;
 }
 
 void plan_add_context(enum plan_role role, cJSON *prompt)
@@ -142,14 +138,10 @@ void plan_answered(enum plan_role role, cJSON *outcome, const char *workspace)
 	autojson cJSON *plan = json_make("{id: %s, text: %s}", id, record_message(outcome));
 	open_plan_save(workspace, topic, plan);
 	autojson cJSON *labels = cJSON_CreateArray();
-	cJSON *buttons = cJSON_CreateArray();
 	for (size_t i = 0; i < COUNT(choices); i++) {
-		autofree char *command = command_for((long)i + 1, id);
 		cJSON_AddItemToArray(labels, cJSON_CreateString(choices[i].label));
-		cJSON_AddItemToArray(buttons,
-		                     json_make("{label: %s, data: %s}", choices[i].label, command));
+		record_add_button(outcome, choices[i].label, COMMAND, choices[i].option, id);
 	}
-	json_set(outcome, "buttons", buttons);
 	question_post(id,
 	              &(struct question_plan){.route = outcome, .choices = labels, .permission = true},
 	              outcome);

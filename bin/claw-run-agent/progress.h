@@ -21,15 +21,4 @@ void progress_start(struct progress *progress, const cJSON *record, const char *
 void progress_on_event(struct progress *progress, const cJSON *event);
 void progress_stop(struct progress *progress);
 
-/* Tells senders that their message waits, unless its turn starts within a second. Starts as {0}. */
-struct wait_notices {
-	cJSON *pending;
-	struct timer timer;
-};
-
-void wait_notices_add(struct wait_notices *notices, const cJSON *record);
-void wait_notices_remove(struct wait_notices *notices, const cJSON *record);
-void wait_notices_free(struct wait_notices *notices);
-
-/* If `claw resume --terminal` holds the workspace, tells the sender so, and how to end that. */
-void explain_terminal_wait(const char *workspace, const cJSON *record);
+cJSON *progress_record(const cJSON *record, const char *text); /* about it; caller frees */

@@ -198,7 +198,7 @@ static void on_failure(struct turn *turn, const cJSON *event)
 	}
 	autobuf struct buf why = {0};
 	const char *said = json_text(event, "said");
-	bool unattended = json_get(turn->item->record, "source"); /* it shows only answers */
+	bool unattended = json_get(turn->item->record, "source"); /* its chat gets only answers */
 	if (*said && !unattended && !json_is(event, "text", said))
 		buf_printf(&why, "%s\n\n", said);
 	if (text_equal(cause, "login")) /* only a new process reads a new login */

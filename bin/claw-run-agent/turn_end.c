@@ -198,11 +198,9 @@ void turn_finish_aborted(struct turn *turn)
 	                              : xstrdup("Stopped.");
 	cJSON *outcome = record_outcome(record, text);
 	json_set_string(outcome, "error", "aborted");
-	autofree char *chat = record_chat(record);
 	for (struct item *command; (command = STAILQ_FIRST(&turn->aborts));) {
 		STAILQ_REMOVE_HEAD(&turn->aborts, link);
-		autofree char *its_chat = record_chat(command->record);
-		if (text_equal(chat, its_chat)) { /* one "Stopped." is enough for a chat */
+		if (record_same_chat(record, command->record)) { /* one "Stopped." is enough for a chat */
 			outcome_also_settles(outcome, record_id(command->record));
 			log_info("%s: answered", record_id(command->record));
 			outcome_none(command);

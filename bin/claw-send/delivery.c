@@ -130,10 +130,9 @@ bool delivery_split_caption(cJSON *delivery)
 		return false;
 	cJSON *caption = cJSON_DetachItemFromArray(parts, 0);
 	cJSON *file = cJSON_DetachItemFromObject(caption, "file");
-	cJSON *split = json_make("[%p, {file: %p}]", caption, file);
-	while (parts->child) /* cJSON_InsertItemInArray is broken in Debian 12 */
-		cJSON_AddItemToArray(split, cJSON_DetachItemFromArray(parts, 0));
-	json_set(delivery, "parts", split);
+	/* Debian 12's cJSON can insert only at the start. */
+	cJSON_InsertItemInArray(parts, 0, json_make("{file: %p}", file));
+	cJSON_InsertItemInArray(parts, 0, caption);
 	return true;
 }
 

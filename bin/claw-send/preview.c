@@ -10,11 +10,10 @@
 #include "progress_text.h"
 #include "status_call.h"
 
-#define FAST_TURN (1200LL)       /* a turn that is done by then shows no preview */
-#define SILENT_TURN (5 * SECOND) /* nor until then does one that has only its time to show */
-#define LONG_TURN_GAP                                                                              \
-	(3 * SECOND)                /* between edits after a minute, to stay clear of flood control */
-#define CLOCK_GAP (10 * SECOND) /* between edits that change nothing but the time */
+#define FAST_TURN (1200LL)         /* a turn that is done by then shows no preview */
+#define SILENT_TURN (5 * SECOND)   /* nor until then does one that has only its time to show */
+#define LONG_TURN_GAP (3 * SECOND) /* between edits after a minute, for flood control */
+#define CLOCK_GAP (10 * SECOND)    /* between edits that change nothing but the time */
 #define IDLE_TIMEOUT (10 * SECOND) /* with no progress for so long, a preview ends */
 
 struct preview {

@@ -3,6 +3,7 @@
 #include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/file/lock.h"
+#include "base/platform/platform.h"
 #include "chat.h"
 #include "markup/markup.h"
 #include "status_call.h"
@@ -34,7 +35,7 @@ static bool save(const struct cleanup *cleanup)
 	autofree char *json = json_print(cleanup->route);
 	return fd_write(cleanup->lock, json, strlen(json)) &&
 	       (is_reaction(cleanup) ||
-	        (!fsync(cleanup->lock) && directory_sync_parent(cleanup->path)));
+	        (platform_sync(cleanup->lock) && directory_sync_parent(cleanup->path)));
 }
 
 struct cleanup *cleanup_register(const cJSON *route, const char *message_id)

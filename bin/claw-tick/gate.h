@@ -14,6 +14,5 @@ typedef void gate_fn(void *context, enum gate_result result, const char *text);
 
 bool gate_exists(const struct task *task);
 bool gate_has_room(const char *workspace);
-void gate_start(const struct task *task, gate_fn *done,
-                void *context); /* may call `done` at once */
+void gate_start(const struct task *task, gate_fn *done, void *context); /* may be done at once */
 void gates_stop(void);

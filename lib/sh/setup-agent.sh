@@ -49,6 +49,20 @@ list_agents() {
 	done
 }
 
+# may_install CONSENT: whether to fetch $package. If not, it says what the user can do.
+may_install() {
+	if [ -z "$package" ]; then
+		warn "$program is not installed. Install it and run 'claw setup' again."
+	elif [ -z "$1" ] && ! command -v npm >/dev/null; then
+		warn "$program is not installed, nor is npm, which would fetch it. Install your system's npm package and run 'claw setup' again."
+	elif [ -z "$1" ] && ! { interactive && agree "$program is not installed. Install $package with npm, under ~/.local?" y; }; then
+		warn "$program is not installed: npm install -g $package, and then 'claw setup' again."
+	else
+		return 0
+	fi
+	return 1
+}
+
 # choose_agent PROVIDER PATH INSTALL: the arguments are setup's options, and may be empty.
 choose_agent() {
 	PATH=$PATH:$HOME/.local/bin
@@ -67,16 +81,7 @@ choose_agent() {
 	if ! command -v "${path:-$program}" >/dev/null; then
 		[ -z "$2" ] || die 78 "there is no program $2"
 		path=
-		if [ -z "$package" ]; then
-			warn "$program is not installed. Install it and run 'claw setup' again."
-			echo_meanwhile "$1"
-			return
-		elif [ -z "$3" ] && ! command -v npm >/dev/null; then
-			warn "$program is not installed, nor is npm, which would fetch it. Install your system's npm package and run 'claw setup' again."
-			echo_meanwhile "$1"
-			return
-		elif [ -z "$3" ] && ! { interactive && agree "$program is not installed. Install $package with npm, under ~/.local?" y; }; then
-			warn "$program is not installed: npm install -g $package, and then 'claw setup' again."
+		if ! may_install "$3"; then
 			echo_meanwhile "$1"
 			return
 		fi

@@ -185,6 +185,11 @@ bool record_is_scripted(const cJSON *record)
 	       !json_true(record, "typed");
 }
 
+bool record_is_live(const cJSON *record)
+{
+	return !json_get(record, "source") && !record_is_scripted(record);
+}
+
 char *record_new_id(void)
 {
 	return format("%016lld-%ld", clock_unique_us(), (long)getpid());
@@ -221,6 +226,21 @@ char *record_digest(const cJSON *record)
 char *record_chat(const cJSON *record)
 {
 	return format("%s %s", record_channel(record), json_text(record, "chatId"));
+}
+
+bool record_same_chat(const cJSON *a, const cJSON *b)
+{
+	autofree char *one = record_chat(a), *other = record_chat(b);
+	return text_equal(one, other);
+}
+
+void record_add_button(cJSON *record, const char *label, const char *template, ...)
+{
+	va_list values;
+	va_start(values, template);
+	autofree char *data = vformat(template, values);
+	va_end(values);
+	json_append(record, "buttons", json_make("{label: %s, data: %s}", label, data));
 }
 
 cJSON *record_address(const cJSON *record)

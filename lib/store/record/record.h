@@ -23,7 +23,12 @@ bool record_is_progress(const cJSON *record);
 bool record_is_outcome(const cJSON *record);  /* see record_outcome */
 bool record_is_doubtful(const cJSON *record); /* a filter may have dropped it, in an earlier run */
 bool record_is_scripted(const cJSON *record); /* from `claw send` or the like: nobody can answer */
-void record_give_id(cJSON *record);           /* a fresh one, unless it has one */
+bool record_is_live(const cJSON *record);     /* a person wrote it: no script, task or heartbeat */
+bool record_same_chat(const cJSON *a, const cJSON *b);
+void record_give_id(cJSON *record); /* a fresh one, unless it has one */
+
+/* A press sends the text that `template` makes. */
+void record_add_button(cJSON *record, const char *label, const char *template, ...) PRINTF(3);
 
 /* Whether `list`, such as "files", has a file of the message itself, and not only of its quote. */
 bool record_has_own(const cJSON *record, const char *list);
