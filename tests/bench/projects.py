@@ -1,34 +1,29 @@
 """What claw adds to a turn in a Git project, against that repository's `git status`."""
 
 import os
-import resource
 import statistics
 import time
 
-from rig import Home, table
+from rig import Home, children_cpu_seconds, table
 
 FILES, FILES_A_FOLDER, RUNS = 50_000, 25, 9
 
 
-def make_repository(home, desk):
-    for number in range(FILES):
+def make_repository(home, desk, files):
+    for number in range(files):
         folder = desk / f"d{number // 1000}" / f"e{number // FILES_A_FOLDER}"
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"f{number}.c").write_text(f"int f{number};\n" * 20)
-    for command in ("init -q", "add .", "-c gc.auto=0 commit -qm first", "gc -q"):
-        home.run("git", "-C", desk, "-c", "user.name=O", "-c", "user.email=o@example.org",
-                 *command.split())
+    for command in ("init -q", "config user.name O", "config user.email o@example.org", "add .",
+                    "-c gc.auto=0 commit -qm first", "gc -q"):
+        home.run("git", "-C", desk, *command.split())
 
 
 def measure(home, *argv):
-    """Wall and CPU milliseconds. The CPU time includes every child that was waited for."""
-    def cpu():
-        used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return used.ru_utime + used.ru_stime
-
-    before = cpu()
+    """Wall and CPU milliseconds."""
+    before = children_cpu_seconds()
     wall = home.run(*argv)
-    return 1000 * wall, 1000 * (cpu() - before)
+    return 1000 * wall, 1000 * (children_cpu_seconds() - before)
 
 
 def append(path):
@@ -39,7 +34,7 @@ def append(path):
 def review():
     with Home() as home:
         desk, state = home.user / "big", home.path / "state" / "workspaces"
-        make_repository(home, desk)
+        make_repository(home, desk, FILES)
         home.env.update(CLAW_PREFIX=os.environ["BUILD"], CLAW_WORKSPACE="big")
         step = os.environ["BUILD"] + "/libexec/claw/project-turn"
         samples = {}

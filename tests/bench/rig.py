@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -121,6 +122,12 @@ def context_switches(pid):
     return total([status for member in family(pid)
                   for status in Path(f"/proc/{member}/task").glob("*/status")],
                  "voluntary_ctxt", "nonvoluntary_ctxt")
+
+
+def children_cpu_seconds():
+    """Of every descendant that was waited for."""
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 def median_ms(samples):

@@ -1,22 +1,11 @@
-"""Large inputs, long queues and a large state."""
+"""Several channels, long queues and many tasks."""
 
 import json
-import subprocess
 import time
 
 import discord
 import whatsapp
-from rig import Home, exchange, median_ms, p99_ms, table, until
-
-# Ten times a year of 100 messages a day, as far as claw's quotas let it pile up.
-OLD_STATE = {"queue/seen": 15_000, "queue/failed": 10_000, "queue/skipped": 10_000}
-TASKS, DAYS = 1000, 3650
-SUBCOMMANDS = ["help", "status", "logs", "trace", "queue list", "doctor", "send hello", "session",
-               "resume", "last", "model", "usage", "task list", "tick", "pair list",
-               "workspace list", "mount list", "config get timezone", "notify hello",
-               "inject hello"]
-CHAT_COMMANDS = ["/status", "/help", "/session", "/resume", "/last", "/new", "/provider", "/tasks",
-                 "/retry", "!true"]
+from rig import Home, exchange, median_ms, p99_ms, table
 
 
 def channels():
@@ -71,50 +60,3 @@ def automation():
         ticks = [home.run("claw-tick", "-q") for _ in range(5)]
     table("Automation", ["", "ms"], [["an injected file to its answer", median_ms(samples)],
                                      ["a tick over 10,000 tasks", median_ms(ticks)]])
-
-
-def age(home):
-    record = json.dumps({"channel": "irc", "message": "hello " * 50,
-                         "failure": {"reason": "old", "queue": "incoming"}})
-    for directory, count in OLD_STATE.items():
-        (home.path / directory).mkdir(parents=True, exist_ok=True)
-        for n in range(count):
-            (home.path / directory / f"{n:016}-1.json").write_text(record)
-    for log in (home.path / "logs").glob("*.log"):
-        for path in log, log.with_suffix(".log.1"):
-            path.write_text("2027-01-01T00:00:00.000Z info claw: old: received\n" * 19_000)
-    known = next((home.path / "state/workspaces/main/known/anthropic").iterdir())
-    usage = next((home.path / "state/usage").glob("2*"))
-    for n in range(200):
-        known.with_name(f"session-{n}").write_bytes(known.read_bytes())
-    for n in range(1, DAYS):
-        day = time.strftime("%Y-%m-%d.json", time.localtime(time.time() - n * 86400))
-        usage.with_name(day).write_bytes(usage.read_bytes())
-    write_tasks(home, TASKS)
-
-
-def time_commands(home):
-    def subcommand(words):
-        began = time.perf_counter()
-        subprocess.run(["claw", *words.split()], env=home.env, capture_output=True)
-        took = time.perf_counter() - began
-        until(lambda: not any((home.path / "queue").glob("[io]*/**/*.json")))
-        return took
-
-    home.start("claw", "run")
-    home.exchange("warm up")
-    times = {f"claw {words}": median_ms([subcommand(words) for _ in range(5)])
-             for words in SUBCOMMANDS}
-    for text in CHAT_COMMANDS:
-        times[text] = median_ms([time.sleep(0.05) or home.exchange(text) for _ in range(5)])
-    home.stop()
-    return times
-
-
-def commands():
-    with Home() as home:
-        small = time_commands(home)
-        age(home)
-        large = time_commands(home)
-    table("Commands, ms", ["", "new state", "old state"],
-          [[f"`{name}`", small[name], large[name]] for name in sorted(large, key=large.get)[::-1]])
