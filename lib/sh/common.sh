@@ -82,7 +82,10 @@ quote() {
 }
 
 lower() {
-	printf '%s' "$1" | tr '[:upper:]' '[:lower:]'
+	case $1 in
+	*[[:upper:]]*) printf '%s' "$1" | tr '[:upper:]' '[:lower:]' ;;
+	*) printf '%s' "$1" ;;
+	esac
 }
 
 # Sets $script to the subcommand's file, or else the chat command's. With neither, it fails with 64.

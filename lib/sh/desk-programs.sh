@@ -59,11 +59,13 @@ list_programs() {
 		print
 	}' | while IFS= read -r name; do
 		case $name in
+		'') ;;
 		\~/*) printf '%s\n' "$HOME${name#\~}" ;;
 		/* | ./* | ../*) printf '%s\n' "$name" ;;
 		*)
 			[ ! -f "$desk/$name" ] || printf '%s\n' "$name"
-			command -v -- "$name" | grep / || true
+			found=$(command -v -- "$name") || true
+			case $found in */*) printf '%s\n' "$found" ;; esac
 			;;
 		esac
 	done | paths_at_desk | cut -d / -f 1 | sort -u
