@@ -3,6 +3,7 @@
 #include "access/access.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
+#include "driver/hold.h"
 #include "store/settings/schema.h"
 #include "store/settings/settings.h"
 
@@ -39,6 +40,7 @@ static void set_value(const char *key, const char *typed)
 		die(EX_USAGE, "%s: %s", key, error);
 	if (!conversation_set(workspace, topic, key, cJSON_GetStringValue(value)))
 		die(EX_TEMPFAIL, "cannot save the choice: %s", strerror(errno));
+	holds_request_review();
 }
 
 int main(int argc, char **argv)

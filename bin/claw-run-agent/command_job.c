@@ -62,6 +62,19 @@ static bool may_change_workspace(const struct job *job)
 	return text_equal(job->command.name, "workspace") && *job->command.text;
 }
 
+static bool is_shipped(const struct job *job)
+{
+	autofree char *shipped = program_path("libexec/claw/commands/");
+	return text_starts(job->path, shipped);
+}
+
+/* After such a command every held message is read again, which takes a while if there are many. */
+static bool may_change_agent(const struct job *job)
+{
+	return !is_shipped(job) ||
+	       (text_in(job->command.name, "model provider workspace") && *job->command.text);
+}
+
 /* What a command says of its own misuse is for whoever sent it. Other errors are for the owner. */
 static const char *complaint_for(const struct job *job, int status, const char *why)
 {
@@ -123,7 +136,8 @@ static void follow_workspace(const struct job *finished)
 static void on_exited(void *context, struct child *child)
 {
 	struct job *job = context;
-	holds_review(); /* it may have given a conversation another agent */
+	if (may_change_agent(job))
+		holds_review();
 	if (may_change_workspace(job))
 		follow_workspace(job);
 	if (job->command.ambiguous && (child->status == NOT_A_COMMAND || (closing && child->status))) {
@@ -151,10 +165,9 @@ static bool is_shell(const struct job *job)
 /* Shipped commands affect the next message, and end soon. The owner's own may run for hours. */
 static long long longest_block(const struct job *job)
 {
-	autofree char *shipped = program_path("libexec/claw/commands/");
 	if (is_side_question(job)) /* it affects nothing, and waits for a model */
 		return 0;
-	if (text_starts(job->path, shipped))
+	if (is_shipped(job))
 		return text_equal(job->command.name, "workspace") ? HOUR : MINUTE; /* it may clone */
 	return is_shell(job) ? 300 : 3 * SECOND;
 }

@@ -87,6 +87,14 @@ void hold_remove(const cJSON *hold)
 	unlink(path);
 }
 
+void holds_request_review(void)
+{
+	autojson cJSON *holds = holds_active(NULL);
+	autofree char *path = home_path(HOLDS_DIRECTORY "/.review");
+	if (json_first(holds))
+		file_replace(path, "", FILE_UNSYNCED);
+}
+
 bool hold_is_active(const cJSON *hold)
 {
 	return hold && (!json_get(hold, "until") || json_integer(hold, "until") > clock_now());

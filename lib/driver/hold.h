@@ -15,6 +15,7 @@ cJSON *holds_read(void);                   /* an array, with those that are due 
 cJSON *holds_active(const char *provider); /* an array; of all providers, with NULL */
 bool hold_save(const cJSON *hold);         /* logs a failure */
 void hold_remove(const cJSON *hold);
+void holds_request_review(void); /* a runner that holds messages watches the directory */
 
 bool hold_is_active(const cJSON *hold); /* false for NULL, and once the next try is due */
 char *hold_explain(const cJSON *hold);  /* one sentence: who refuses, why and until when */
