@@ -1,6 +1,5 @@
 #include "limit_command.h"
 
-#include "base/log.h"
 #include "base/text/text.h"
 #include "driver/hold.h"
 #include "driver/provider.h"
@@ -9,10 +8,9 @@
 #include "lane.h"
 #include "store/record/chat_command.h"
 #include "task/run_record.h"
-#include "unattended.h"
+#include "withdraw.h"
 
 #define USAGE "usage: /limit [now [PROVIDER] | drop [PROVIDER] | use OTHER[:MODEL] [for PROVIDER]]"
-#define DROPPED "This message was dropped while it waited for the agent."
 
 static void show(struct item *item, const struct grant *grant, const cJSON *holds)
 {
@@ -65,23 +63,9 @@ static void use_other(struct item *item, cJSON *holds, const char *name)
 struct drop {
 	const char *provider; /* or NULL */
 	const cJSON *command;
-	size_t count;
+	struct item **silent;
+	size_t silent_count, count;
 };
-
-static void drop_with_reply(struct item *item, const struct grant *grant)
-{
-	cJSON *outcome = record_outcome(item->record, DROPPED);
-	json_set_string(outcome, "error", "aborted");
-	outcome_commit(item, outcome, NULL, NULL);
-}
-
-static void drop_silently(struct item *item, const struct grant *grant)
-{
-	log_info("%s: dropped", record_id(item->record));
-	if (is_unattended(item->record))
-		send_message(unattended_log_result(item->record, "aborted", DROPPED));
-	outcome_none(item);
-}
 
 static void drop_if_held(struct item *item, const char *workspace, void *context)
 {
@@ -98,13 +82,18 @@ static void drop_if_held(struct item *item, const char *workspace, void *context
 	              (text_equal(chat, asked_in) && !json_is(item->record, "channel", CHANNEL_CLI));
 	drop->count++;
 	lane_remove(workspace, item);
-	claim_and_handle(item, &(struct grant){0}, silent ? drop_silently : drop_with_reply);
+	if (silent)
+		drop->silent[drop->silent_count++] = item;
+	else
+		withdraw(item);
 }
 
 static void drop_held(struct item *item, const char *provider)
 {
-	struct drop drop = {provider, item->record, 0};
+	autofree struct item **silent = items_array();
+	struct drop drop = {.provider = provider, .command = item->record, .silent = silent};
 	lanes_each_waiting(drop_if_held, &drop);
+	withdraw_silently(silent);
 	outcome_reply(item, "Dropped %zu waiting message%s.", drop.count, drop.count == 1 ? "" : "s");
 }
 

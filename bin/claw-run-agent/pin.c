@@ -22,20 +22,31 @@ static bool came_before(struct item *item, const struct item *command)
 	return text_equal(chat, commands);
 }
 
-static void pin_if_earlier(struct item *item, const char *workspace, void *command)
+struct pinning {
+	const struct item *command;
+	struct item **pinned;
+	size_t count;
+};
+
+static void pin_if_earlier(struct item *item, const char *workspace, void *context)
 {
-	if (!came_before(item, command) || json_get(item->record, "sentTo") || !item_may_be_saved(item))
+	struct pinning *pinning = context;
+	if (!came_before(item, pinning->command) || json_get(item->record, "sentTo") ||
+	    !item_may_be_saved(item))
 		return;
 	struct grant grant = policy_decide(item->record);
 	pin_record(item->record, &grant);
-	if (json_get(item->record, "sentTo") && !item_save(item))
-		log_warn("%s: cannot keep it in %s: %s", record_id(item->record), grant.workspace,
-		         strerror(errno));
+	if (json_get(item->record, "sentTo"))
+		pinning->pinned[pinning->count++] = item;
 }
 
 void pin_waiting(const struct item *command)
 {
-	lanes_each_waiting(pin_if_earlier, (void *)command);
+	autofree struct item **pinned = items_array();
+	lanes_each_waiting(pin_if_earlier, &(struct pinning){command, pinned, 0});
+	if (!items_save(pinned))
+		log_warn("%s: cannot keep the messages before it in their workspace: %s",
+		         record_id(command->record), strerror(errno));
 }
 
 void pin_move_later(const struct item *command, const char *former)

@@ -5,9 +5,8 @@
 #include "lane.h"
 #include "store/queue/queue.h"
 #include "store/record/chat_command.h"
-#include "task/run_record.h"
 #include "turn.h"
-#include "unattended.h"
+#include "withdraw.h"
 
 #define LISTED_MAX 20
 #define WITH_BUTTONS_MAX 6
@@ -93,18 +92,6 @@ static struct item *find_waiting(const char *workspace, const char *wanted)
 	return NULL;
 }
 
-static void cancel(struct item *item, const struct grant *grant)
-{
-	const char *text = "Cancelled: this message did not run.";
-	cJSON *outcome = record_outcome(item->record, text);
-	json_set_string(outcome, "error", "aborted");
-	log_info("%s: cancelled", record_id(item->record));
-	cJSON *notice =
-	    is_unattended(item->record) ? unattended_log_result(item->record, "aborted", text) : NULL;
-	outcome_commit(item, outcome, NULL, NULL);
-	send_message(notice);
-}
-
 static void put_first(struct item *item, const char *workspace)
 {
 	json_set(item->record, "first", cJSON_CreateTrue());
@@ -128,7 +115,7 @@ void queue_command(struct item *item, const struct grant *grant)
 	if (waiting) {
 		lane_remove(workspace, waiting);
 		if (text_equal(words.items[0], "cancel"))
-			claim_and_handle(waiting, grant, cancel);
+			withdraw(waiting);
 		else
 			put_first(waiting, workspace);
 	}

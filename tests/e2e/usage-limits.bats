@@ -175,7 +175,7 @@ make_due() {
 	say mine
 	hear 'one: mine'
 	say '/limit drop'
-	hear 'Dropped 1 waiting message' && hear 'was dropped while it waited'
+	hear 'Dropped 1 waiting message' && hear 'Cancelled: this message did not run'
 }
 
 @test "drop ends what is held, and an edit reaches what is not dropped" {
@@ -194,6 +194,26 @@ make_due() {
 	say last
 	hear 'one: last'
 	same "$(answers)" 'one: mended,one: last'
+}
+
+@test "drop removes the files of what it ends" {
+	limit one 7200
+	claw start
+	mkdir -p "$QUEUE/files/a" && echo text >"$QUEUE/files/a/notes"
+	record telegram read "{chatId: \"1001\", senderId: \"1001\", files: [{path: \"$QUEUE/files/a/notes\"}]}" | claw-queue put
+	hear 'usage limit'
+	say '/limit drop' && hear 'Dropped 1 waiting message'
+	[ -z "$(find "$QUEUE/files" -type f)" ]
+}
+
+@test "another provider for a workspace releases its held work, from a terminal too" {
+	limit one 7200
+	claw start
+	say '/workspace +side' && hear 'side'
+	say first && hear 'usage limit'
+	waiting 1
+	claw -w side provider two
+	hear 'two: first'
 }
 
 @test "a script exits 75 at once, unless it asks to wait" {

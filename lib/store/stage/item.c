@@ -156,12 +156,42 @@ void item_unclaim(struct item *item)
 	}
 }
 
+struct item **items_array(void)
+{
+	return xcalloc((alive + 1) * sizeof(struct item *));
+}
+
+static bool sync_directories(struct item **items)
+{
+	autostrings struct strings synced = {0};
+	for (; *items; items++) {
+		autofree char *directory = (*items)->path ? path_parent((*items)->path) : NULL;
+		if (!directory || strings_have(&synced, directory))
+			continue;
+		if (!directory_sync(directory))
+			return false;
+		strings_add(&synced, directory);
+	}
+	return true;
+}
+
+static bool write_record(const struct item *item)
+{
+	autofree char *queue = item->path ? queue_of(item) : NULL;
+	return !queue || queue_write(queue, item->path, item->record);
+}
+
 bool item_save(struct item *item)
 {
-	if (!item->path)
-		return true;
-	autofree char *queue = queue_of(item);
-	return queue_write(queue, item->path, item->record) && directory_sync_parent(item->path);
+	return write_record(item) && (!item->path || directory_sync_parent(item->path));
+}
+
+bool items_save(struct item **items)
+{
+	bool written = true;
+	for (size_t i = 0; items[i]; i++)
+		written &= write_record(items[i]);
+	return sync_directories(items) && written;
 }
 
 bool item_may_be_saved(const struct item *item)
@@ -210,4 +240,19 @@ void item_finish(struct item *item, bool durable)
 	struct removal *removal = xcalloc(sizeof *removal);
 	*removal = (struct removal){.item = item, .durable = durable};
 	remove_file(removal);
+}
+
+void items_finish(struct item **items)
+{
+	bool removed = !*items || seen_sync();
+	for (size_t i = 0; removed && items[i]; i++)
+		removed = !items[i]->path || unlink(items[i]->path) == 0;
+	removed = removed && sync_directories(items);
+	for (; *items; items++) {
+		retention_sweep_sometimes(record_id((*items)->record));
+		if (removed)
+			item_forget(*items);
+		else
+			item_finish(*items, true);
+	}
 }

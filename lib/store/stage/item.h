@@ -50,3 +50,8 @@ void item_set_held(struct item *item, enum held held);
 
 /* Removes its file, retrying until that works, and then frees the item. */
 void item_finish(struct item *item, bool durable);
+
+/* For many items, with one sync of each directory. The arrays end in NULL. */
+struct item **items_array(void); /* an empty one with room for every item; caller frees */
+bool items_save(struct item **items);
+void items_finish(struct item **items); /* durably */
