@@ -55,7 +55,7 @@ void client_prompt_if_idle(void)
 	interrupted = false;
 	if (input_ended)
 		close_client();
-	else
+	else if (client.prompt)
 		client.prompt();
 }
 
