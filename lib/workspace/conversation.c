@@ -2,6 +2,7 @@
 
 #include "access/access.h"
 #include "base/file/file.h"
+#include "base/file/lock.h"
 #include "base/log.h"
 #include "base/text/text.h"
 #include "store/settings/settings.h"
@@ -25,7 +26,7 @@ static char *own_value(const char *workspace, const char *topic, const char *key
 {
 	autofree char *path = choices_path(workspace, topic);
 	autojson cJSON *choices = file_json(path);
-	return xstrdup(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(choices, key)));
+	return xstrdup(cJSON_GetStringValue(json_member(choices, key)));
 }
 
 char *conversation_setting(const char *workspace, const char *topic, const char *key, ...)
@@ -72,11 +73,12 @@ char *conversation_provider(const char *workspace)
 bool conversation_set(const char *workspace, const char *topic, const char *key, const char *value)
 {
 	autofree char *path = choices_path(workspace, topic);
+	autofree char *lock_path = workspace_state(workspace, "choices/lock");
+	autoclose int lock = lock_wait(lock_path);
 	autojson cJSON *old = file_json(path);
 	if (!old && file_error_is_transient(errno)) /* or its other choices would be lost */
 		return false;
 	autojson cJSON *choices = cJSON_IsObject(old) ? json_copy(old) : cJSON_CreateObject();
 	json_set_string(choices, key, value);
-	autofree char *text = json_print(choices);
-	return file_replace(path, text, FILE_SYNCED);
+	return file_replace_json(path, choices, FILE_SYNCED);
 }

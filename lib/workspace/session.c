@@ -3,6 +3,7 @@
 #include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/file/latest.h"
+#include "base/file/lock.h"
 #include "base/platform/platform.h"
 #include "base/text/secret.h"
 #include "base/text/text.h"
@@ -71,6 +72,13 @@ const char *session_id(const struct session *session)
 	return text_is_name(session->ref) ? session->ref : NULL;
 }
 
+/* The runner and a command may both be about to save one. Returns the descriptor to close. */
+static int lock_refs(const struct session *session)
+{
+	autofree char *path = workspace_state(session->workspace, "sessions/.lock");
+	return lock_wait(path);
+}
+
 static bool save_ref(struct session *session, const char *id)
 {
 	autofree char *path = ref_path(session);
@@ -84,22 +92,24 @@ bool session_switch(struct session *session, const char *id)
 {
 	exchanges_forget(session->workspace, session->topic); /* it is another conversation now */
 	open_plan_save(session->workspace, session->topic, NULL);
+	autoclose int lock = lock_refs(session);
 	return save_ref(session, id);
 }
 
-static char *provider_file(const struct session *session, const char *name)
+static char *known_path(const struct session *session, const char *suffix)
 {
-	autofree char *file = format("known/%s%s", session->provider, name);
+	autofree char *file = format("known/%s%s", session->provider, suffix);
 	return workspace_state(session->workspace, file);
 }
 
 bool session_started(struct session *session, const char *id)
 {
+	autoclose int lock = lock_refs(session);
 	autofree char *now = read_ref(session);
 	if (!text_equal(now, session->ref) || text_equal(now, id))
 		return true;
 	autofree char *name = session_id(session) ? NULL : session_get_name(session);
-	autofree char *known = provider_file(session, "");
+	autofree char *known = known_path(session, "");
 	directory_prune(known, (struct quota){.count = SESSIONS_LISTED});
 	return save_ref(session, id) && (!name || session_set_name(session, name));
 }
@@ -107,7 +117,7 @@ bool session_started(struct session *session, const char *id)
 /* NULL for a session that has no id yet. */
 static char *info_path(const struct session *session, const char *id)
 {
-	autofree char *directory = provider_file(session, "");
+	autofree char *directory = known_path(session, "");
 	return id ? format("%s/%s", directory, id) : NULL;
 }
 
@@ -152,14 +162,15 @@ void session_forget(const struct session *session)
 /* The sessions' names, by ref. */
 static cJSON *read_names(const struct session *session)
 {
-	autofree char *path = provider_file(session, ".names");
+	autofree char *path = known_path(session, ".names");
 	autojson cJSON *names = file_json(path);
 	return cJSON_IsObject(names) ? json_copy(names) : cJSON_CreateObject();
 }
 
 bool session_set_name(const struct session *session, const char *name)
 {
-	autofree char *path = provider_file(session, ".names");
+	autofree char *path = known_path(session, ".names"), *lock_path = known_path(session, ".lock");
+	autoclose int lock = lock_wait(lock_path);
 	autojson cJSON *old = file_json(path);
 	if (!old && file_error_is_transient(errno)) /* or all the other names would be lost */
 		return false;
@@ -169,13 +180,12 @@ bool session_set_name(const struct session *session, const char *name)
 		    (!name || strcasecmp(entry->valuestring, name) != 0))
 			json_set_string(names, entry->string, entry->valuestring);
 	json_set_string(names, session->ref, name);
-	autofree char *text = json_print(names);
-	return file_replace(path, text, FILE_SYNCED);
+	return file_replace_json(path, names, FILE_SYNCED);
 }
 
 static const char *name_of(const cJSON *names, const char *ref)
 {
-	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(names, ref));
+	return cJSON_GetStringValue(json_member(names, ref));
 }
 
 char *session_get_name(const struct session *session)
@@ -186,7 +196,7 @@ char *session_get_name(const struct session *session)
 
 cJSON *session_list(const struct session *session)
 {
-	autofree char *known = provider_file(session, "");
+	autofree char *known = known_path(session, "");
 	autojson cJSON *names = read_names(session);
 	autostrings struct strings ids = {0};
 	autostrings struct strings by_time = {0};
