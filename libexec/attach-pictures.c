@@ -1,6 +1,4 @@
-/*
- * Copies the files that an answer shows as pictures into the queue, as `claw notify --file` would.
- */
+/* Copies the files that an answer shows as pictures into the queue, like `claw notify --file`. */
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "markup/document.h"
@@ -9,8 +7,6 @@
 #include "store/settings/settings.h"
 #include "workspace/agent_file.h"
 #include "workspace/rate_limit.h"
-
-#include <stdio.h>
 
 static const char usage[] = "usage: attach-pictures WORKSPACE CHANNEL <MARKDOWN\n"
                             "Print {files, problems}.\n";
@@ -47,7 +43,7 @@ int main(int argc, char **argv)
 		if (!tried.count)
 			rate_limit_require_room(workspace, reply, true);
 		strings_add(&tried, url);
-		autofree char *problem = agent_file_attach(files, workspace, NULL, path);
+		autofree char *problem = agent_file_attach(reply, workspace, NULL, path);
 		if (problem)
 			buf_printf(&problems, "%s%s", problems.length ? "\n" : "", problem);
 		else
@@ -56,6 +52,5 @@ int main(int argc, char **argv)
 	document_free(&document);
 	autojson cJSON *result = json_make("{files: %p, problems: %s}",
 	                                   files->child ? json_copy(files) : NULL, problems.data);
-	autofree char *line = json_print(result);
-	return puts(line) < 0 || fflush(stdout) ? EX_IOERR : EX_OK;
+	return json_puts(result) ? EX_OK : EX_IOERR;
 }

@@ -64,7 +64,7 @@ static void list(const char *reader)
 	strings_sort(&names);
 	for (size_t g = 0; g < groups.count; g++) {
 		for (size_t n = 0; n < names.count; n++) {
-			const cJSON *command = cJSON_GetObjectItemCaseSensitive(menu, names.items[n]);
+			const cJSON *command = json_member(menu, names.items[n]);
 			if (text_equal(group_of(command), groups.items[g]))
 				printf("%s\t%s\t%s\n", groups.items[g], names.items[n],
 				       json_text(command, "summary"));

@@ -1,5 +1,4 @@
 /* /get: a file of the agent's, as a reply for a chat, or on stdout for a terminal. */
-#include "access/access.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
 #include "base/text/text.h"
@@ -7,6 +6,7 @@
 #include "store/settings/settings.h"
 #include "workspace/agent_file.h"
 #include "workspace/beneath.h"
+#include "workspace/conversation.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -23,8 +23,7 @@ static bool print_reply(int fd, const char *path)
 	if (!file)
 		return false;
 	autojson cJSON *reply = json_make("{message: %s, files: [%p]}", "", file);
-	autofree char *line = json_print(reply);
-	return puts(line) >= 0;
+	return json_puts(reply);
 }
 
 /* The agent wrote the file, so it must not control the terminal. */
@@ -48,13 +47,12 @@ int main(int argc, char **argv)
 	if (argc - optind != 1)
 		program_misuse("give one path");
 	settings_open(NULL);
-	const char *path = argv[optind], *workspace = getenv("CLAW_WORKSPACE");
+	const char *path = argv[optind];
 	/* A project's path is kept without links, and the home's may have one. */
 	autofree char *given_home = path_expand("~"), *home = realpath(given_home, NULL);
 	autofree char *expanded =
 	    home && text_starts(path, "~/") ? format("%s%s", home, path + 1) : xstrdup(path);
-	autoclose int fd =
-	    agent_file_open(workspace && *workspace ? workspace : WORKSPACE_MAIN, NULL, expanded);
+	autoclose int fd = agent_file_open(conversation_workspace(), NULL, expanded);
 	bool sent = fd >= 0 && (as_reply                ? print_reply(fd, path)
 	                        : isatty(STDOUT_FILENO) ? show(fd)
 	                                                : fd_copy(fd, STDOUT_FILENO, LLONG_MAX));

@@ -83,11 +83,6 @@ static void serve(void *context, short events)
 		sendto(SOCKET, reply.data, reply.length, MSG_DONTWAIT, (struct sockaddr *)&client, size);
 }
 
-static void sandbox_ended(void *context, short events)
-{
-	loop_exit(EX_OK);
-}
-
 int main(int argc, char **argv)
 {
 	program_start(argv, usage);
@@ -97,6 +92,6 @@ int main(int argc, char **argv)
 	models = argv + optind + 1;
 	home_open("network");
 	loop_watch(SOCKET, POLLIN, serve, NULL);
-	loop_watch(STDIN_FILENO, POLLIN, sandbox_ended, NULL);
+	loop_exit_with_stdin();
 	return loop_run();
 }

@@ -16,8 +16,6 @@
 #include "workspace/session.h"
 #include "workspace/workspace.h"
 
-#include <stdio.h>
-
 #define QUOTED_UNITS 4000
 #define DRIVER_GRACE (6 * SECOND) /* more than its sandbox gets, and less than we do */
 
@@ -103,11 +101,8 @@ static void report(void *context, struct child *child)
 		die(EXIT_FAILURE, "the agent failed: %s", json_text(result, "text"));
 	usage_add_turn(record, json_get(result, "usage"));
 	cJSON *reply = json_make("{message: %s}", json_text(result, "text"));
-	char *line = json_print(reply);
-	puts(line);
+	loop_exit(json_puts(reply) ? EX_OK : EX_IOERR);
 	cJSON_Delete(reply);
-	free(line);
-	loop_exit(fflush(stdout) ? EX_IOERR : EX_OK);
 }
 
 static void ask(void);

@@ -111,10 +111,10 @@ static cJSON *copy_confined(const char *workspace, const char *directory, const 
 	return NULL;
 }
 
-char *agent_file_attach(cJSON *files, const char *workspace, const char *directory,
+char *agent_file_attach(cJSON *record, const char *workspace, const char *directory,
                         const char *path)
 {
-	if (cJSON_GetArraySize(files) == AGENT_FILES_MAX)
+	if (cJSON_GetArraySize(json_get(record, "files")) == AGENT_FILES_MAX)
 		return format("at most %d files go in one message", AGENT_FILES_MAX);
 	autofree char *shown = text_one_line(path);
 	cJSON *file = NULL;
@@ -123,7 +123,7 @@ char *agent_file_attach(cJSON *files, const char *workspace, const char *directo
 		file = workspace ? copy_confined(workspace, directory, path)
 		                 : attachment_from_path(path, AGENT_FILE_MIB * MIB);
 	if (file) {
-		cJSON_AddItemToArray(files, file);
+		json_append(record, "files", file);
 		return NULL;
 	}
 	if (errno == EFBIG)

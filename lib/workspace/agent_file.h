@@ -14,8 +14,8 @@
 int agent_file_open(const char *workspace, const char *directory, const char *path);
 
 /*
- * Copies such a file into the queue, within the limits, and adds it to a record's `files`. With no
- * `workspace`, the owner is asking, and any file will do. Returns why not, or NULL. Caller frees.
+ * Copies such a file into the queue, within the limits, and adds it to the record's `files`. With
+ * no `workspace`, the owner is asking, and any file will do. Returns NULL, or an error to free.
  */
-char *agent_file_attach(cJSON *files, const char *workspace, const char *directory,
+char *agent_file_attach(cJSON *record, const char *workspace, const char *directory,
                         const char *path);

@@ -67,7 +67,7 @@ static bool has_identity(const char *path, const char *identity)
 	}
 	autojson cJSON *content = file_json(path);
 	const char *space = strchr(identity, ' ');
-	const cJSON *member = space ? cJSON_GetObjectItemCaseSensitive(content, space + 1) : NULL;
+	const cJSON *member = space ? json_member(content, space + 1) : NULL;
 	autofree char *now = member ? identity_of_member(member) : NULL;
 	return text_equal(now, identity);
 }

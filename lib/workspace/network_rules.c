@@ -48,15 +48,15 @@ cJSON *network_rules_read(const char *workspace, char *const models[])
 
 void network_rules_write(const char *workspace, const cJSON *rules)
 {
-	autofree char *path = workspace_state(workspace, rules_file), *text = json_print(rules);
-	if (!file_replace(path, text, FILE_SYNCED))
+	autofree char *path = workspace_state(workspace, rules_file);
+	if (!file_replace_json(path, rules, FILE_SYNCED))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 }
 
 char *network_rules_version(const char *workspace)
 {
 	autofree char *path = workspace_state(workspace, rules_file), *text = file_text(path);
-	return format("%016llx", (unsigned long long)text_hash(text ? text : ""));
+	return text_digest("%s", text ? text : "");
 }
 
 const char *network_mode(const cJSON *rules)

@@ -11,14 +11,11 @@
 #include "base/text/json.h"
 #include "net/destination.h"
 
-/*
- * Inside a sandbox, names lead here. Ports 80 and 443 are the proxy's, for clients that know none.
- */
+/* In a sandbox, names lead here. Ports 80 and 443 are the proxy's, for clients that know none. */
 #define NETWORK_WEB_ADDRESS "127.0.0.2"
-#define NETWORK_PROXY_PORT                                                                         \
-	61080 /* on 127.0.0.1, above the ports that Linux gives out by itself                          \
-	       */
 
+/* On 127.0.0.1, above the ports that Linux gives out by itself. */
+#define NETWORK_PROXY_PORT 61080
 #define NETWORK_GATEWAY_PORT (NETWORK_PROXY_PORT - 1)
 
 /*
@@ -29,6 +26,9 @@
 
 /* Likewise: the models' addresses at the last start, as HOST:PORT with spaces between. */
 #define NETWORK_MODELS "network/models"
+
+/* Likewise: a file for each destination that the owner was asked about, named by its digest. */
+#define NETWORK_ASKED "network/asked"
 
 /*
  * If the file is broken, the first exits and the second returns NULL. `models` (HOST:PORT, or NULL)

@@ -72,8 +72,7 @@ const char *workspace_of_request(void)
 		return NULL;
 	if (!name || !text_is_name(name))
 		die(EX_NOPERM, "CLAW_CONFINED needs CLAW_WORKSPACE");
-	/* Otherwise its messages would go to the owner, and a question would take the owner's answer.
-	 */
+	/* Or its messages would go to the owner, and a question would take the owner's answer. */
 	autojson cJSON *route = own_route(name);
 	if (!route && chat_owns_name(name))
 		die(EX_NOPERM, "this workspace's guest or group no longer has access to it");

@@ -32,7 +32,7 @@ bool session_started(struct session *session, const char *id);
  * `latest`, the id of the last message that it was given.
  */
 cJSON *session_info(const struct session *session); /* caller frees */
-void session_save_info(const struct session *session, const cJSON *facts);
+void session_save_info(const struct session *session, const cJSON *info);
 long long session_last_used(const struct session *session); /* to compare with others; 0 if never */
 void session_forget(const struct session *session);
 

@@ -46,6 +46,8 @@ char *workspace_add(const char *name, bool shared); /* unless it exists; returns
 /* The start of a file, trimmed, or "". The owner is told if it is not UTF-8. Caller frees. */
 char *workspace_text(const char *name, const char *file, size_t limit, struct stat *status);
 char *workspace_memory(const char *name); /* SOUL.md and MEMORY.md, capped; "" with neither */
+
+/* history.c */
 void workspace_add_history(const char *name, const char *who, const char *text);
 
 /* route.c. A route is a record with an empty message, which serves as an address. */

@@ -82,8 +82,7 @@ static bool offer_choice(const struct grant *grant, const char *place, const cha
 		buf_paragraph(&text, "To be offered your repositories, set `projects_dir`.");
 	autojson cJSON *reply = json_make("{message: %s, buttons: %p}", text.data,
 	                                  json_first(buttons) ? json_copy(buttons) : NULL);
-	autofree char *line = json_print(reply);
-	puts(line);
+	json_puts(reply);
 	return true;
 }
 
@@ -138,13 +137,13 @@ static int run_command(const char *name)
 
 	bool is_known = *name == '+' || text_equal(name, "default") || workspace_exists(name);
 	autojson cJSON *repositories = is_known || grant.group ? NULL : repositories_find();
-	const cJSON *repository = cJSON_GetObjectItemCaseSensitive(repositories, name);
+	const cJSON *repository = json_member(repositories, name);
 	if (repository)
 		return puts(repository->valuestring) < 0 ? EX_IOERR : IS_REPOSITORY;
 	autofree char *refusal = *name ? workspace_refuse_name(name) : NULL;
 	if (is_known || refusal || !offer_choice(&grant, place, name, repositories))
 		choose(record, name + (*name == '+'), place, grant.group);
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return fflush(stdout) || ferror(stdout) ? EX_IOERR : EX_OK;
 }
 
 int main(int argc, char **argv)

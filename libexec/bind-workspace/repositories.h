@@ -3,7 +3,5 @@
 
 #include "base/text/json.h"
 
-/*
- * Their paths, by the name that each one's workspace would have; latest used first. Caller frees.
- */
+/* Their paths, by the name that each workspace would have; latest used first. Caller frees. */
 cJSON *repositories_find(void);

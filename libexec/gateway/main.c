@@ -45,11 +45,6 @@ static void accept_client(void *context, short events)
 	connection_open(client, routes);
 }
 
-static void stop(void *context, short events)
-{
-	loop_exit(EX_OK);
-}
-
 int main(int argc, char **argv)
 {
 	program_start(argv, usage);
@@ -66,6 +61,6 @@ int main(int argc, char **argv)
 	fcntl(LISTENER, F_SETFD, FD_CLOEXEC);
 	fd_set_nonblocking(LISTENER);
 	loop_watch(LISTENER, POLLIN, accept_client, NULL);
-	loop_watch(STDIN_FILENO, POLLIN, stop, NULL);
+	loop_exit_with_stdin();
 	return loop_run();
 }

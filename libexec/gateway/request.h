@@ -1,6 +1,4 @@
-/*
- * Decides where a sandbox's request goes, and rewrites its head. driver/loan.h describes a route.
- */
+/* Decides where a sandbox's request goes, and rewrites its head. For routes, see driver/loan.h. */
 #pragma once
 
 #include "base/text/json.h"

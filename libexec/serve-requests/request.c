@@ -47,9 +47,7 @@ static char *parse(struct request *request)
 	return NULL;
 }
 
-/*
- * Claims an entry by removing it. A directory is only moved: the agent could change it in a walk.
- */
+/* Claims an entry by removing it. A directory is moved, as the agent could mislead a walk. */
 static bool claim(int arrivals, const char *name)
 {
 	autofree char *unique = record_new_id();

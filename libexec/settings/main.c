@@ -27,8 +27,7 @@ static void print_value(const cJSON *value)
 	if (cJSON_IsObject(value))
 		text = json_print(value);
 	fputs(text ? text : "", stdout);
-	for (const cJSON *item = cJSON_IsArray(value) ? json_first(value) : NULL; item;
-	     item = item->next)
+	json_each (item, cJSON_IsArray(value) ? value : NULL)
 		printf("%s%s", item->valuestring, item->next ? " " : "");
 	putchar('\n');
 }

@@ -22,10 +22,10 @@ done
 
 status=0
 if [ -n "$input" ]; then
-	printf '%s\n' "$input" 2>/dev/null | text_from "$@" | claw-inject -q --stdin ${workspace:+-w "$workspace"} || status=$?
+	printf '%s\n' "$input" 2>/dev/null | text_from "$@"
 else
-	text_from "$@" | claw-inject -q --stdin ${workspace:+-w "$workspace"} || status=$?
-fi
+	text_from "$@"
+fi | claw-inject -q --stdin ${workspace:+-w "$workspace"} || status=$?
 case $status in
 0) exec "$LIBEXEC/drain" </dev/null ;;
 1) exit 0 ;;

@@ -15,16 +15,16 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
-workspace=main
+workspace=main after=''
 for word; do
 	shift
-	case ${after:-}:$word in
+	case $after:$word in
 	-w:*) workspace=$word after= ;;
 	:-w | :--workspace) after=-w ;;
 	*) set -- "$@" "$word" ;;
 	esac
 done
-[ -z "${after:-}" ] || misuse '-w needs a value'
+[ -z "$after" ] || misuse '-w needs a value'
 find_workspace "$workspace"
 
 case ${1:-list}:$#:${2:-} in

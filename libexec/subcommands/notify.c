@@ -13,11 +13,9 @@ static const char usage[] = "usage: notify [FILE...] <TEXT\n";
 
 static int commit(cJSON *record, const char *workspace, char **files)
 {
-	for (int i = 0; files[i]; i++) {
-		if (!i)
-			json_set(record, "files", cJSON_CreateArray());
-		autofree char *problem = agent_file_attach(json_get(record, "files"), workspace,
-		                                           getenv("CLAW_DIRECTORY"), files[i]);
+	for (; *files; files++) {
+		autofree char *problem =
+		    agent_file_attach(record, workspace, getenv("CLAW_DIRECTORY"), *files);
 		if (problem) {
 			log_warn("%s", problem);
 			return EX_NOINPUT;

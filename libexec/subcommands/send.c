@@ -33,24 +33,19 @@ static bool leave_stdin;
 
 static bool print_json(const cJSON *reply)
 {
-	autojson cJSON *result = json_copy(json_get(reply, "details"));
-	if (!cJSON_IsObject(result)) {
-		cJSON_Delete(result);
-		result = cJSON_CreateObject();
-	}
+	const cJSON *details = json_get(reply, "details");
+	autojson cJSON *result = cJSON_IsObject(details) ? json_copy(details) : cJSON_CreateObject();
 	const char *error = json_string(reply, "error");
 	json_set_string(result, error ? "reason" : "answer", record_message(reply));
 	json_set_string(result, "error", error);
-	autofree char *line = json_print(result);
-	return puts(line) >= 0 && fflush(stdout) == 0;
+	return json_puts(result);
 }
 
 static int show(const cJSON *reply)
 {
 	bool failed = json_get(reply, "error"), json = json_get(fields, "details");
-	autojson cJSON *unnumbered =
-	    json_copy(reply); /* no number can be typed here, but a command can */
-	json_set(unnumbered, "question", NULL);
+	autojson cJSON *unnumbered = json_copy(reply);
+	json_set(unnumbered, "question", NULL); /* no number can be typed here, but a command can */
 	bool shown = json && record_is_outcome(reply)
 	                 ? print_json(reply)
 	                 : screen_reply(unnumbered,
@@ -132,10 +127,8 @@ static char *read_message(char **words)
 
 static void attach_files(void)
 {
-	json_set(fields, "files", files.count ? cJSON_CreateArray() : NULL);
 	for (size_t i = 0; i < files.count; i++) {
-		autofree char *problem =
-		    agent_file_attach(json_get(fields, "files"), NULL, NULL, files.items[i]);
+		autofree char *problem = agent_file_attach(fields, NULL, NULL, files.items[i]);
 		if (problem) {
 			attachments_remove(fields);
 			die(EX_NOINPUT, "%s", problem);

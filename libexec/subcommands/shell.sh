@@ -8,13 +8,7 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
 workspace=${CLAW_WORKSPACE:-main}
-case ${1:-} in
--w | --workspace)
-	[ $# -ge 2 ] || misuse "$1 needs a value"
-	workspace=$2
-	shift 2
-	;;
-esac
+case ${1:-} in -w | --workspace) workspace_option "$@" && shift 2 ;; esac
 case ${1:-} in
 --) shift ;;
 -*) misuse "unknown option $1" ;;

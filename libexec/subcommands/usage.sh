@@ -7,4 +7,4 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
-exec "$LIBEXEC/task" usage "$@"
+exec "$LIBEXEC/usage" "$@"

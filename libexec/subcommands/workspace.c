@@ -107,8 +107,7 @@ static int make_project(const char *name, const char *desk, bool in_place, char 
 			cJSON_AddItemToArray(paths, cJSON_CreateString(*with));
 	autojson cJSON *project =
 	    json_make("{desk: %s, inPlace: %p, with: %p}", desk, cJSON_CreateBool(in_place), paths);
-	autofree char *text = json_print(project);
-	if (!file_replace(path, text, FILE_SYNCED))
+	if (!file_replace_json(path, project, FILE_SYNCED))
 		die(EX_TEMPFAIL, "cannot write %s: %s", path, strerror(errno));
 	generation_advance(name); /* a warm agent is still in its old directory */
 	return EX_OK;

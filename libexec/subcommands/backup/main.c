@@ -197,7 +197,7 @@ int main(int argc, char **argv)
 {
 	static char buffer[1 << 16];
 	program_start_helper(argv, usage);
-	program_option(argc, argv, (const struct option[]){{0}});
+	program_option(argc, argv, NULL);
 	setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 	home_open(NULL);
 	int home = open(home_directory(), O_RDONLY | O_DIRECTORY);

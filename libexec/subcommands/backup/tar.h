@@ -1,6 +1,4 @@
-/*
- * Writes a tar archive to stdout, in the GNU format that BSD and busybox read too. Dies on failure.
- */
+/* Writes a tar archive to stdout, or dies. It is GNU's format, which BSD and busybox read too. */
 #pragma once
 
 #include <stdbool.h>

@@ -23,9 +23,7 @@ static void answered(void *context, struct child *ask)
 	loop_exit(EX_OK);
 }
 
-/*
- * It goes to the owner's own chat, even from a guest's workspace. Leaves `answer` "" if none came.
- */
+/* It goes to the owner's own chat, even from a guest's workspace. `answer` is "" if none came. */
 static void put_question(const char *workspace, const struct destination *destination,
                          const struct strings *private_addresses)
 {
@@ -66,10 +64,9 @@ static bool is_granted(const cJSON *rule, const struct destination *destination,
 
 bool ask_to_allow(const char *workspace, const struct destination *destination)
 {
-	/* Waits for any open question about the same destination. The file tells the proxy of this one.
-	 */
+	/* Waits for any open question about it. The file also keeps the proxy from asking. */
 	autofree char *wanted = destination_text(destination), *digest = text_digest("%s", wanted);
-	autofree char *name = format("network/asked/%s", digest);
+	autofree char *name = format(NETWORK_ASKED "/%s", digest);
 	autofree char *marker = workspace_state(workspace, name);
 	autoclose int lock = lock_wait(marker);
 	utime(marker, NULL);

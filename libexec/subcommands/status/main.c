@@ -41,7 +41,7 @@ static void count(void *context, const struct place *place)
 	if (place->for_agent && text_starts(place->queue, "spool/") && lock_held(queue))
 		json_set_number(status, "pipelineUptime", age_of(queue));
 	const char *state = place->for_chat ? "sending" : place->state;
-	json_set_number(counts, state, json_number(counts, state) + (double)place->names.count);
+	json_add_number(counts, state, (double)place->names.count);
 }
 
 static bool polls(const char *channel)
@@ -137,7 +137,7 @@ static cJSON *describe(void)
 		problems_with_filters(problems, json_integer(status, "pipelineUptime"));
 	cJSON *queue = json_get(status, "queue");
 	if (getenv("CLAW_CHANNEL") && json_integer(queue, "running")) /* do not count this /status */
-		json_set_number(queue, "running", json_number(queue, "running") - 1);
+		json_add_number(queue, "running", -1);
 	return status;
 }
 
@@ -234,9 +234,8 @@ int main(int argc, char **argv)
 		cJSON_Delete(status);
 		status = describe();
 	}
-	autofree char *line = json_print(status);
 	if (option == 'j')
-		puts(line);
+		json_puts(status);
 	else if (option == 'm')
 		puts(mode_of(status));
 	else

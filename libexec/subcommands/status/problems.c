@@ -97,7 +97,7 @@ struct waits {
 static long long wait_of_first(const struct place *place)
 {
 	long long queued_us = strtoll(place->names.items[0], NULL, 10);
-	return strspn(place->names.items[0], "0123456789") == 16 ? clock_now() - queued_us / 1000 : 0;
+	return strspn(place->names.items[0], TEXT_DIGITS) == 16 ? clock_now() - queued_us / 1000 : 0;
 }
 
 static void note_wait(void *context, const struct place *place)

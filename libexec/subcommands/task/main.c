@@ -5,7 +5,6 @@
 #include "base/text/utf8.h"
 #include "manage.h"
 #include "store/settings/settings.h"
-#include "task/usage.h"
 #include "task/when.h"
 #include "view.h"
 #include "workspace/workspace.h"
@@ -174,35 +173,6 @@ static char *log_row(const cJSON *entry)
 	return text_trim(text_one_line(row));
 }
 
-static char *usage_row(const cJSON *row)
-{
-	return format("%-10s  %-10s %7lld %12lld %10lld %9.2f", json_text(row, "date"),
-	              json_text(row, "source"), json_integer(row, "turns"), json_integer(row, "input"),
-	              json_integer(row, "output"), json_number(row, "cost"));
-}
-
-static void print_usage_report(void)
-{
-	static const char *const measures[] = {"turns", "input", "output", "cost"};
-	cJSON *rows = usage_rows(count ? count : 30);
-	if (json) {
-		print_rows(rows, json_print, 0);
-		return;
-	}
-	cJSON *total = json_make("{date: total}");
-	json_each (row, rows)
-		for (size_t i = 0; i < COUNT(measures); i++)
-			json_add_number(total, measures[i], json_number(row, measures[i]));
-	cJSON_AddItemToArray(rows, total);
-	puts("date        source       turns        input     output  cost ($)");
-	print_rows(rows, usage_row, 0);
-	long long cap = setting_count("monitoring.daily_turns");
-	printf("\nUnattended turns today: %lld", usage_unattended_today());
-	if (cap)
-		printf(" of %lld", cap);
-	printf(". Held back: %zu.\n", usage_deferred_count());
-}
-
 static void print_for_chat(void)
 {
 	autojson cJSON *views = manage_list();
@@ -211,7 +181,7 @@ static void print_for_chat(void)
 	puts(line);
 }
 
-static void run_verb(const char *verb, const char *first, bool confined)
+static void run_verb(const char *verb, const char *first)
 {
 	bool takes_name = text_in(verb, "show pause resume run cancel rm remove delete");
 	size_t most = text_in(verb, "add edit")               ? SIZE_MAX
@@ -247,8 +217,6 @@ static void run_verb(const char *verb, const char *first, bool confined)
 		print_next();
 	} else if (text_equal(verb, "chat")) {
 		print_for_chat();
-	} else if (text_equal(verb, "usage") && !confined) {
-		print_usage_report();
 	} else {
 		program_misuse("there is no verb '%s'", verb);
 	}
@@ -257,12 +225,11 @@ static void run_verb(const char *verb, const char *first, bool confined)
 int main(int argc, char **argv)
 {
 	program_start_helper(argv, usage);
-	program_set_name(text_equal(argv[1], "usage") ? "claw usage" : "claw task");
+	program_set_name("claw task");
 	read_arguments(argc, argv);
 	settings_open(NULL);
-	const char *confined_to = workspace_of_request();
-	manage_confine(confined_to);
+	manage_confine(workspace_of_request());
 	autofree char *verb = text_lower(xstrdup(operands.count ? operands.items[0] : "list"));
-	run_verb(verb, operands.count ? operands.items[1] : NULL, confined_to);
+	run_verb(verb, operands.count ? operands.items[1] : NULL);
 	return fflush(stdout) ? EX_IOERR : EX_OK;
 }
