@@ -1,7 +1,4 @@
-/*
- * Keeps claw's stages running, and wakes those that sleep. Each argument is one stage's command
- * line.
- */
+/* Keeps claw's stages running, and wakes those that sleep. Each argument is a stage's command. */
 #include "base/file/file.h"
 #include "base/file/lock.h"
 #include "base/file/watch.h"
@@ -94,9 +91,7 @@ static void stop(void)
 	stop_next();
 }
 
-/*
- * Lets the runner's turns end, and then the gates of tasks. The other stages serve them meanwhile.
- */
+/* Lets the runner's turns end, and then the tasks' gates. The other stages run on meanwhile. */
 static void finish_next(void)
 {
 	static const char *const in_order[] = {"claw-run-agent", "claw-tick"};

@@ -10,6 +10,7 @@
 #include "mount_command.h"
 #include "network.h"
 #include "project.h"
+#include "rescue.h"
 #include "runtime_choice.h"
 #include "runtimes.h"
 #include "sandbox.h"
@@ -83,7 +84,7 @@ static int run(struct sandbox *sandbox)
 		launch = (struct launch){.argv = sandbox->command, .variables = sandbox->variables};
 
 	int status = monitor_run(sandbox, &launch);
-	bound_files_rescue(sandbox->workspace);
+	rescue_late_writes(sandbox->workspace);
 	autofree char *advice = launch.kind == LAUNCH_BWRAP       ? bwrap_failure(status)
 	                        : launch.kind == LAUNCH_CONTAINER ? container_failure(sandbox, status)
 	                        : launch.kind == LAUNCH_SRT       ? srt_finish(status)

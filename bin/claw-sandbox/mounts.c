@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "driver/provider.h"
 #include "once_hidden.h"
+#include "rescue.h"
 #include "store/settings/home.h"
 #include "workspace/beneath.h"
 #include "workspace/bound_files.h"
@@ -76,7 +77,7 @@ static void show(struct view *view, struct buf *inodes, const char *path,
 {
 	view_add(view, policy->writable ? VIEW_WRITE : VIEW_READ, path)->pinned = true;
 	if (policy->writable && !path_is_directory(path))
-		bound_files_keep_open(path);
+		rescue_keep_open(path);
 	for (size_t i = 0; i < policy->hidden.count; i++) {
 		view_add(view, VIEW_HIDDEN, policy->hidden.items[i]);
 		bound_files_add(inodes, policy->hidden.items[i], true);

@@ -23,10 +23,3 @@ void bound_files_add_member(struct buf *list, const char *path, const cJSON *mem
 void bound_files_save(const char *workspace, const struct buf *list);
 bool bound_files_changed(const char *workspace, const char *driver_id);
 void bound_files_forget(const char *workspace, const char *driver_id); /* NULL for all */
-
-/*
- * If the owner replaces a mounted file during a turn, the agent writes to the old one. So each is
- * kept open, and when the sandbox ends, one that was written that late is copied to the workspace.
- */
-void bound_files_keep_open(const char *path);
-void bound_files_rescue(const char *workspace);

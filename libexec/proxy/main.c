@@ -60,7 +60,7 @@ static void refuse(int client, const struct request *request, int status, const 
 /* Once a day for a destination, and once for a burst. `claw network` has a limit of its own too. */
 static void ask_owner(const char *destination)
 {
-	autofree char *asked = workspace_state(workspace, "network/asked");
+	autofree char *asked = workspace_state(workspace, NETWORK_ASKED);
 	autofree char *digest = text_digest("%s", destination);
 	autofree char *marker = format("%s/%s", asked, digest);
 	autofree char *program = program_path("libexec/claw/network");
@@ -184,11 +184,6 @@ static void serve(int client)
 	tunnel_run(client, client, server.fd);
 }
 
-static void sandbox_ended(void *context, short events)
-{
-	loop_exit(EX_OK);
-}
-
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {{"to", required_argument, NULL, 't'}, {0}};
@@ -201,6 +196,6 @@ int main(int argc, char **argv)
 	models = argv + optind + 1;
 	settings_open("network");
 	server_start(LISTENER, serve);
-	loop_watch(STDIN_FILENO, POLLIN, sandbox_ended, NULL);
+	loop_exit_with_stdin();
 	return loop_run();
 }
