@@ -1,6 +1,7 @@
 /* Keeps those of the shell's variables that claw or an agent reads, for every later start. */
 #include "base/file/file.h"
 #include "base/process/program.h"
+#include "base/process/zone.h"
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/loan.h"
@@ -85,6 +86,7 @@ int main(int argc, char **argv)
 	program_start_helper(argv, usage);
 	program_option(argc, argv, NULL);
 	settings_open(NULL);
+	zone_use(NULL); /* the shell's own TZ, which the setting timezone has just replaced */
 
 	autostrings struct strings names = {0};
 	autobuf struct buf given = {0};

@@ -101,3 +101,9 @@ seen_by_claw() {
 	same "$(seen_by_claw ANTHROPIC_API_KEY) $(claw send hello)" 'sk-kept echo: hello'
 	not contains "$(seen_by_claw PATH)" old-machine
 }
+
+@test "the timezone setting is not kept as TZ, where it would outlast the setting" {
+	configure '.timezone = "Asia/Tokyo"'
+	claw start
+	same "$(kept)" ''
+}
