@@ -193,6 +193,7 @@ $updates"
 undo() {
 	open_step turns "$1"
 	shift
+	[ "$mode" = in-place ] || [ -n "$replaced" ] || ! is_applied || echo was-applied
 	[ $# -eq 0 ] || narrow_step "$@"
 	if [ "$earlier" = "$later" ]; then git update-ref -d "$top"; else take_back undone; fi
 	describe_step "$earlier" "$later"

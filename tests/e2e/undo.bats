@@ -84,3 +84,13 @@ during() {
 	app apply
 	same "$(cat "$DESK/number")" 40
 }
+
+@test "undoing applied work says that the desk still has it, and apply then blames no commit" {
+	add_project
+	during agent 'echo one >>a; git commit -qam one'
+	not contains "$(app undo)" 'Your own checkout'
+	app redo && app apply
+	contains "$(app undo)" 'Your own checkout is unchanged'
+	contains "$(app apply)" 'Your commits stay as they are'
+	same "$(desk status -s) $(desk log -1 --format=%s)" ' M a one'
+}
