@@ -308,3 +308,12 @@ M  b
 		desk status -s
 	)" $'pointer\ncontent'
 }
+
+@test "a push that cannot reach the remote says so first, and then quotes Git" {
+	add_project
+	desk remote add origin "$PWD/absent.git"
+	agent 'echo more >>a'
+	run -69 app push
+	same "${lines[0]}" 'claw: cannot reach the remote origin'
+	contains "$output" absent.git
+}
