@@ -49,7 +49,10 @@ check_token() {
 		esac
 		return
 	fi
-	good "$channel knows the bot as @$(echo "$found" | sed -n 1p)"
+	case $1 in
+	bot_token) good "$channel knows the bot as @$(echo "$found" | sed -n 1p)" ;;
+	*) good "$channel accepts the $1" ;;
+	esac
 	as_service "$LIBEXEC/settings" get "$key" | grep -q . ||
 		bad "$channel's token is only in this shell, where a service will not see it" "claw config set $key"
 	hook_doctor "$(echo "$found" | sed -n 2p)"

@@ -94,3 +94,8 @@ deliver() {
 	run ! claw config set channels.slack.groups general
 	contains "$output" "is not a channel's id"
 }
+
+@test "doctor has a line of its own for each of the two tokens" {
+	run claw doctor
+	same "$(grep '^ok  *slack' <<<"$output")" $'ok    slack knows the bot as @claw\nok    slack accepts the app_token'
+}
