@@ -122,6 +122,7 @@ cd "$home"
 printf 'Restored %s.\n' "$home"
 [ -z "$aside" ] || printf 'The former home is now %s; delete that when you are sure.\n' "$aside"
 echo 'Still to do:'
+[ "$CLAW_HOME" = "$HOME/.claw" ] || to_do "In each shell that is to use this home: export CLAW_HOME=$(quote "$home")"
 name_missing_places
 name_missing_settings
 name_missing_variables

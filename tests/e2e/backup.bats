@@ -214,3 +214,10 @@ listing() (
 		done
 	done
 }
+
+@test "a restore under another home says to set CLAW_HOME before the start" {
+	claw backup backup.tar
+	contains "$(restore_elsewhere)" "export CLAW_HOME='$PWD/new place/claw'"
+	run -0 claw restore --replace backup.tar
+	not contains "$output" CLAW_HOME
+}
