@@ -17,8 +17,13 @@ ask() {
 
 # agree QUESTION y|n
 agree() {
-	ask "$1 (y/n)" "$2"
-	case $reply in [Yy]*) ;; *) false ;; esac
+	while ask "$1 (y/n)" "$2"; do
+		case $reply in
+		[Yy]*) return 0 ;;
+		[Nn]*) return 1 ;;
+		esac
+		echo 'Answer y or n.' >&2
+	done
 }
 
 ask_secret() {

@@ -24,6 +24,10 @@ choose_token() {
 		if [ -z "$2" ]; then
 			ask_secret "$label for $channel${token:+, or nothing to keep it}"
 			token=${reply:-$token}
+			if [ -z "$token" ] && interactive; then
+				echo 'Paste the token, or press Ctrl-C to leave.' >&2
+				continue
+			fi
 		fi
 		status=0
 		probe_token "$1" "$token" || status=$?

@@ -316,3 +316,19 @@ point_at_fakes() {
 	contains "$(claw status)" "claw restart"
 	contains "$(claw doctor)" "FAIL  telegram is not being heard"
 }
+
+@test "setup asks again after an answer that is neither yes nor no, or an empty token" {
+	on_screen claw setup
+	answer 'Use telegram' maybe
+	answer 'Answer y or n' Yes
+	for channel in discord whatsapp slack; do answer "Use $channel" ''; done
+	answer 'Token for telegram' ''
+	eventually shown 'Paste the token'
+	not shown bot_token
+}
+
+@test "an agent can be chosen by its program's name" {
+	contains "$(claw provider Codex)" 'openai: '
+	claw config set models.provider claude
+	same "$(jq -r .models.provider "$CLAW_HOME/settings.json")" anthropic
+}

@@ -20,6 +20,17 @@ static cJSON *coerce_choice(const char *choices, char *word, char **error)
 	return refuse(error, format("\"%s\" is not one of: %s", word, choices));
 }
 
+/* People know an agent by the name of its program, so that stands for its provider too. */
+static cJSON *coerce_provider(char *word, char **error)
+{
+	autofree char *providers = schema_providers();
+	if (!text_in(text_lower(word), providers))
+		json_each (manifest, manifests(DRIVER_MANIFESTS))
+			if (text_equal(word, manifest_value(manifest, "program")))
+				return cJSON_CreateString(manifest->string);
+	return coerce_choice(providers, word, error);
+}
+
 static cJSON *coerce_url(char *url, char **error)
 {
 	while (text_ends(url, "/"))
@@ -45,10 +56,8 @@ static cJSON *coerce_scalar(const struct setting *row, char *text, char **error)
 		return coerce_choice(row->choices, text, error);
 	case SETTING_CHANNELS:
 		return coerce_choice(manifest_names(CHANNEL_MANIFESTS), text, error);
-	case SETTING_PROVIDER: {
-		autofree char *providers = schema_providers();
-		return coerce_choice(providers, text, error);
-	}
+	case SETTING_PROVIDER:
+		return coerce_provider(text, error);
 	case SETTING_URL:
 		return coerce_url(text, error);
 	case SETTING_SECRET: /* it goes into a URL or a header */
