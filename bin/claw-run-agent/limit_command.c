@@ -76,10 +76,9 @@ static void drop_if_held(struct item *item, const char *workspace, void *context
 		chosen |= !drop->provider || json_is(hold, "provider", drop->provider);
 	if (!chosen)
 		return;
-	autofree char *chat = record_chat(item->record), *asked_in = record_chat(drop->command);
 	/* The command's reply is enough for its own chat, but a terminal waits for each outcome. */
-	bool silent = is_unattended(item->record) ||
-	              (text_equal(chat, asked_in) && !json_is(item->record, "channel", CHANNEL_CLI));
+	bool silent = is_unattended(item->record) || (record_same_chat(item->record, drop->command) &&
+	                                              !json_is(item->record, "channel", CHANNEL_CLI));
 	drop->count++;
 	lane_remove(workspace, item);
 	if (silent)

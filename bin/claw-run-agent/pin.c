@@ -16,10 +16,8 @@ void pin_record(cJSON *record, const struct grant *grant)
 
 static bool came_before(struct item *item, const struct item *command)
 {
-	if (item->order > command->order || !item_load(item))
-		return false;
-	autofree char *chat = record_chat(item->record), *commands = record_chat(command->record);
-	return text_equal(chat, commands);
+	return item->order < command->order && item_load(item) &&
+	       record_same_chat(item->record, command->record);
 }
 
 struct pinning {
