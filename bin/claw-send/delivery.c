@@ -128,11 +128,8 @@ bool delivery_split_caption(cJSON *delivery)
 	cJSON *parts = json_get(delivery, "parts");
 	if (!json_get(parts->child, "text"))
 		return false;
-	cJSON *caption = cJSON_DetachItemFromArray(parts, 0);
-	cJSON *file = cJSON_DetachItemFromObject(caption, "file");
-	/* Debian 12's cJSON can insert only at the start. */
-	cJSON_InsertItemInArray(parts, 0, json_make("{file: %p}", file));
-	cJSON_InsertItemInArray(parts, 0, caption);
+	json_insert(parts, 1,
+	            json_make("{file: %p}", cJSON_DetachItemFromObject(parts->child, "file")));
 	return true;
 }
 

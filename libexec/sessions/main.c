@@ -3,6 +3,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "sessions.h"
+#include "store/record/record.h"
 #include "store/settings/settings.h"
 #include "workspace/conversation.h"
 
@@ -46,7 +47,7 @@ static void add_desk_sessions(cJSON *list)
 		json_each (other, list)
 			newer += json_integer(other, "at") >= json_integer(entry, "at");
 		json_set(entry, "desk", cJSON_CreateTrue());
-		cJSON_InsertItemInArray(list, newer, entry);
+		json_insert(list, newer, entry);
 	}
 }
 
@@ -61,9 +62,7 @@ static void offer(const cJSON *list, bool in_chat)
 		autofree char *age = clock_span(clock_now() - json_integer(entry, "at"));
 		autofree char *label = format("%s (%s%s)", title, json_true(entry, "desk") ? "desk, " : "",
 		                              json_is(entry, "id", session.ref) ? "current" : age);
-		autofree char *data = format("/resume %.*s", DATA_ID_BYTES, json_text(entry, "id"));
-		cJSON_AddItemToArray(json_get(reply, "buttons"),
-		                     json_make("{label: %s, data: %s}", label, data));
+		record_add_button(reply, label, "/resume %.*s", DATA_ID_BYTES, json_text(entry, "id"));
 		if (!in_chat)
 			printf("%s  %s\n", json_text(entry, "id"), label);
 	}

@@ -122,6 +122,14 @@ void json_append(cJSON *object, const char *key, cJSON *item)
 	cJSON_AddItemToArray(json_get(object, key), item);
 }
 
+/* Not cJSON_InsertItemInArray, which on Debian 12 refuses the middle of an array. */
+void json_insert(cJSON *array, int index, cJSON *item)
+{
+	cJSON_AddItemToArray(array, item);
+	for (int later = cJSON_GetArraySize(array) - 1 - index; later > 0; later--)
+		cJSON_AddItemToArray(array, cJSON_DetachItemFromArray(array, index));
+}
+
 void json_set_string(cJSON *object, const char *key, const char *text)
 {
 	json_set(object, key, text ? cJSON_CreateString(text) : NULL);

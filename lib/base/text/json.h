@@ -16,7 +16,8 @@ cJSON *json_first(const cJSON *parent);
 #define json_each_removable(item, parent)                                                          \
 	for (cJSON * (item) = json_first(parent), *after_##item;                                       \
 	     (item) && (after_##item = (item)->next, true); (item) = after_##item)
-void json_remove(cJSON *parent, cJSON *item); /* and frees it */
+void json_remove(cJSON *parent, cJSON *item);           /* and frees it */
+void json_insert(cJSON *array, int index, cJSON *item); /* `array` then owns it */
 
 /*
  * Parses one value. A BOM is skipped; bad UTF-8, NULs and lone surrogates become U+FFFD; an integer
