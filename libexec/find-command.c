@@ -58,8 +58,7 @@ static void list(const char *reader)
 	json_each (command, menu) {
 		if (terminal ? !json_get(command, "aliasOf") : !guest || json_true(command, "guests"))
 			strings_add(&names, command->string);
-		if (!strings_have(&groups, group_of(command)))
-			strings_add(&groups, group_of(command));
+		strings_add_once(&groups, group_of(command));
 	}
 	strings_sort(&names);
 	for (size_t g = 0; g < groups.count; g++) {

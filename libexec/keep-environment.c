@@ -49,13 +49,8 @@ static bool login_mentions(const cJSON *manifest, const char *name)
 
 static bool agent_reads(const cJSON *manifest, const char *name)
 {
-	autostrings struct strings words = {0};
-	manifest_words(manifest, "variables", &words);
-	manifest_words(manifest, "keys", &words);
-	for (size_t i = 0; i < words.count; i++)
-		if (text_ends(words.items[i], "_") ? text_starts(name, words.items[i])
-		                                   : text_matches(name, words.items[i]))
-			return true;
+	if (manifest_matches(manifest, "variables", name) || manifest_matches(manifest, "keys", name))
+		return true;
 	autofree char *text = json_print(manifest);
 	return (text_matches(name, "[A-Z]*_*") && mentions(text, name)) ||
 	       (text_matches(name, SECRET_VARIABLES) && login_mentions(manifest, name));

@@ -28,8 +28,7 @@ void withdraw(struct item *item)
 	claim_and_handle(item, &(struct grant){0}, reply_cancelled);
 }
 
-/* Nothing runs, so a claim need not be synced: after a power loss it waits again, or is reported.
- */
+/* Nothing runs, so no claim is synced: after a power loss it waits again, or is reported. */
 void withdraw_silently(struct item **items)
 {
 	autojson cJSON *attached = cJSON_CreateObject();

@@ -91,8 +91,8 @@ static void add_user(const struct sandbox *sandbox, struct strings *argv)
 static void add_variables(struct sandbox *sandbox, struct launch *launch)
 {
 	launch->variables = cJSON_CreateObject();
-	inherit_variables(launch->variables, "HOME USER LOGNAME TMPDIR SSH_AUTH_SOCK XDG_ DBUS_ "
-	                                     "DOCKER_ CONTAINER_ CONTAINERS_");
+	inherit_variables(launch->variables, "HOME USER LOGNAME TMPDIR SSH_AUTH_SOCK XDG_* DBUS_* "
+	                                     "DOCKER_* CONTAINER_* CONTAINERS_*");
 	autofree char *path = runtime_search_path();
 	json_set_string(launch->variables, "PATH", path);
 	sandbox_set_path(sandbox, IMAGE_PATH);

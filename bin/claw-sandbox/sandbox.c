@@ -3,6 +3,7 @@
 #include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
+#include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
 #include "mounts.h"
@@ -44,14 +45,10 @@ void sandbox_set_path(struct sandbox *sandbox, const char *path)
 
 void inherit_variables(cJSON *variables, const char *patterns)
 {
-	autostrings struct strings list = {0};
-	strings_split(&list, patterns, " ");
 	for (char **entry = environ; *entry; entry++) {
 		autofree char *name = xstrndup(*entry, strcspn(*entry, "="));
-		for (size_t i = 0; i < list.count; i++)
-			if (text_ends(list.items[i], "_") ? text_starts(name, list.items[i])
-			                                  : text_equal(name, list.items[i]))
-				json_set_string(variables, name, getenv(name));
+		if (text_matches(name, patterns))
+			json_set_string(variables, name, getenv(name));
 	}
 }
 
@@ -61,7 +58,7 @@ static void choose_variables(struct sandbox *sandbox)
 	cJSON *variables = sandbox->variables =
 	    json_make(sandbox_enabled() ? "{USER: agent, LOGNAME: agent}" : "{}");
 	const char *connectors = manifest_value(sandbox->manifest, "connectors_variable");
-	inherit_variables(variables, "LANG LC_ TZ TERM COLORTERM SSL_CERT_FILE SSL_CERT_DIR "
+	inherit_variables(variables, "LANG LC_* TZ TERM COLORTERM SSL_CERT_FILE SSL_CERT_DIR "
 	                             "NODE_EXTRA_CA_CERTS HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY "
 	                             "http_proxy https_proxy all_proxy no_proxy");
 	if (setting_text("timezone"))

@@ -30,7 +30,7 @@ void sandbox_prepare(struct sandbox *sandbox);
 /* Sets the command's PATH, with the directory of the sandbox's own `claw` in front. */
 void sandbox_set_path(struct sandbox *sandbox, const char *path);
 
-/* Copies those of our own variables that `patterns` names: NAME or PREFIX_, with spaces between. */
+/* Copies those of our own variables that match, as for text_matches. */
 void inherit_variables(cJSON *variables, const char *patterns);
 
 /* The path of a file that names the agent's user and home, to mount in /etc. Caller frees. */

@@ -50,28 +50,20 @@ const char *provider_title(const char *name)
 
 bool provider_names_key(const cJSON *manifest, const char *name)
 {
-	json_each (line, json_get(manifest, "keys"))
-		if (text_matches(name, line->valuestring))
-			return true;
 	json_each (line, json_get(manifest, "key"))
 		if (text_starts(line->valuestring, name) && line->valuestring[strlen(name)] == ' ')
 			return true;
-	return false;
+	return manifest_matches(manifest, "keys", name);
 }
 
 bool provider_lacks_guest_key(const char *name)
 {
 	const cJSON *manifest = manifest_find(DRIVER_MANIFESTS, name);
-	autostrings struct strings prefixes = {0};
-	manifest_words(manifest, "variables", &prefixes);
-	json_each (variable, setting("models.guest_env")) {
-		if (provider_names_key(manifest, variable->string))
+	json_each (variable, setting("models.guest_env"))
+		if (provider_names_key(manifest, variable->string) ||
+		    (manifest_matches(manifest, "variables", variable->string) &&
+		     text_matches(variable->string, SECRET_VARIABLES)))
 			return false;
-		for (size_t i = 0; i < prefixes.count; i++)
-			if (text_starts(variable->string, prefixes.items[i]) &&
-			    text_matches(variable->string, SECRET_VARIABLES))
-				return false;
-	}
 	return json_get(manifest, "key") || json_get(manifest, "keys");
 }
 

@@ -78,8 +78,7 @@ static int look_up(const char *host, int flags, struct strings *addresses)
 	int error = getaddrinfo(host, NULL, &hints, &all);
 	for (const struct addrinfo *one = all; one; one = one->ai_next) {
 		autofree char *text = text_of_bytes(bytes_of_socket(one->ai_addr, one->ai_family));
-		if (!strings_have(addresses, text))
-			strings_add(addresses, text);
+		strings_add_once(addresses, text);
 	}
 	if (all)
 		freeaddrinfo(all);

@@ -17,7 +17,7 @@ add_toy() {
 		title Toy Bot
 		program toybot
 		setting colour text blue
-		variables TOY_
+		variables TOY_*
 		directory .toy
 		directory_variable TOY_HOME
 		login_file login.json tokens except private

@@ -3,6 +3,7 @@
 #include "base/file/directory.h"
 #include "base/file/file.h"
 #include "base/process/program.h"
+#include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "store/settings/driver_keys.h"
@@ -110,14 +111,21 @@ const char *manifest_value(const cJSON *manifest, const char *key)
 	return cJSON_GetStringValue(json_first(json_get(manifest, key)));
 }
 
+bool manifest_matches(const cJSON *manifest, const char *key, const char *text)
+{
+	json_each (patterns, json_get(manifest, key))
+		if (text_matches(text, patterns->valuestring))
+			return true;
+	return false;
+}
+
 void manifest_words(const cJSON *manifest, const char *key, struct strings *words)
 {
 	autostrings struct strings found = {0};
 	json_each (value, json_get(manifest, key))
 		strings_split(&found, value->valuestring, " ");
 	for (size_t i = 0; i < found.count; i++)
-		if (!strings_have(words, found.items[i]))
-			strings_add(words, found.items[i]);
+		strings_add_once(words, found.items[i]);
 }
 
 void manifests_words(enum manifest_kind kind, const char *key, struct strings *words)

@@ -25,6 +25,9 @@ const char *manifest_names(enum manifest_kind kind);                   /* separa
 const cJSON *manifest_find(enum manifest_kind kind, const char *name); /* or NULL */
 const char *manifest_value(const cJSON *manifest, const char *key);    /* the first, or NULL */
 
+/* Whether one of the key's words, as a pattern of the shell's, matches `text`. */
+bool manifest_matches(const cJSON *manifest, const char *key, const char *text);
+
 /* Each adds the words of the key's values that `words` lacks: of one manifest, or of all. */
 void manifest_words(const cJSON *manifest, const char *key, struct strings *words);
 void manifests_words(enum manifest_kind kind, const char *key, struct strings *words);

@@ -86,8 +86,7 @@ void outbox_open(const char *stage, enum bound bound)
 
 static void needs_sync(const char *queue)
 {
-	if (!strings_have(&unsynced, queue))
-		strings_add(&unsynced, queue);
+	strings_add_once(&unsynced, queue);
 }
 
 bool outbox_add(const cJSON *record)
