@@ -54,10 +54,12 @@ class Service:
                  "port": request.client_address[1]}
         self.calls.append(entry)
         self.changed.notify_all()
-        fault = self.due_fault(method)
+        fault = self.due_fault(method, params)
         try:
             if "delay" in fault:
                 self.changed.wait_for(lambda: False, fault["delay"])
+            if fault.get("stall"):
+                self.changed.wait_for(lambda: fault not in self.faults, 120)
             if fault.get("hang"):
                 self.changed.wait_for(lambda: False, 120)
             if fault.get("hang") or fault.get("reset") == "before":
@@ -72,9 +74,10 @@ class Service:
             raise Reset
         return response
 
-    def due_fault(self, method):
+    def due_fault(self, method, params=None):
         for fault in self.faults:
-            if fault["method"] == method and fault["times"]:
+            if (fault["method"] == method and fault["times"]
+                    and all(params.get(name) == value for name, value in fault["only"].items())):
                 fault["skip"] -= 1
                 if fault["skip"] < 0:
                     fault["times"] -= 1
@@ -91,9 +94,12 @@ class Service:
             raise Response(408, {"timed out with": select(), "messages": self.messages[-20:]})
         return select()
 
-    def control_fault(self, method, times=1, skip=0, **what):
-        """`what`: status (with retry_after, description), reset (before, after), hang, delay."""
-        self.faults.append({"method": method, "times": times, "skip": skip, **what})
+    def control_fault(self, method, times=1, skip=0, only=None, **what):
+        """`what`: status (with retry_after, description), reset (before, after), hang, delay, or
+        stall (until healed). With `only`, it spares the calls that lack those parameters.
+        """
+        self.faults.append({"method": method, "times": times, "skip": skip, "only": only or {},
+                            **what})
 
     def control_front(self, url):
         """The address that the fake gives out as its own, when a proxy stands before it."""

@@ -54,7 +54,7 @@ steer_joins_the_turn() {
 approvals_reach_the_chat() {
 	configure '.approvals = "ask"'
 	say 'stub:run touch allowed'
-	hear 'touch allowed'
+	asked 'touch allowed'
 	not test -e "$WORKSPACE/allowed"
 	say yes
 	hear 'tool said'

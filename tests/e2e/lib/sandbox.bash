@@ -40,7 +40,7 @@ tell() {
 start_stubborn() {
 	STUBBORN="sleep 9$$$RANDOM"
 	spawn stubborn /dev/null /dev/null claw-sandbox sh -c \
-		'trap "" TERM; setsid sleep "$1" & trap "touch warned" TERM; touch ready; wait; wait' \
+		'trap "" TERM; setsid sleep "$1" & trap ": >warned" TERM; touch ready; wait; wait' \
 		sh "${STUBBORN#* }"
 	eventually test -e "$WORKSPACE/ready"
 	eventually pgrep -fx "$STUBBORN"
@@ -122,6 +122,7 @@ has_a_terminal_of_its_own() {
 	eventually shows 'claw:main'
 	tmux send-keys "stty size; stat -Lc 'inner %d:%i' /dev/stdin; sleep 6$$" Enter
 	eventually shows '^30 91'
+	eventually shows '^inner'
 	eventually pgrep -fx "sleep 6$$"
 	same "$(tmux capture-pane -p | awk '/^(inner|outer)/ { print $2 }' | sort -u | wc -l)" 2
 	tmux send-keys C-c

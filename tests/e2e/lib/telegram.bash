@@ -30,6 +30,16 @@ hear() {
 	jq -r '.[].text' <<<"$heard"
 }
 
+# asked PATTERN: likewise, and waits until claw knows that each open question has been sent. Before
+# that, typed words are no answer.
+asked() {
+	local question
+	hear "$1" || return
+	for question in "$CLAW_HOME"/state/questions/*.json; do
+		eventually test -e "${question%.json}.sent" || return
+	done
+}
+
 # All that the bot has posted so far.
 posted() {
 	hear '' 0
