@@ -24,7 +24,7 @@ is_allowed_from_the_direct_chat() {
 		act choose 'Allow this group' "$offer"
 	fi
 	contains "$(answer 'is allowed')" models.guest
-	same "$(shown | jq length)" 2
+	same "$(fake messages '{}' | jq length)" 2
 
 	act mention 'no key yet' "{chat: \"$ROOM\"}"
 	answer 'Its owner has been told'

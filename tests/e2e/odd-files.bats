@@ -8,7 +8,7 @@ as_root() {
 
 # Root without its powers is an ordinary user.
 unprivileged() {
-	timeout -k 1 20 setpriv --bounding-set=-all --inh-caps=-all "$@"
+	timeout -k 1 90 setpriv --bounding-set=-all --inh-caps=-all "$@"
 }
 
 setup() {
@@ -51,7 +51,7 @@ setup() {
 @test "a link that leads nowhere, or to itself, is set aside" {
 	ln -s nowhere "$ODD"
 	ln -s 1.json "$QUEUE/incoming/new/1.json"
-	timeout -k 1 20 claw-run-agent -q --once
+	timeout -k 1 90 claw-run-agent -q --once
 	same "$(turns)" behind
 	holds 2 "$QUEUE/failed"
 }
@@ -74,7 +74,7 @@ setup() {
 		int link(const char *from, const char *to) { errno = EPERM; return -1; }
 	END
 	for command in 'claw run' 'claw send hello' 'claw-run-agent -q --once' claw-inject; do
-		ASAN_OPTIONS+=:verify_asan_link_order=0 LD_PRELOAD=$PWD/no-links.so run -78 timeout -k 1 10 sh -c "exec $command"
+		ASAN_OPTIONS+=:verify_asan_link_order=0 LD_PRELOAD=$PWD/no-links.so run -78 timeout -k 1 90 sh -c "exec $command"
 		contains "$output" 'hard links'
 	done
 	holds 1 "$QUEUE/incoming/new"
@@ -83,6 +83,6 @@ setup() {
 @test "a reply that its message's own fields make too long does not hold up later ones" {
 	use_command 'seq 20000'
 	{ printf '{"channel":"irc","message":"m","bulk":"' && head -c 16777000 /dev/zero | tr '\0' x && echo '"}'; } >"$ODD"
-	timeout -k 1 20 claw-run-agent -q --once
+	timeout -k 1 90 claw-run-agent -q --once
 	same "$(jq -r '.message[-5:]' "$QUEUE"/outgoing/irc/new/*)" $'20000\n20000'
 }

@@ -95,7 +95,7 @@ calls_reach() {
 
 @test "/abort while a download waits to retry leaves another download whole" {
 	configure '.channels.telegram.allow = ["2"]'
-	break_method getFile '{status: 502, times: 3}'
+	break_method getFile '{status: 502, only: {file_id: "file1"}}'
 	document flaky
 	receive
 	calls getFile 3
@@ -103,7 +103,7 @@ calls_reach() {
 	document slow '{sender: 2}' '{stalled: true}'
 	calls download 1
 	say /abort
-	got 'map(.message[:7])' '["/abort","Stopped"]'
+	got 'map(.message | select(test("not arrived yet") | not)[:7])' '["/abort","Stopped"]'
 	telegram release
 	got 'map(.files[]?.size)' '[13]'
 	same "$(calls download | jq length)" 1

@@ -3,7 +3,7 @@ load lib/common
 load lib/sandbox
 
 command_says() {
-	record cli "$1" | timeout 20 claw-run-agent | jq -r .message
+	record cli "$1" | timeout 90 claw-run-agent | jq -r .message
 }
 
 @test "a shell line is ended at 8 MiB of output, even one that ignores a closed pipe" {

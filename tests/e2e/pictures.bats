@@ -46,7 +46,7 @@ arrives_with_its_text() {
 	start telegram
 	utter "say ![](a%20b.png) ![](<c d.png>) ![](file://$MAIN/_e_.png) ![](a%20b.png)"
 	eventually files_are 'a b.png,c d.png,_e_.png'
-	same "$(shown | jq -r 'map(.text) | add')" ''
+	same "$(fake messages '{}' | jq -r 'map(.text) | add')" ''
 	utter '`![a](unsent.png)` [b](unsent.png) ![c](https://example.org/c.png)'
 	same "$(answer unsent | jq -r .text)" '![a](unsent.png) b (unsent.png) c'
 	files_are 'a b.png,c d.png,_e_.png'

@@ -61,7 +61,7 @@ cli echo: {"channel":"cli","message":"x"}'
 	hear 'echo: kept'
 	eventually offered 1
 	WITHIN=80 eventually status_is '.queue.skipped == 1 and .queue.offered == 0'
-	logged skipped
+	eventually logged skipped
 	not ran milk
 	head -n 1 copies | claw-run-agent | claw-send
 	hear 'echo: note: milk'

@@ -41,6 +41,7 @@ a_days_work() {
 	press 'Changed 1 file' Diff
 	hear 'return 12;'
 	press 'Changed 1 file' Undo
+	hear Undone
 	say '!cat total.c'
 	hear 'cat total.c.*price \+ count'
 

@@ -39,7 +39,7 @@ reply_to() {
 @test "nor if it was written before the question, and comes after it" {
 	say yes
 	ask deploy 'Deploy?' yes no
-	hear Deploy
+	asked Deploy
 	claw start
 	hear 'echo: yes'
 	say 'No.'
@@ -49,9 +49,9 @@ reply_to() {
 @test "a reply answers the question that it quotes, and no other" {
 	claw start
 	ask water 'Water plants?' yes no
-	hear Water
+	asked Water
 	ask wipe 'Wipe prod?' yes no
-	hear Wipe
+	asked Wipe
 	reply_to Water yes
 	answer_is water yes
 	reply_to Water yes
@@ -64,7 +64,7 @@ reply_to() {
 	set_clock 60
 	claw start
 	ask deploy 'Deploy?' yes no
-	hear Deploy
+	asked Deploy
 	say yes
 	answer_is deploy yes
 }

@@ -1,5 +1,6 @@
 # The real Claude Code schedules work from inside its sandbox.
 load lib/common
+load lib/clock
 load lib/schedule
 load lib/telegram
 load lib/agents
@@ -13,11 +14,12 @@ setup() {
 
 @test "a reminder made in the sandbox outlives a kill, and arrives once" {
 	spawn claw /dev/null claw.out claw run
-	say "stub:run claw task add --name mom --at +8s \"\$(echo Pnyy zbz | tr A-Za-z N-ZA-Mn-za-m)\""
+	say "stub:run claw task add --name mom --at +10m \"\$(echo Pnyy zbz | tr A-Za-z N-ZA-Mn-za-m)\""
 	hear 'tool said: mom: next run .*-0[78]:00 \(America/Los_Angeles\)'
 	# shellcheck disable=SC2046
 	kill -KILL "${PID[claw]}" $(descendants "${PID[claw]}") || true
 	wait "${PID[claw]}" || true
+	set_clock 600
 
 	spawn claw /dev/null claw.out claw run
 	hear 'Call mom'

@@ -144,7 +144,7 @@ serve_requests() {
 	mkdir -p "$QUEUE/outgoing/telegram/new"
 	echo broken >"$QUEUE/outgoing/telegram/new/private.json"
 	spawn asking /dev/null answer claw-sandbox claw ask Colour?
-	hear Colour
+	asked Colour
 	pipeline claw claw-tg-recv claw-run-agent claw-send
 	say green
 	wait "${PID[asking]}"
@@ -156,7 +156,7 @@ serve_requests() {
 	inside 'claw task add --every 2h again && claw task add --at 17:00 once && claw task cancel brief'
 	pipeline claw claw-tg-recv claw-run-agent claw-send
 	spawn asking /dev/null answer claw-sandbox claw ask 'Which colour?'
-	hear 'Which colour'
+	asked 'Which colour'
 	say green
 	wait "${PID[asking]}"
 	same "$(cat answer)" green

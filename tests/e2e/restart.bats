@@ -40,7 +40,7 @@ own_command() {
 	hear 'echo: fake:until'
 	hear 'echo: next'
 	eventually ran elsewhere
-	starts_are 2
+	eventually starts_are 2
 	same "$(jq .pid "$LEDGER" | sort -u | wc -l) $(turns | wc -l)" '3 3'
 	status_is '.restarting == null and .queue.failed == 0'
 }
@@ -52,7 +52,7 @@ own_command() {
 	claw restart --when-idle
 	say hello
 	hear 'echo: hello'
-	starts_are 2
+	eventually starts_are 2
 	run -64 claw restart --now
 }
 
@@ -60,7 +60,7 @@ own_command() {
 	configure '.approvals = "ask"'
 	claw start
 	say 'fake:ask make deploy'
-	hear 'make deploy'
+	asked 'make deploy'
 	ask_for_restart
 	say yes
 	hear 'echo: fake:ask'
@@ -110,5 +110,5 @@ own_command() {
 	claw start
 	say hello
 	hear 'echo: hello'
-	starts_are 2
+	eventually starts_are 2
 }

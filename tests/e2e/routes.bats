@@ -122,8 +122,8 @@ cut_other_home() {
 	other_home
 	pipeline first claw-tg-recv "$ELSEWHERE" claw-send
 	say hello && say "fake:until $PWD/never" && say waiting
-	eventually holds 1 other/queue/spool/run-in.*/new
 	eventually ran fake:until
+	eventually holds 1 other/queue/spool/run-in.*/new
 	hear 'echo: hello'
 	kill -9 "${PID[first.2]}"
 	interrupt first

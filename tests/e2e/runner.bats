@@ -15,8 +15,8 @@ answer() {
 
 @test "the agent stays warm, ends when idle, and is resumed by id" {
 	configure '.models.idle_timeout = 2'
-	start_runner
 	ask one && ask two
+	start_runner
 	answer && answer
 	same "$(jq -s 'map(.pid) | unique | length' "$LEDGER")" 1
 	eventually gone "$(jq -s '.[0].pid' "$LEDGER")"

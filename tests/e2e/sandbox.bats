@@ -165,10 +165,12 @@ setup() {
 		done
 	}
 	eventually grep -qrs inotify /proc/"${PID[stay]}"/fdinfo
-	sleep 0.5
-	before=$(wakes)
-	sleep 1
-	same "$(wakes)" "$before"
+	asleep() {
+		before=$(wakes)
+		sleep 1
+		same "$(wakes)" "$before"
+	}
+	eventually asleep
 }
 
 @test "claw shell has a terminal of its own, with job control and the owner's size" {

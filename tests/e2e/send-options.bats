@@ -25,7 +25,7 @@ at_terminal() {
 
 @test "what is piped follows the text, unless -n says to leave it" {
 	use_command cat
-	same "$(echo +added | claw send review this)" $'review this\n\n+added'
+	same "$(claw send review this <<<+added)" $'review this\n\n+added'
 	same "$(echo +added | claw send before - after)" $'before\n\n+added\n after'
 	same "$(printf 'a\nb\n' | while read -r line; do claw send -n "$line"; done)" $'a\nb'
 }

@@ -1,4 +1,5 @@
 load lib/common
+load lib/schedule
 load lib/telegram
 
 GROUP='{chatId: -100, group: true}'
@@ -63,7 +64,8 @@ shows() {
 	exec 7>input
 	late=$(record telegram early '{chatId: 1001, kind: "progress", inReplyTo: "m1"}')
 	final=$(record telegram final '{chatId: 1001, id: "re-1", inReplyTo: "m1"}')
-	printf '%s\n' "$late" "$final" "$late" >&7
+	printf '%s\n' "$late" "$final" "$late" >turn
+	cat turn >&7 # in one write
 	hear final
 	record telegram slow '{chatId: 1001, kind: "progress", inReplyTo: "m2"}' >&7
 	same "$(calls sendProgress 1 | jq -r '.[0].params.text')" $'slow\n\nWorking for 0 s'
@@ -105,7 +107,8 @@ shows() {
 	on_screen | jq -e 'length == 1 and .[0].quiet'
 	answer final
 	eventually shows final
-	telegram calls | jq -e 'all(.status == 200) and .[-1].method == "deleteMessage"'
+	telegram calls | jq -e 'all(.status == 200) and
+		(map(.method) - ["sendChatAction"])[-1] == "deleteMessage"'
 	eventually forgotten
 }
 
@@ -118,16 +121,16 @@ shows() {
 	hear whole
 	telegram calls | jq -e '(map(.status) | index(429)) as $i |
 		(.[$i + 1:] | map(select(.method != "sendChatAction"))) as $later |
-		$later[0].method == "sendMessage" and $later[0].at - .[$i].at >= 5'
+		($later | map(select(.method == "sendMessage")) | length == 1) and $later[0].at - .[$i].at >= 5'
 }
 
 @test "a rate limit on typing or a reaction holds up only more of the same" {
 	telegram fault '{"method": "sendChatAction", "status": 429, "retry_after": 600}'
 	telegram fault '{"method": "setMessageReaction", "status": 429, "retry_after": 600}'
 	progress '' '{waiting: true, inReplyTo: "m0"}'
-	calls setMessageReaction 1
+	eventually logged 'm0: cannot show progress'
 	progress working
-	calls sendChatAction 1
+	eventually logged 'm1: cannot show progress'
 	progress '' '{waiting: true, inReplyTo: "m2"}'
 	progress other '{inReplyTo: "m3"}'
 	calls sendProgress 2
@@ -138,19 +141,24 @@ shows() {
 
 @test "the topics of a chat share its allowance of typing" {
 	telegram budgets
+	eventually test -d "$QUEUE/outgoing/telegram/new"
+	kill -STOP "${PID[send]}" # or the first topics could spend one allowance before the last come
 	for topic in {2..25}; do
 		progress working "{threadId: $topic, inReplyTo: \"m$topic\"}"
 	done
+	kill -CONT "${PID[send]}"
 	calls sendProgress 2
 	telegram calls | jq -e 'all(.status == 200)'
-	same "$(calls sendChatAction | jq length)" 4
+	same "$(calls sendChatAction 4 | jq length)" 4
 }
 
 @test "a preview that is slow to post holds up no answer, and is still deleted" {
 	ROUTE=$GROUP
-	telegram fault '{"method": "sendProgress", "delay": 3}'
+	telegram fault '{"method": "sendProgress", "stall": true}'
 	stream_until called sendProgress 1
 	answer final
+	hear final
+	telegram heal
 	same "$(calls deleteMessage 1 | jq '.[0].params.message_id')" 4
 	eventually shows final
 }
@@ -162,10 +170,8 @@ shows() {
 	calls deleteMessage 1
 	eventually shows ''
 	[ -r "/proc/${PID[send]}/status" ] || return 0
-	sleep 1
-	before=$(grep ^voluntary "/proc/${PID[send]}/status")
-	sleep 5 # longer than any timer of a preview
-	same "$(grep ^voluntary "/proc/${PID[send]}/status")" "$before"
+	eventually forgotten
+	eventually stays_asleep "${PID[send]}" 5 # longer than any timer of a preview
 }
 
 @test "a sender that is stopped deletes its preview, and one that is killed leaves that to the next" {

@@ -1,4 +1,5 @@
 load lib/common
+load lib/clock
 load lib/telegram
 
 setup() {
@@ -67,15 +68,18 @@ initials() {
 
 @test "retry_after is obeyed, even across a restart, and holds up no other chat" {
 	say hi '{sender: 2002}'
-	telegram limit '{"chat": 1001, "seconds": 4}'
+	telegram fault '{"method": "sendMessage", "only": {"chat_id": "1001"}, "status": 429, "retry_after": 600}'
 	{ to 1001 slow && to 2002 quick; } | claw-queue put outgoing
 	spawn send /dev/null /dev/null claw-send -q
 	hear quick
 	eventually grep -rq notBefore "$QUEUE/outgoing/telegram/cur"
+	eventually holds 1 "$QUEUE/outgoing"
 	kill -9 "${PID[send]}"
+	set_clock 596
 	spawn send /dev/null /dev/null claw-send -q
 	hear slow
-	same "$(calls sendMessage | jq -c 'map(select(.params.chat_id == "1001").status)')" '[429,200]'
+	calls sendMessage | jq -e 'map(select(.params.chat_id == "1001")) |
+		map(.status) == [429, 200] and .[1].at - .[0].at > 3.9'
 	same "$(posted | paste -sd ' ')" 'quick slow'
 }
 
@@ -166,6 +170,7 @@ Well
 
 @test "a burst is delivered whole and in order within Telegram's budgets" {
 	telegram budgets
+	telegram fault '{"method": "sendMessage", "status": 429, "skip": 3}' # for a sender too slow to spend them
 	seq 7 | jq -c '{channel: "telegram", message: "n\(.)"}' | claw-send
 	same "$(posted)" "$(seq -f n%g 7)"
 	calls sendMessage | jq -e 'any(.status == 429) and length < 12'

@@ -57,6 +57,7 @@ all_acknowledged() {
 	slack connected
 	sl_say first
 	eventually holds 1 "$QUEUE/incoming"
+	eventually all_acknowledged
 	mv "$QUEUE/incoming/new" kept && touch "$QUEUE/incoming/new"
 	sl_say second
 	eventually logged 'cannot store'
@@ -112,14 +113,17 @@ all_acknowledged() {
 
 @test "a paste that Slack split is one message, in a channel too" {
 	listen
+	kill -STOP "${PID[recv]}" # it waits only a moment for the second part
 	sl_say "<@$SL_BOT> $(printf '%03900d' 0)" "$ROOM"
 	sl_say 'the end' "$ROOM"
+	kill -CONT "${PID[recv]}"
 	got 'map(.message[-9:])' '["0\nthe end"]'
 }
 
 @test "an edit amends its message, and a link's preview does not" {
 	listen
 	ts=$(sl_say 'teh plum')
+	got length 1
 	slack edit "{ts: $ts, text: \"the plum\"}"
 	slack edit "{ts: $ts, attachments: [{title: \"Plums\"}]}"
 	sl_say last
@@ -212,8 +216,10 @@ all_acknowledged() {
 	sl_say one
 	slack connected '{count: 3}'
 	got 'map(.message)' '["one"]'
+	kill -STOP "${PID[recv]}" # a refusal before the settings change would end it
 	slack tokens '{bot_token: "xoxb-2-new-token", app_token: "xapp-2-new-token"}'
 	configure '.channels.slack += {bot_token: "xoxb-2-new-token", app_token: "xapp-2-new-token"}'
+	kill -CONT "${PID[recv]}"
 	slack connected '{count: 4}'
 	sl_say two
 	got 'map(.message)' '["one","two"]'

@@ -50,5 +50,5 @@ setup() {
 	claw start
 	say plum
 	hear 'history.old.txt'
-	grep -aq plum "$MAIN/history.txt"
+	eventually grep -aq plum "$MAIN/history.txt"
 }

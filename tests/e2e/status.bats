@@ -34,7 +34,7 @@ problem() {
 	not contains "$(claw status)" 'telegram: ok'
 	contains "$(claw doctor)" 'No space left'
 	rm small/most small/rest
-	not problem .
+	eventually not problem .
 	claw stop
 	mount -o remount,ro small
 	problem 'Read-only'

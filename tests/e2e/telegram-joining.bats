@@ -29,8 +29,7 @@ queue_gives() {
 
 @test "a long paste is one message, and a command in between does not wait" {
 	receive
-	say "$(printf 'a%.0s' {1..4096})"
-	steer burst '{messages: [{text: "/status"}, {text: ("b" * 4000)}, {text: "/c\nd"}, {text: "apart"}]}'
+	steer burst '{messages: [{text: ("a" * 4096, "/status", "b" * 4000, "/c\nd", "apart")}]}'
 	got 'map(.message | gsub("a{4096}"; "A") | gsub("b{4000}"; "B"))' '["/status","AB\n/c\nd","apart"]'
 	got '.[1] | [.messageId, .unfinished]' '["1",null]'
 }
@@ -164,5 +163,6 @@ queue_gives() {
 	touch -t 202001010000 "$QUEUE"/files/{1-named,2-orphan}
 	receive
 	eventually logged 'which no record names'
+	eventually test ! -e "$QUEUE/files/2-orphan"
 	same "$(cd "$QUEUE/files" && echo *)" '1-named 3-young'
 }

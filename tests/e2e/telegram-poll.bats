@@ -64,10 +64,11 @@ received() {
 
 @test "a poll that hangs is given up, and status shows the age of the last good one" {
 	configure '.channels.telegram.poll_timeout = 1'
-	telegram fault '{"method": "getUpdates", "skip": 1, "hang": true}'
 	receive
-	calls getUpdates 2
+	eventually status_is '.channels.telegram.state == "ok"'
+	telegram fault '{"method": "getUpdates", "hang": true, "times": -1}'
 	eventually status_is '.channels.telegram | .running and .pollAge > 2'
+	telegram heal
 	say through
 	eventually received through
 	eventually status_is '.channels.telegram | .state == "ok" and .pollAge < 2'
@@ -115,8 +116,11 @@ received() {
 	claw start
 	say 'old bot'
 	hear 'old bot'
+	all_confirmed # by a poll that stays open, so that no call meets a refusal
+	asked_before=$(calls getMe | jq length)
 	telegram token '{"token": "777:second-token-for-the-fake"}'
 	configure '.channels.telegram.bot_token = "777:second-token-for-the-fake"'
+	calls getMe $((asked_before + 1))
 	say 'new bot'
 	hear 'new bot'
 }

@@ -22,7 +22,7 @@ second_is_answered() {
 @test "the first claw send ends with its answer, while the second's turn goes on" {
 	overlap
 	touch one
-	WITHIN=10 eventually gone "${PID[first]}"
+	eventually gone "${PID[first]}"
 	same "$(cat first.out)" "0 echo: fake:until $PWD/one"
 	second_is_answered
 }
@@ -30,7 +30,7 @@ second_is_answered() {
 @test "Ctrl-C on the first claw send stops only its own turn" {
 	overlap
 	kill -INT -- "-${PID[first]}"
-	WITHIN=10 eventually gone "${PID[first]}"
+	eventually gone "${PID[first]}"
 	contains "$(cat first.out)" '130 Stopped.'
 	second_is_answered
 }

@@ -20,7 +20,7 @@ run_agent() {
 	eventually holds 1 "$QUEUE/incoming/new"
 	same "$(queued '[.task, .source, .late, .progress, .timestamp / 1000 >= (.id | split("-")[2] | tonumber)] | @json')" \
 		'["soon","task",null,null,true]'
-	WITHIN=10 eventually stays_asleep "${PID[tick]}"
+	eventually stays_asleep "${PID[tick]}"
 }
 
 @test "its alarm is on the wall clock, and rings if that is set" {
@@ -49,6 +49,7 @@ run_agent() {
 	claw task add --name slow --every 1s "fake:until $PWD/go"
 	spawn claw /dev/null claw.out claw run
 	skipped_twice() { [[ $(outcomes slow) == *skipped*skipped* ]]; }
+	eventually ran fake:until
 	eventually skipped_twice
 	holds 0 "$QUEUE/incoming/new"
 	same "$(turns | wc -l)" 1
@@ -70,7 +71,8 @@ run_agent() {
 
 @test "after 80 seconds or 3 days down there is one catch-up, marked late" {
 	task_file short "{prompt: \"short\", at: \"$(ago 80)\", since: \"$(ago 999)\"}"
-	task_file long "{prompt: \"long\", cron: \"0 * * * *\", since: \"$(ago 259200)\"}"
+	minute=$(((10#$(date +%M) + 30) % 60)) # far from now, when a run would be on time
+	task_file long "{prompt: \"long\", cron: \"$minute * * * *\", since: \"$(ago 259200)\"}"
 	claw-tick -q
 	same "$(queued '"\(.task) \(.late) \(.message | test("late"))"' | xargs)" 'long true true short true true'
 	claw tick
@@ -265,7 +267,7 @@ run_agent() {
 	done
 	configure '.monitoring.heartbeat_interval = 1'
 	watch_tasks
-	WITHIN=10 eventually stays_asleep "${PID[tick]}" 1.5
+	eventually stays_asleep "${PID[tick]}" 1.5
 	same "$(turns)$(queued)" ''
 	write_heartbeat '# Title\n- check the disk'
 	eventually holds 1 "$QUEUE/incoming/new"

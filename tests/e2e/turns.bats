@@ -34,7 +34,7 @@ volunteering() {
 	configure '.channels.telegram.allow = ["2002"]'
 	claw start
 	say '[{"type": "question", "id": "q", "text": "Which?", "choices": ["red", "blue"]}]' '{sender: 2002}'
-	hear 'another chat'
+	asked 'another chat'
 	say 'a private word' && say blue
 	contains "$(hear '^told')" 'told 1'
 	hear 'Channel: telegram.* a private word'

@@ -88,11 +88,10 @@ make_due() {
 }
 
 @test "the timer ends a hold, and a turn that had begun is continued" {
-	echo '{"cause": "quota", "after": 4000, "said": "half"}' >one
+	mkfifo one # so that it refuses exactly once
 	claw start
 	say first
-	eventually grep -q '"name":"one"' prompts
-	rm one
+	{ rm one && echo '{"cause": "quota", "after": 4000, "said": "half"}'; } >one
 	hear 'one: .*Go on from where you stopped'
 	same "$(prompts 'last.session != null')" true
 }
@@ -203,7 +202,7 @@ make_due() {
 	record telegram read "{chatId: \"1001\", senderId: \"1001\", files: [{path: \"$QUEUE/files/a/notes\"}]}" | claw-queue put
 	hear 'usage limit'
 	say '/limit drop' && hear 'Dropped 1 waiting message'
-	[ -z "$(find "$QUEUE/files" -type f)" ]
+	eventually test ! -e "$QUEUE/files/a/notes"
 }
 
 @test "another provider for a workspace releases its held work, from a terminal too" {

@@ -324,7 +324,7 @@ connected() {
 	eventually connected
 	whatsapp end '{"code": 401}'
 	hear 'WhatsApp is logged out.*claw channels login whatsapp'
-	contains "$(claw status)" 'whatsapp: trouble: logged out'
+	eventually sh -c 'claw status | grep "whatsapp: trouble: logged out"'
 	record whatsapp waiting | claw-queue put outgoing
 	claw restart
 	eventually status_is '.channels.whatsapp.detail | test("logged out")'

@@ -60,8 +60,9 @@ to_self() {
 
 @test "an answer that the owner forwards to their own chat is no echo" {
 	configure 'del(.channels.whatsapp.owners)'
-	wa_say '❖ said' "{sender: \"$WA_ACCOUNT\", forwarded: true}"
-	to_self next
+	together="{sender: \"$WA_ACCOUNT\", timestamp: \"$(date +%s)\"}"
+	wa_say '❖ said' "$together + {forwarded: true}"
+	wa_say next "$together"
 	receive
 	eventually grep -q '❖ said.*next' records
 }
@@ -120,7 +121,7 @@ to_self() {
 	claw start
 	record whatsapp news | claw-queue put outgoing
 	wa_calls send 2
-	contains "$(claw status)" 'connecting again'
+	eventually sh -c 'claw status | grep "connecting again"'
 	whatsapp status '{"state": "connected"}'
 	same "$(wa_hear news)" news
 	same "$(wa_calls send | jq '[.[].params.id] | unique | length')" 1
