@@ -27,7 +27,7 @@ SUBCOMMANDS = [
     "task add --name new --every 1h hello", "task list", "task log", "task cancel new",
     "config set timezone UTC", "config get timezone", "setup --yes --no-start",
     "pair", "pair list", "allow telegram -5", "pair revoke telegram -5",
-    "mount add --allow big", "mount list", "mount rm big",
+    "mount add --allow app", "mount list", "mount rm app",
     "network allow example.org", "network list", "network deny example.org",
     "workspace add new", "workspace list", "workspace rm --force new"]
 CHAT_ONLY = ["/help", "/help all", "/status", "/queue", "/tasks", "/allow telegram -6", "!true",
@@ -60,13 +60,14 @@ class Stopwatch:
         self.home, self.samples = home, collections.defaultdict(list)
 
     def take(self, name, action):
-        """Until the chat has every reply."""
+        """Until the chat has every reply. What claw does after that counts toward the next."""
         before, began = cpu_seconds(), time.perf_counter()
         action()
         until(lambda: not any((self.home.path / "queue").glob("outgoing/telegram/*/*")))
         self.samples[name].append((time.perf_counter() - began, cpu_seconds() - before))
 
     def claw(self, words):
+        """The doctor rightly fails on the old state, with its failed messages."""
         done = subprocess.run(["claw", *words.split()], env=self.home.env, cwd=self.home.user,
                               input="hello\n", capture_output=True, text=True)
         assert done.returncode == 0 or words == "doctor", done
@@ -101,17 +102,17 @@ def time_turns(watch, run):
 
 def time_project(watch, run):
     home = watch.home
-    step = ["env", "CLAW_WORKSPACE=big", f"CLAW_PREFIX={os.environ['BUILD']}",
+    step = ["env", "CLAW_WORKSPACE=app", f"CLAW_PREFIX={os.environ['BUILD']}",
             os.environ["BUILD"] + "/libexec/claw/project-turn"]
     for commands in ["diff", "undo", "redo", "fork other", "discard"], ["push", "apply"]:
         home.run(*step, "before")
-        append(home.path / "state/workspaces/big/checkout/d0/e0/f0.c")
+        append(home.path / "state/workspaces/app/checkout/d0/e0/f0.c")
         home.run(*step, "after")
         for words in commands:
             run(words)
     watch.claw("workspace rm --force other")
-    home.run("git", "-C", home.user / "big", "commit", "-qam", "More")
-    home.run("git", "-C", home.user / "origin", "branch", "-qD", "claw/big")
+    home.run("git", "-C", home.user / "app", "commit", "-qam", "More")
+    home.run("git", "-C", home.user / "origin", "branch", "-qD", "claw/app")
 
 
 def time_round(watch):
@@ -125,10 +126,10 @@ def time_round(watch):
         watch.chat(text)
     for run in watch.shell, in_chat:
         time_turns(watch, run)
-    watch.chat("/workspace big")
+    watch.chat("/workspace app")
     time_project(watch, in_chat)
     watch.chat("/workspace main")
-    watch.home.env["CLAW_WORKSPACE"] = "big"
+    watch.home.env["CLAW_WORKSPACE"] = "app"
     time_project(watch, watch.shell)
     del watch.home.env["CLAW_WORKSPACE"]
     for text in "/queue cancel 1", "/limit drop":
@@ -164,17 +165,18 @@ def check_coverage(home, names):
         return [line.split("\t")[1] for line in menu.splitlines()]
 
     wanted = [f"claw {name}" for name in listed("terminal")] + [f"/{n}" for n in listed("owner")]
-    lacking = [name for name in wanted if not any(f"{its} ".startswith(f"{name} ") for its in names)]
+    lacking = [name for name in wanted
+               if not any(f"{its} ".startswith(f"{name} ") for its in names)]
     assert not lacking, f"not timed: {lacking}"
 
 
 def commands():
     with Home(projects_dir="~") as home:
-        desk = home.user / "big"
+        desk = home.user / "app"
         make_repository(home, desk, PROJECT_FILES)
         home.run("git", "clone", "-q", "--bare", desk, home.user / "origin")
         home.run("git", "-C", desk, "remote", "add", "origin", home.user / "origin")
-        home.run("claw", "workspace", "add", "big", "--project", desk, "--allow")
+        home.run("claw", "workspace", "add", "app", "--project", desk, "--allow")
         new = time_all(home, 1)
         check_coverage(home, [*new, *UNTIMED])
         age(home)

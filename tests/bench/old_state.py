@@ -40,7 +40,7 @@ def add_workspaces(home):
     home.run("claw", "workspace", "add", "--shared", "team")
     copy_workspace(home, "team", [f"guest-telegram-{guest}" for guest in guests])
     copy_workspace(home, "main", [f"w{n}" for n in range(WORKSPACES)])
-    copy_workspace(home, "big", [f"p{n}" for n in range(PROJECTS)])
+    copy_workspace(home, "app", [f"p{n}" for n in range(PROJECTS)])
     for guest in guests:
         (home.path / f"state/chats/telegram+{guest}.json").write_text(json.dumps(
             {"channel": "telegram", "chatId": guest, "route": {"senderId": guest}}))
