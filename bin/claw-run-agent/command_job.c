@@ -141,7 +141,8 @@ static void identify(struct job *job)
 	bool is_shipped = text_starts(job->path, shipped), has_words = *job->command.text;
 	job->is_side_question = text_equal(name, "btw");
 	job->may_change_workspace = has_words && text_equal(name, "workspace");
-	job->may_change_agent = !is_shipped || (has_words && text_in(name, "model provider workspace"));
+	job->may_change_agent =
+	    is_shipped ? has_words && text_in(name, "model provider workspace") : !job->is_shell;
 	if (job->is_side_question) /* it affects nothing, and waits for a model */
 		job->longest_block = 0;
 	else if (is_shipped) /* it affects the next message, and ends soon unless it clones a project */
