@@ -263,7 +263,7 @@ answers_to() {
 @test "an answer that the disk refuses is asked for again, and its question stays open" {
 	claw start
 	spawn ask /dev/null answer claw ask 'Deploy?' yes no
-	hear Deploy
+	asked Deploy
 	contains "$(record telegram yes '{chatId: 1001, senderId: 1001}' |
 		(trap '' XFSZ && ulimit -f 0 && claw-run-agent --no-keep))" 'cannot be saved'
 	say yes

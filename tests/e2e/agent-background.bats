@@ -65,8 +65,15 @@ new_session_is_told() {
 }
 
 @test "claude: work that never finishes is ended after models.turn_timeout" {
-	configure '.models.turn_timeout = 8'
 	start_job
+	# The short limit is set during a turn, so that it binds only the work that outlasts the turn.
+	say 'stub:run touch begun; until test -e set; do sleep 0.05; done'
+	eventually test -e "$WORKSPACE/begun"
+	configure '.models.turn_timeout = 1'
+	say '/steer go on'
+	hear 'The agent has it'
+	touch "$WORKSPACE/set"
+	hear 'echo: .*go on'
 	told_of_the_job
 }
 
@@ -100,7 +107,7 @@ new_session_is_told() {
 # The idle time ends the agent, as a daemon must not keep it.
 detached_work_is_named() {
 	configure '.models.idle_timeout = 1'
-	say "stub:run setsid nohup sh -c '$JOB' >/dev/null 2>&1 </dev/null & sleep 0.3"
+	say "stub:run setsid nohup sh -c 'touch begun; $JOB' >/dev/null 2>&1 </dev/null & until test -e begun; do sleep 0.05; done"
 	told_of_the_job
 }
 

@@ -36,17 +36,18 @@ plan_file() {
 	say "stub:tool Write {\"file_path\": \"$(plan_file)\", \"content\": \"Pick the plums.\"}"
 	hear 'File created'
 	say 'stub:tool ExitPlanMode {}'
-	contains "$(hear 'this plan|has approved')" $'this plan?\n\nPick the plums.'
+	contains "$(asked 'this plan|has approved')" $'this plan?\n\nPick the plums.'
 	say no
 	hear 'tool said: The user said no'
 	say "stub:tool Write {\"file_path\": \"$WORKSPACE/early\", \"content\": \"x\"}"
-	hear 'Allow this'
+	asked 'Allow this'
 	say no
 	hear 'tool said: The user said no' 2
 	not test -e "$WORKSPACE/early"
 	not grep -q 'has approved your plan' model.jsonl
 	say 'stub:tool ExitPlanMode {}'
 	hear 'this plan' 2
+	asked 'this plan'
 	say yes
 	hear 'has approved your plan'
 	say 'stub:run touch later'
@@ -101,20 +102,23 @@ plan_file() {
 	turn 'stub:tool Bash {"command":"until test -e go; do sleep 0.1; done","run_in_background":true}'
 	kill "${PID[model]}"
 	touch "$WORKSPACE/go"
-	WITHIN=20 answered
+	answered
 	same "$(field .unprompted)" true
 	contains "$ANSWER" 'failed in work that it began by itself'
 }
 
 @test "pi: a question between turns reaches the user" {
 	cat >"$WORKSPACE/late.js" <<-'EOF'
+		import { existsSync } from "node:fs";
+		const later = (work) => void setTimeout(() => (existsSync("go") ? work() : later(work)), 50);
 		export default (pi) => pi.registerCommand("late", { handler: async (_, context) =>
-		  void setTimeout(async () => pi.sendUserMessage(await context.ui.select("Which?", ["tea"])), 500) });
+		  later(async () => pi.sendUserMessage(await context.ui.select("Which?", ["tea"]))) });
 	EOF
 	configure --arg file "$WORKSPACE/late.js" '.models.pi.args = ["-e", $file]'
 	start_driver
 	turn /late '{command: true}'
-	WITHIN=20 next question
+	touch "$WORKSPACE/go"
+	next question
 	answer '{choice: 0}'
 	answered
 	same "$ANSWER" 'echo: tea'
@@ -175,7 +179,7 @@ declines_a_form() {
 	configure '.approvals = "ask"'
 	claw start
 	spawn send /dev/null send.out claw send "stub:run : $(printf 'word %.0s' {1..3000}); touch the-end"
-	hear 'touch the-end' >/dev/null
+	asked 'touch the-end' >/dev/null
 	say yes
 	eventually test -e "$WORKSPACE/the-end"
 }
@@ -183,10 +187,13 @@ declines_a_form() {
 @test "pi: a turn that fails keeps what the agent had said" {
 	start_telegram
 	claw start
-	say 'stub:slow 30'
+	control "$MODEL" hold
+	say 'stub:slow 3'
 	eventually grep -q stub:slow model.jsonl
 	say '/steer stub:error 400'
-	contains "$(hear 'The agent failed')" 'w28 w29'
+	hear 'The agent has it'
+	control "$MODEL" release
+	contains "$(hear 'The agent failed')" 'w1 w2'
 }
 
 # The proxy is the model stub, which opens no tunnel. So the log shows only that it tried.

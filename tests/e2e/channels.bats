@@ -15,9 +15,9 @@ start() {
 	done
 }
 
-# texts [PATTERN]: what matches in the chats, joined by commas.
+# texts [PATTERN]: what matches in the chats, joined by commas. A slow turn's preview is left out.
 texts() {
-	shown | jq -r '.[].text' | grep -o "${1:-echo: .*}" | paste -sd ,
+	fake messages '{}' | jq -r '.[].text' | grep -o "${1:-echo: .*}" | paste -sd ,
 }
 
 shows_one_message() {
@@ -32,7 +32,8 @@ strangers_get_silence() {
 	eventually logged "refused: $ROOM"
 	utter mine
 	chat=$(answer 'echo: mine' | jq .chat)
-	same "$(shown | jq length) $(turns)" '1 mine'
+	eventually shows_one_message
+	same "$(turns)" mine
 	fake calls "{method: \"$TYPING\"}" | jq -e "all(.params | tostring | contains($chat))"
 	logged "refused: $OTHER"
 }
@@ -52,13 +53,13 @@ a_reply_answers_its_question() {
 	utter hello
 	answer 'echo: hello'
 	spawn water /dev/null water claw ask 'Water plants?' yes no
-	question=$(answer Water)
+	question=$(question Water)
 	spawn wipe /dev/null wipe claw ask 'Wipe prod?' yes no
-	answer Wipe
+	question Wipe
 	act quote yes "$question"
 	answer 'Answered: yes'
 	utter no
-	eventually test -s wipe
+	eventually test -s wipe -a -s water
 	same "$(cat water wipe | xargs)" 'yes no'
 }
 
@@ -99,7 +100,7 @@ progress_shows_and_leaves_no_litter() {
 	start
 	utter go
 	[ -z "$TYPING" ] || fake calls "{method: \"$TYPING\", count: 1}"
-	[ -z "$PREVIEW" ] || contains "$(fake calls "{method: \"$PREVIEW\", count: 1}")" thinking
+	[ -z "$PREVIEW" ] || fake messages '{match: "thinking", count: 1, progress: true}'
 	touch go
 	answer 'thinking.*finished'
 	eventually shows_one_message
@@ -176,7 +177,9 @@ an_outage_is_its_own() {
 		answer 'echo: through'
 	done
 	use "$down"
-	same "$(fake calls "{method: \"$SEND\"}" | jq length) $(texts)" '1 ' # it is still at its first try
+	# It is still at its first try, though a slow turn may have tried a preview too.
+	fake calls "{method: \"$SEND\"}" | jq -e 'map(.params) | length == (unique | length)'
+	same "$(texts)" ''
 }
 
 setup() {

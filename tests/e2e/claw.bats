@@ -175,5 +175,5 @@ stage() {
 	eventually logged started
 	configure '.assistant_name = "Mended"'
 	echo >mended
-	WITHIN=5 eventually test -e restarted
+	eventually test -e restarted
 }

@@ -66,13 +66,14 @@ runs() {
 
 @test "a reply that waits for a rate limit is not held back by the clock" {
 	start_telegram
-	telegram limit '{"chat": 1001, "seconds": 3}'
+	telegram fault '{"method": "sendMessage", "status": 429, "retry_after": 3, "times": -1}'
 	set_clock 7200
 	record telegram patient | claw-queue put outgoing
 	spawn first /dev/null /dev/null claw-send -q
 	eventually grep -rq notBefore "$QUEUE/outgoing/telegram/cur"
 	kill -9 "${PID[first]}"
 	eventually gone "${PID[first]}"
+	telegram heal
 	set_clock 0
 	timeout 20 claw-send -q --once
 	same "$(posted)" patient

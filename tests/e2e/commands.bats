@@ -196,13 +196,13 @@ button() {
 
 @test "claw ask takes typed answers, lets other messages by, and can time out" {
 	spawn ask /dev/null answer claw ask 'Tea?' Green Black
-	hear 'Tea'
+	asked 'Tea'
 	say 'something else' && say black
 	wait "${PID[ask]}"
 	same "$(cat answer)" Black
 	hear 'echo: something else'
 	spawn ask /dev/null answer claw ask 'Name?'
-	hear 'Name'
+	asked 'Name'
 	say 'Ann Other'
 	wait "${PID[ask]}"
 	same "$(cat answer)" 'Ann Other'
@@ -236,7 +236,7 @@ button() {
 	configure '.sandbox.runtime = "auto"'
 	use_command 'claw ask "Which colour?"'
 	spawn send /dev/null answer claw send hello
-	hear 'Which colour'
+	asked 'Which colour'
 	say green
 	wait "${PID[send]}"
 	same "$(cat answer)" green

@@ -78,7 +78,7 @@ answers_a_side_question() {
 	for provider in anthropic openai pi; do
 		topic=$((topic + 1))
 		in_topic $topic "/provider $provider"
-		in_topic $topic "stub:run setsid flock held$topic sleep 1000 >/dev/null 2>&1 & sleep 0.2"
+		in_topic $topic "stub:run setsid flock held$topic sleep 1000 >/dev/null 2>&1 & while flock -n held$topic true; do sleep 0.05; done"
 		hear 'tool said' $topic
 	done
 	claw model sonnet
@@ -101,10 +101,10 @@ answers_a_side_question() {
 
 changes_model_and_approvals_while_warm() {
 	in_topic 7 "/provider $1"
-	in_topic 7 'stub:run setsid flock held sleep 1000 >/dev/null 2>&1 & sleep 0.2'
+	in_topic 7 'stub:run setsid flock held sleep 1000 >/dev/null 2>&1 & while flock -n held true; do sleep 0.05; done'
 	hear 'tool said'
 	in_topic 7 "/model $2" && in_topic 7 '/approvals ask' && in_topic 7 'stub:run touch allowed'
-	hear 'touch allowed'
+	asked 'touch allowed'
 	not test -e "$WORKSPACE/allowed"
 	in_topic 7 yes
 	hear 'tool said' 2

@@ -62,6 +62,6 @@ scratch() {
 	scratch claw cron install
 	spawn cron /dev/null cron.out "${SCRATCH[@]}" cron -f
 	WITHIN=90 eventually ran 'from a task'
-	ran 'from a file'
+	eventually ran 'from a file'
 	eventually holds 0 "$QUEUE/incoming" "$CLAW_HOME/tasks"
 }

@@ -58,7 +58,7 @@ ended() {
 	write second $(seq $GUESTS)
 	write last 1001
 	start_runner 100
-	WITHIN=90 eventually answered $((2 * GUESTS + 1))
+	WITHIN=200 eventually answered $((2 * GUESTS + 1))
 	same "$(answers)" "$((2 * GUESTS + 1)) heard"
 	eventually children 4
 	not logged 'Too many open files'

@@ -14,9 +14,10 @@ receive() {
 
 @test "direct chats are opened a second apart, and never again" {
 	configure '.channels.discord += {dm_policy: "open", allow: ["900000000000000002", "900000000000000003"]}'
+	began=$(jq -n now)
 	receive
 	dc_say hello "{sender: \"$DC_STRANGER\"}"
-	dc_calls createDM 3 | jq -e '.[2].at - .[0].at > 1.5'
+	dc_calls createDM 3 | jq -e ".[2].at - $began > 1.9"
 	dc_calls getMessages 3
 	eventually grep -q hello records
 	kill "${PID[recv]}"

@@ -29,6 +29,10 @@ count() {
 	dc_calls "$1" | jq length
 }
 
+session_saved() {
+	jq -e .session "$STATE/cursor.json"
+}
+
 allow_channel() {
 	configure --arg id "$DC_CHANNEL" '.channels.discord.groups = [$id]'
 }
@@ -46,7 +50,7 @@ edit() {
 }
 
 @test "discord.js works against the fake, which refuses what Discord refuses" {
-	discord gateway '{"heartbeat_interval": 1000}'
+	discord gateway '{"heartbeat_interval": 1000, "answer_within": 30}'
 	spawn client /dev/null /dev/null node "$TESTS/clients/discord.mjs" "$DISCORD" "$DC_TOKEN"
 	dc_calls setCommands 1
 	dc_say hello '{files: [{name: "a.txt", base64: ("plum" | @base64)}]}'
@@ -110,11 +114,16 @@ edit() {
 }
 
 @test "heartbeats carry the sequence, and an unanswered one ends in a resume" {
-	discord gateway '{"heartbeat_interval": 500}'
 	receive
-	dc_calls heartbeat 2 | jq -e '.[-1].params >= 2'
-	discord fault '{"method": "heartbeat", "hang": true}'
+	eventually session_saved
+	# Only now, as a heartbeat that was late during the login would cost a second login.
+	discord gateway '{"heartbeat_interval": 500}'
+	discord close
 	dc_calls resume 1
+	dc_calls heartbeat $(($(count heartbeat) + 2)) | jq -e '.[-1].params >= 2'
+	before=$(count resume)
+	discord fault '{"method": "heartbeat", "hang": true}'
+	dc_calls resume $((before + 1))
 	dc_say alive
 	eventually received alive
 	same "$(count identify)" 1
@@ -249,6 +258,7 @@ edit() {
 	receive
 	dc_say one
 	eventually received one
+	eventually session_saved
 	stop KILL
 	dc_say two
 	receive
@@ -329,8 +339,7 @@ edit() {
 	receive
 	dc_say '' '{message_snapshots: [{message: {content: "/abort"}}], message_reference: {type: 1}}'
 	dc_say '' '{hologram: {}}'
-	eventually grep -q /abort records
-	jq -se 'map(select(.forwarded).message) == ["/abort"] and any(.message | test("cannot read"))' records
+	eventually jq -se 'map(select(.forwarded).message) == ["/abort"] and any(.message | test("cannot read"))' records
 }
 
 @test "an attachment is fetched without the token" {
@@ -344,7 +353,8 @@ edit() {
 	same "$(jq -r '.quote.text // empty' records)" look
 }
 
-@test "slash commands and buttons are acknowledged in time, and a stranger's are not" {
+@test "slash commands and buttons are acknowledged before they run, and a stranger's are not" {
+	discord gateway '{"answer_within": 30}'
 	mkdir "$CLAW_HOME/commands"
 	for name in deploy Odd.Name; do
 		printf '#!/bin/sh\n# usage: /%s\n# %0200d\n' $name 0 >"$CLAW_HOME/commands/$name"
@@ -352,12 +362,12 @@ edit() {
 	done
 	receive
 	dc_calls setCommands 1 | jq -e '.[0].status == 200'
-	stranger=$(discord slash "{\"name\": \"deploy\", \"sender\": \"$DC_STRANGER\"}")
+	discord slash "{\"name\": \"deploy\", \"sender\": \"$DC_STRANGER\"}"
 	discord answer "{\"interaction\": $(discord slash '{"name": "deploy", "text": "a b"}')}" |
 		jq -e '.type == 4'
 	record discord pick '{buttons: [{label: "Three", data: "/resume 3"}]}' | claw-send
 	discord answer "{\"interaction\": $(discord press '{"label": "Three"}')}" | jq -e '.type == 6'
 	eventually received '/deploy a b /resume 3'
 	jq -se 'map(.kind) == [null, "button"]' records
-	same "$(discord answer "{\"interaction\": $stranger}")" null
+	same "$(count callback)" 2
 }

@@ -84,6 +84,7 @@ setup() {
 	discord budget '{"method": "editMessage", "calls": 1, "seconds": 2}'
 	use_command "until [ -e $PWD/go ]; do echo @everyone; sleep 0.1; done; echo finished"
 	claw start
+	dc_connected
 	dc_say first && dc_say second
 	dc_calls react 1 | jq -e '.[0].status == 204'
 	dc_calls editMessage 2 | jq -e 'all(.status == 200)'

@@ -111,11 +111,13 @@ setup() {
 
 @test "pi: the user's extension has its commands and its questions, and can volunteer" {
 	cat >"$WORKSPACE/menu.js" <<-'EOF'
+		import { existsSync } from "node:fs";
+		const later = (work) => void setTimeout(() => (existsSync("go") ? work() : later(work)), 50);
 		export default (pi) => {
 		  pi.registerCommand("menu", { handler: async (_, context) =>
 		    context.ui.notify(`chose ${await context.ui.select("Which?", ["tea", "cake"])}`) });
 		  pi.registerCommand("muse", { handler: async () =>
-		    void setTimeout(() => pi.sendUserMessage("stub:slow 20"), 300) });
+		    later(() => pi.sendUserMessage("stub:slow 20")) });
 		};
 	EOF
 	configure --arg file "$WORKSPACE/menu.js" '.models.pi.args = ["-e", $file]'
@@ -129,6 +131,7 @@ setup() {
 	same "$ANSWER" 'chose cake'
 
 	turn /muse '{command: true}'
+	touch "$WORKSPACE/go"
 	eventually grep -q stub:slow model.jsonl
 	prompt mine
 	answered
@@ -167,8 +170,7 @@ setup() {
 	printf '#!/bin/sh\necho $$ >%s/pid\nexec sleep 60\n' "$PWD" >agent && chmod +x agent
 	configure --arg path "$PWD/agent" '.models += {start_timeout: 1, anthropic: {$path}}'
 	start_driver
-	prompt hello
-	tell '{type: "steer", text: "hurry"}'
+	tell '{type: "prompt", text: "hello", approvals: "never"}, {type: "steer", text: "hurry"}'
 	next steered
 	same "$(field .ok)" false
 	failed_with other

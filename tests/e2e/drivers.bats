@@ -98,9 +98,12 @@ steers() {
 	answered
 	contains "$ANSWER" 'go left'
 
-	prompt 'stub:slow 30'
+	control "$MODEL" hold
+	prompt 'stub:slow 10'
 	next text
 	tell '{type: "steer", text: "go right"}'
+	next steered
+	control "$MODEL" release
 	answered
 	[[ $ANSWER == w0*$'\n\necho: '*'go right'* ]]
 
@@ -109,8 +112,11 @@ steers() {
 	same "$(field .ok)" false
 
 	start_driver
+	control "$MODEL" hold
 	prompt 'stub:slow 10'
 	tell '{type: "steer", text: "early"}'
+	next steered
+	control "$MODEL" release
 	answered
 	contains "$ANSWER" early
 	turn next

@@ -50,7 +50,7 @@ filter() {
 	claw start
 	say hello
 	eventually holds 1 "$QUEUE/failed"
-	logged 'filter: out of cheese'
+	eventually logged 'filter: out of cheese'
 	claw queue retry "$(jq -r .id "$QUEUE"/failed/*.json)"
 	hear 'echo: hello'
 	same "$(turns)" hello

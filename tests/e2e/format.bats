@@ -44,7 +44,8 @@ send() {
 	{
 		jq -cRs '{channel: "telegram", message: .}' answer.md
 		record telegram quick '{chatId: 2002}'
-	} | claw-send
+	} >replies
+	claw-send <replies
 	telegram messages | jq -e 'length == 3 and .[-1].file.name == "answer.md"'
 	same "$(claw-format <answer.md | jq -j .text | tr -d ' ' | cksum)" "$(tr -d ' \n' <answer.md | cksum)"
 }

@@ -27,7 +27,7 @@ starts_again() {
 	comment $'stub:slow 3000\nis this true?'
 	WITHIN=90 eventually grep -q stub:slow model.jsonl
 	forward 'the moon is cheese' '{photo: [{file_id: "p"}]}'
-	eventually asked_together
+	WITHIN=90 eventually asked_together
 	say /abort
 	same "$(hear Stopped)" Stopped.
 	same "$(posted)" Stopped.

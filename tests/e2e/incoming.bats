@@ -27,16 +27,30 @@ hold_agent() {
 	eventually test -e holding
 }
 
+# CHANNEL_forward TEXT: prints such a message as a jq object.
 telegram_forward() {
-	utter "$1" "{forward_origin: {type: \"user\", sender_user: {first_name: \"Bo\", last_name: \"Ek\"}}} + ${2:-{\}}"
+	echo "{text: \"$1\", forward_origin: {type: \"user\", sender_user: {first_name: \"Bo\", last_name: \"Ek\"}}}"
 }
 
 discord_forward() {
-	utter '' "{message_snapshots: [{message: {content: \"$1\"}}]}"
+	echo "{message_snapshots: [{message: {content: \"$1\"}}]}"
 }
 
 whatsapp_forward() {
-	utter "$1" '{forwarded: true}'
+	echo "{text: \"$1\", forwarded: true}"
+}
+
+# CHANNEL_time_of MESSAGE: prints the fields that date another message to the same instant.
+telegram_time_of() {
+	jq -c '{date}' <<<"$1"
+}
+
+discord_time_of() {
+	echo "{id: \"$(($(jq -r .id <<<"$1") + 1))\"}"
+}
+
+whatsapp_time_of() {
+	jq -c '{timestamp}' <<<"$1"
 }
 
 # CHANNEL_edit MESSAGE TEXT
@@ -76,8 +90,9 @@ forwards_join_their_comment() {
 	use "$1"
 	start
 	hold_agent
-	utter 'is this true?'
-	act forward 'the moon is cheese'
+	comment=$(fake say '{text: "is this true?"}')
+	eventually grep -rq 'is this true' "$QUEUE/incoming/new"
+	fake say "$(act forward 'the moon is cheese') + $(act time_of "$comment")"
 	eventually amendments 1
 	touch go
 	[[ $(prompt 1) == *'is this true?'*'[Forwarded'*$'```\nthe moon is cheese\n```' ]]
@@ -86,9 +101,10 @@ forwards_join_their_comment() {
 comments_join_their_forwards() {
 	use "$1"
 	start
-	act forward /new
-	act forward second
-	utter 'what now?'
+	# A forward waits only a second for its comment, so claw gets all three in one batch.
+	claw stop
+	fake burst "{messages: [$(act forward /new), $(act forward second), {text: \"what now?\"}]}"
+	claw start
 	[[ $(prompt 0) == *'[Forwarded'*/new*'[Forwarded'*second*$'```\n\nwhat now?' ]]
 }
 
@@ -172,7 +188,7 @@ real_names_reach_the_agent() {
 	steer file '{file_id: "plan"}'
 	claw start
 	utter 'fake:ask make'
-	asked=$(answer make)
+	asked=$(question make)
 	utter 1 "{reply_to_message: ($asked | {message_id: .id, text, from: {id: 4242}, document: {file_id: \"plan\"}})}"
 	answer '^allow'
 }
@@ -273,9 +289,7 @@ real_names_reach_the_agent() {
 	receive claw-dc-recv
 	dc_connected
 	forward="chat: \"$ROOM\", message_reference: {type: 1}, message_snapshots: [{message: {content: \"x\"}}]"
-	utter '' "{$forward, sender: \"$OTHER\"}"
-	utter '' "{$forward}"
-	act mention 'true?' "{chat: \"$ROOM\"}"
+	fake burst "{messages: [{$forward, sender: \"$OTHER\"}, {$forward}, {text: \"<@$DC_BOT> true?\", chat: \"$ROOM\"}]}"
 	got 'map([.kind, (.message | test("hides forwards"), endswith("true?"))])' '[["notice",true,false],[null,true,true]]'
 }
 

@@ -115,10 +115,11 @@ is_empty() {
 
 @test "where the system cannot tell, a file is taken once it is still" {
 	echo old >"$INJECT/old" && touch -t 202001010000 "$INJECT/old"
-	echo new >"$INJECT/new" && touch -d '2 seconds ago' "$INJECT/new"
+	written=$(($(date +%s) - 2))
+	echo new >"$INJECT/new" && touch -d "@$written" "$INJECT/new"
 	ASAN_OPTIONS=detect_leaks=0 strace -o /dev/null -e inject=fstatfs:error=ENOSYS claw-inject -q --once
 	same "$(queued | xargs)" 'old new'
-	same "$(queued .timestamp | jq -s '.[1] - .[0] > 500')" true
+	[ "$(queued .timestamp | tail -n 1)" -ge $(((written + 5) * 1000)) ]
 }
 
 @test "what is too large, not text or a link is kept aside, with a notice" {

@@ -45,7 +45,7 @@ use_parrot() {
 	hear 'echo: fake:login monday'
 	due_task second '{prompt: "fake:login tuesday"}'
 	contains "$(hear 'not logged in')" 'claude auth login'
-	holds 1 "$QUEUE/incoming/new"
+	eventually holds 1 "$QUEUE/incoming/new"
 	log_in tuesday
 	say '/limit now'
 	hear 'echo: fake:login tuesday'

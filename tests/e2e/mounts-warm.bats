@@ -117,13 +117,15 @@ edits_the_present_file() {
 	claw workspace add main
 	requests=$CLAW_HOME/state/workspaces/main/requests
 	mkdir -p "$requests"
-	script quick/sleep '#!/bin/sh' 'exec /bin/sleep 0.002'
-	PATH=$PWD/quick:$PATH CLAW_REQUESTS=$requests \
-		spawn client /dev/null /dev/null "$BUILD/share/claw/inside/claw" ask Colour red
+	# The client's sleeps take no time, except that they wait for the server's next sign of life.
+	CLAW_REQUESTS=$requests spawn client /dev/null /dev/null sh -c '
+		sleep() { until [ -d "$mine/served" ] || [ -e killed ]; do command sleep 0.02; done; }
+		. "$0"' "$BUILD/share/claw/inside/claw" ask Colour red
 	eventually compgen -G "$requests/new/*"
 	spawn server /dev/null /dev/null "$BUILD/libexec/claw/serve-requests" main
 	has_waited() { [ "$(cat "$requests"/waiting/*/pulse)" -gt 750 ]; }
 	eventually has_waited
 	kill -KILL "${PID[server]}"
+	touch killed
 	eventually grep 'host is not' client.err
 }

@@ -58,7 +58,7 @@ answer() {
 # question PATTERN: likewise, and waits until claw knows that the open question has been sent.
 question() {
 	answer "$1" || return
-	eventually compgen -G "$CLAW_HOME/state/questions/*.sent"
+	eventually questions_sent
 }
 
 # All that the chats show now, as JSON.

@@ -132,6 +132,14 @@ logged() {
 	cat "$CLAW_HOME"/logs/*.log | grep -q -- "$1"
 }
 
+# A typed answer counts only once the sender has noted that its question is in the chat.
+questions_sent() {
+	local question
+	for question in "$CLAW_HOME"/state/questions/*.json; do
+		[ -e "${question%.json}.sent" ] || return
+	done
+}
+
 status_is() {
 	claw status --json | jq -e "$1"
 }

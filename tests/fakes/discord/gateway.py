@@ -149,5 +149,5 @@ class Gateway:
         self.dispatch(name, data)
 
     def control_gateway(self, **settings):
-        """Sets heartbeat_interval or identifies_left."""
+        """Sets heartbeat_interval, identifies_left or answer_within."""
         vars(self).update(settings)

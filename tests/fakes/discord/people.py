@@ -32,6 +32,7 @@ class People:
         super().__init__()
         self.channels, self.history, self.files, self.interactions = {}, {}, {}, {}
         self.last_id, self.members = 0, 0
+        self.answer_within = 3  # seconds, for an interaction
         self.open_channel(CHANNEL)
 
     def snowflake(self):
@@ -206,7 +207,7 @@ class People:
                  "token": "t" + self.snowflake(), "data": data, "channel_id": channel["id"],
                  "channel": dict(channel), "entitlements": [], "version": 1,
                  "authorizing_integration_owners": {}, **actor, **fields}
-        self.interactions[event["id"]] = {**event, "due": time.time() + 3}
+        self.interactions[event["id"]] = {**event, "due": time.time() + self.answer_within}
         self.dispatch("INTERACTION_CREATE", event)
         return event["id"]
 
@@ -228,7 +229,7 @@ class People:
                              sender, chat, message=message)
 
     def control_answer(self, interaction):
-        """How the bot acknowledged it within the 3 seconds, or null."""
+        """How the bot acknowledged it in time, or null."""
         entry = self.interactions[interaction]
         self.changed.wait_for(lambda: "answer" in entry, entry["due"] - time.time())
         return entry.get("answer")
