@@ -46,8 +46,7 @@ plan_file() {
 	not test -e "$WORKSPACE/early"
 	not grep -q 'has approved your plan' model.jsonl
 	say 'stub:tool ExitPlanMode {}'
-	hear 'this plan' 2
-	asked 'this plan'
+	asked 'this plan' 2
 	say yes
 	hear 'has approved your plan'
 	say 'stub:run touch later'

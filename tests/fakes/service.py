@@ -105,6 +105,10 @@ class Service:
         """The address that the fake gives out as its own, when a proxy stands before it."""
         self.url = url
 
+    def control_burst(self, messages):
+        """Several at once, each given as for the platform's control_say."""
+        return [self.control_say(**message) for message in messages]
+
     def control_heal(self):
         self.faults.clear()
 

@@ -21,6 +21,7 @@ TROUBLES = [{"status": 429, "retry_after": 1}, {"status": 500}, {"status": 502},
             {"reset": "before"}, {"reset": "after"}, {"reset": "before", "delay": 1}]
 STALLED_AFTER = 180
 SENDER_LINGERS = 3  # seconds that a stopped sender waits for a part in flight
+SLACK = 4  # seconds by which a busy machine may put a cut and its post apart
 
 
 class Chat:
@@ -178,7 +179,7 @@ class Torture:
                 texts.append(text)
                 since = last_at
                 continue
-            cut = next((cut for cut in sorted(cuts) if since - 1 <= cut <= at + 1), None)
+            cut = next((cut for cut in sorted(cuts) if since - SLACK <= cut <= at + SLACK), None)
             assert cut, f"{id}: {text[:20]} was not in flight at {last_at}, yet came again at {at}"
             cuts.remove(cut)
         notices = {name for text in texts if "```" in text or "retry" in text

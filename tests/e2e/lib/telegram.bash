@@ -30,14 +30,9 @@ hear() {
 	jq -r '.[].text' <<<"$heard"
 }
 
-# asked PATTERN: likewise, and waits until claw knows that each open question has been sent. Before
-# that, typed words are no answer.
+# asked PATTERN [COUNT]: likewise, and waits until that question can be answered in words.
 asked() {
-	local question
-	hear "$1" || return
-	for question in "$CLAW_HOME"/state/questions/*.json; do
-		eventually test -e "${question%.json}.sent" || return
-	done
+	hear "$@" && eventually questions_sent
 }
 
 # All that the bot has posted so far.

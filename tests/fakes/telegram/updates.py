@@ -93,10 +93,6 @@ class Updates:
         changes = {} if text is None else {"text" if "text" in message else "caption": text}
         self.control_update(edited_message={**message, **changes, "edit_date": int(time.time())})
 
-    def control_burst(self, messages):
-        """Several at once, each given as for control_say."""
-        return [self.control_say(**message) for message in messages]
-
     def control_renumber(self, next_id):
         """As after a week of silence."""
         self.next_update_id = next_id
