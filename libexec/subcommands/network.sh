@@ -15,7 +15,7 @@
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
-workspace=main after=''
+workspace=${CLAW_WORKSPACE:-main} after=''
 for word; do
 	shift
 	case $after:$word in

@@ -66,6 +66,7 @@ reaches() {
 	claw network -w strict mode allowlist
 	contains "$(claw-sandbox -w strict curl -sS site.example)" 'claw network -w strict allow site.example:80'
 	same "$(get site.example)" world
+	contains "$(CLAW_WORKSPACE=strict claw network list)" allowlist
 
 	configure '.sandbox.network = "allowlist"'
 	claw network allow '*.site.example'
