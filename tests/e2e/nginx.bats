@@ -87,6 +87,7 @@ talks_after_pauses() {
 	behind_nginx discord api_url /api/v10
 	talks_after_pauses
 	fall_idle
+	fake gateway '{answer_within: 30}'
 	fake answer "{interaction: $(fake slash '{name: "help"}')}" | jq -e '.type == 4'
 }
 

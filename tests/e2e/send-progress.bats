@@ -149,7 +149,8 @@ shows() {
 	kill -CONT "${PID[send]}"
 	calls sendProgress 2
 	telegram calls | jq -e 'all(.status == 200)'
-	same "$(calls sendChatAction 4 | jq length)" 4
+	calls sendChatAction 4
+	telegram calls | jq -e 'map(.method) | .[:indices("sendProgress")[1]] | indices("sendChatAction") | length <= 4'
 }
 
 @test "a preview that is slow to post holds up no answer, and is still deleted" {
