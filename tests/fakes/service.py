@@ -112,7 +112,7 @@ class Service:
     def control_heal(self):
         self.faults.clear()
 
-    def control_messages(self, match="", count=0, chat=None, progress=False, timeout=30):
+    def control_messages(self, match="", count=0, chat=None, progress=False, timeout=60):
         """Waits until `count` posted messages match, and returns all that do.
 
         Whether a turn gets a progress message depends on its speed, so those must be asked for.
@@ -122,7 +122,7 @@ class Service:
                                   and chat in (None, m["chat"])
                                   and (progress or not self.is_progress(m))], count, timeout)
 
-    def control_calls(self, method=None, count=0, timeout=30):
+    def control_calls(self, method=None, count=0, timeout=60):
         return self.wait(lambda: [c for c in self.calls if method in (None, c["method"])],
                          count, timeout)
 

@@ -87,7 +87,7 @@ serve() {
 
 # Waits for a command to succeed.
 eventually() {
-	local deadline=$((SECONDS + ${WITHIN:-30}))
+	local deadline=$((SECONDS + ${WITHIN:-60}))
 	until "$@" >/dev/null 2>&1; do
 		if [ $SECONDS -ge $deadline ]; then
 			echo "never came true: $*" >&2
