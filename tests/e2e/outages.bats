@@ -22,7 +22,7 @@ calls_reach() {
 	break_method sendChatAction '{reset: "before"}'
 	record telegram patient | claw-queue put outgoing
 	spawn send /dev/null /dev/null claw-send -q
-	WITHIN=60 eventually calls_reach 8
+	eventually calls_reach 8
 	kill "${PID[send]}"
 	wait "${PID[send]}"
 	holds 0 "$QUEUE/failed"

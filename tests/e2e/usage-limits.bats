@@ -91,6 +91,7 @@ make_due() {
 	mkfifo one # so that it refuses exactly once
 	claw start
 	say first
+	# shellcheck disable=SC2094 # it stays open once its name is gone
 	{ rm one && echo '{"cause": "quota", "after": 4000, "said": "half"}'; } >one
 	hear 'one: .*Go on from where you stopped'
 	same "$(prompts 'last.session != null')" true
