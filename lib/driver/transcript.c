@@ -37,10 +37,21 @@ static void add_text(struct transcript *transcript, const char *text)
 	transcript->emit(json_make("{type: text, text: %s}", answer->data + before));
 }
 
+static bool message_is_full(const struct transcript *transcript)
+{
+	return transcript->streaming && transcript->answer.length - transcript->message_at > ANSWER_MAX;
+}
+
 void transcript_delta(struct transcript *transcript, const char *text)
 {
-	if (!transcript->streaming || transcript->answer.length <= ANSWER_MAX)
-		add_text(transcript, text);
+	if (message_is_full(transcript))
+		return;
+	add_text(transcript, text);
+	if (message_is_full(transcript)) {
+		autofree char *note =
+		    format(SEPARATOR "(Any more is left out: this is over %zu MiB.)", ANSWER_MAX >> 20);
+		add_text(transcript, note);
+	}
 }
 
 static void forget_unfinished_message(struct transcript *transcript)
