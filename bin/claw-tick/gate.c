@@ -7,7 +7,7 @@
 #include "workspace/workspace.h"
 
 #define GATES_AT_ONCE 8
-#define TIMEOUT_MINUTES 5
+#define TIMEOUT (5 * MINUTE)
 #define CANNOT_EXECUTE 126 /* the shell's statuses from here up are not the command's own */
 
 static struct gate {
@@ -48,9 +48,8 @@ static void on_exited(void *context, struct child *child)
 	bool failed = child->timed_out || child->overflowed || child->status >= CANNOT_EXECUTE ||
 	              (gate->sandboxed && (child->status == EX_CONFIG || child->status == EX_TEMPFAIL));
 	autofree char *text =
-	    child->timed_out ? format("it was stopped after %d minutes", TIMEOUT_MINUTES)
-	    : failed         ? child_failure(child)
-	             : text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
+	    failed ? child_failure(child)
+	           : text_trim(text_from_bytes(buf_text(&child->output), child->output.length));
 	enum gate_result result = failed ? GATE_FAILED : child->status ? GATE_DECLINED : GATE_PASSED;
 	gate->done(gate->context, stopping && result != GATE_PASSED ? GATE_STOPPED : result, text);
 }
@@ -78,7 +77,7 @@ void gate_start(const struct task *task, gate_fn *done, void *context)
 		return;
 	}
 	writer_close(&gate->child->input);
-	child_end_after(gate->child, TIMEOUT_MINUTES * MINUTE);
+	child_end_after(gate->child, TIMEOUT);
 }
 
 void gates_stop(void)

@@ -34,6 +34,19 @@ static void exit_when_done(void *context)
 		loop_exit(exit_status);
 }
 
+/* An agent that writes faster than the runner reads must wait, or its events would fill memory. */
+static void pace_agent(void)
+{
+	if (agent)
+		reader_pause(&agent->out, events.pending.length > STREAM_LINE_MAX);
+}
+
+static void on_flushed(void *context)
+{
+	pace_agent();
+	exit_when_done(NULL);
+}
+
 static void stop(void)
 {
 	stopping = true;
@@ -55,6 +68,7 @@ static void write_event(const cJSON *event)
 		writer_line(&events, line);
 	else if (json_is(event, "type", "done") && !json_true(event, "unprompted"))
 		driver_fail("other", "its answer is over the limit of %zu MiB", STREAM_LINE_MAX >> 20);
+	pace_agent();
 }
 
 static void print_for_command(cJSON *event)
@@ -210,7 +224,7 @@ cJSON *driver_open(int argc, char **argv, const char *provider)
 int driver_run(void (*serve)(const cJSON *request))
 {
 	loop_on_stop(stop);
-	events = (struct writer){.broken = runner_gone, .flushed = exit_when_done};
+	events = (struct writer){.broken = runner_gone, .flushed = on_flushed};
 	writer_start(&events, STDOUT_FILENO);
 	if (command) {
 		exit_status = EXIT_FAILURE;

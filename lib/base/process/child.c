@@ -213,6 +213,7 @@ static void time_out(void *context)
 
 void child_end_after(struct child *child, long long limit)
 {
+	child->time_limit = limit;
 	if (limit)
 		timer_start(&child->deadline, limit, time_out, child);
 }
@@ -223,6 +224,10 @@ char *child_failure(const struct child *child)
 		return format("it printed more than the limit of %zu MiB", CHILD_OUTPUT_MAX >> 20);
 	autofree char *errors =
 	    text_trim(text_from_bytes(buf_text(&child->errors), child->errors.length));
+	if (child->timed_out) {
+		autofree char *limit = clock_span(child->time_limit);
+		return format("it was stopped after %s%s%s", limit, *errors ? ": " : "", errors);
+	}
 	return format("%s %d%s%s", child->status > 128 ? "killed by signal" : "exit status",
 	              child->status > 128 ? child->status - 128 : child->status, *errors ? ": " : "",
 	              errors);

@@ -29,13 +29,15 @@ struct child_plan {
 struct child {
 	pid_t pid;
 	struct writer input;
+	struct reader out;
 	struct buf output; /* the child is ended if it passes CHILD_OUTPUT_MAX */
 	struct buf errors; /* the end of its stderr */
 	bool overflowed, timed_out, ending;
 	int status; /* as the shell gives it: 128 + N after signal N */
 
 	struct child_plan plan; /* the rest is private */
-	struct reader out, err;
+	struct reader err;
+	long long time_limit;
 	struct timer deadline, kill_timer;
 	struct child *next;
 };
