@@ -66,24 +66,27 @@ cJSON *repositories_find(void)
 {
 	autostrings struct strings found = {0};
 	autostrings struct strings paths = {0};
-	autojson cJSON *uses = cJSON_CreateObject();
+	autostrings struct strings names = {0};
+	autostrings struct strings ambiguous = {0};
 	if (setting_text("projects_dir"))
 		search(setting_text("projects_dir"), &found);
 	strings_sort(&found);
 	for (size_t i = found.count; i-- > 0;) {
 		strings_add(&paths, strchr(found.items[i], ' ') + 1);
-		for (int steps = 1; steps <= DEPTH_MAX; steps++) {
-			autofree char *name = name_from(paths.items[paths.count - 1], steps);
-			autofree char *key = text_digest("%s", name); /* a name may have dots */
-			json_add_number(uses, key, 1);
-		}
+		for (int steps = 1; steps <= DEPTH_MAX; steps++)
+			strings_take(&names, name_from(paths.items[paths.count - 1], steps));
 	}
+	strings_sort(&names);
+	for (size_t i = 1; i < names.count; i++)
+		if (text_equal(names.items[i - 1], names.items[i]))
+			strings_add(&ambiguous, names.items[i]);
+
 	cJSON *repositories = cJSON_CreateObject();
 	for (size_t i = 0; i < paths.count; i++) {
 		for (int steps = 1; steps <= DEPTH_MAX; steps++) {
-			autofree char *name = name_from(paths.items[i], steps), *key = text_digest("%s", name);
-			if (json_integer(uses, key) == 1 && may_have_name(paths.items[i], name)) {
-				json_set_string(repositories, name, paths.items[i]);
+			autofree char *name = name_from(paths.items[i], steps);
+			if (!strings_sorted_have(&ambiguous, name) && may_have_name(paths.items[i], name)) {
+				cJSON_AddStringToObject(repositories, name, paths.items[i]);
 				break;
 			}
 		}

@@ -120,6 +120,11 @@ void strings_sort(struct strings *list)
 		qsort(list->items, list->count, sizeof *list->items, by_bytes);
 }
 
+bool strings_sorted_have(const struct strings *sorted, const char *text)
+{
+	return sorted->count && bsearch(&text, sorted->items, sorted->count, sizeof text, by_bytes);
+}
+
 void strings_free(struct strings *list)
 {
 	for (size_t i = 0; i < list->count; i++)

@@ -32,4 +32,5 @@ void strings_split(struct strings *list, const char *text, const char *separator
 bool strings_have(const struct strings *list, const char *text);
 char *strings_join(const struct strings *list, const char *separator); /* caller frees */
 void strings_sort(struct strings *list);
+bool strings_sorted_have(const struct strings *sorted, const char *text);
 void strings_free(struct strings *list);

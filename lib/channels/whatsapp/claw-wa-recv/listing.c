@@ -9,11 +9,6 @@
 
 #define CLOCK_SKEW MINUTE
 
-static int compare(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static char *key_of(const cJSON *message)
 {
 	autofree char *id = json_id(json_get(message, "id"));
@@ -39,7 +34,7 @@ bool listing_store(const cJSON *messages)
 	json_each (message, messages) {
 		char *key = key_of(message);
 		strings_take(&listed, key);
-		if (known.count && bsearch(&key, known.items, known.count, sizeof key, compare))
+		if (strings_sorted_have(&known, key))
 			continue;
 		changed = true;
 		long long sent_at = whatsapp_sent_at(message);
