@@ -9,6 +9,7 @@
 #define BUTTONS_IN_ROW 5
 #define LABEL_MAX 80
 #define UPLOAD_TIMEOUT (5 * MINUTE)
+#define UPLOAD_LIMIT (500LL << 20) /* above the limit of any server, however boosted */
 #define HOURGLASS "%E2%8F%B3"
 
 static void on_response(void *context, struct call_result *result, const cJSON *body, int code)
@@ -137,4 +138,5 @@ const struct channel discord = {.name = DISCORD,
                                 .has_edits = true,
                                 .has_buttons = true,
                                 .has_captions = true,
-                                .posts_once = true};
+                                .posts_once = true,
+                                .upload_limit = UPLOAD_LIMIT};
