@@ -141,6 +141,9 @@ fuzz:
 bench: all
 	tests/isolate python3 tests/bench/bench.py $(B) $(BENCH)
 
+limits: all
+	tests/run $(B) $(or $(TESTS),tests/limits/*.bats)
+
 faults torture soak: all
 	tests/isolate sh -c 'PATH=$$0:$$PATH exec python3 "$$@"' $(abspath $(B))/bin tests/torture/$@.py $(ARGS)
 
@@ -151,4 +154,4 @@ clean:
 
 MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
-.PHONY: all install uninstall dist deb unit check check-sanitized portable lint fuzz bench faults torture soak clean
+.PHONY: all install uninstall dist deb unit check check-sanitized portable lint fuzz bench limits faults torture soak clean

@@ -1,39 +1,13 @@
-# The limits of share/doc/limits.md: just below works, and far above is refused at little cost.
+# Limits of share/doc/limits.md: just below works, and far above is refused at little cost.
+# The slower trials are in tests/limits.
 # shellcheck disable=SC2016 # jq and the agent's shell expand these
 load lib/common
+load lib/limits
 load lib/telegram
-
-MIB=$((1 << 20))
-FAR=$((300 * MIB)) # more than a capped program can hold
 
 teardown() {
 	[ -z "${SMALL:-}" ] || umount -l "$SMALL" || true
 	common_teardown
-}
-
-# Within 256 MiB and 15 s of CPU. A sanitizer reserves terabytes, so then only time is capped.
-capped() (
-	grep -q __asan_init "$BUILD/bin/claw-queue" || ulimit -v $((256 * 1024))
-	ulimit -t 15
-	exec timeout 200 "$@"
-)
-
-# repeat COUNT [CHARACTER]
-repeat() {
-	head -c "$1" /dev/zero | tr '\0' "${2:-x}"
-}
-
-# around BEFORE COUNT AFTER [CHARACTER]: one line.
-around() {
-	printf %s "$1"
-	repeat "$2" "${4:-x}"
-	printf '%s\n' "$3"
-}
-
-# refuses STATUS WORDS COMMAND...
-refuses() {
-	run "-$1" capped "${@:3}"
-	contains "$output" "$2"
 }
 
 # pile QUEUE COUNT: that many more of the owner's messages wait there.
@@ -76,13 +50,13 @@ confined() {
 	around '{"channel":"x","message":"' $((8 * MIB)) '"}' | capped claw-queue put
 	refuses 65 '8 MiB' claw-queue put < <(around '{"channel":"x","message":"' $((8 * MIB + 1)) '"}')
 	around '{"channel":"x","message":"","more":"' $((16 * MIB - 200)) '"}' | capped claw-queue put
-	refuses 65 '16 MiB' claw-queue put < <(around '{"more":"' $FAR '"}' && record x next)
+	refuses 65 '16 MiB' claw-queue put < <(around '{"more":"' "$FAR" '"}' && record x next)
 	holds 3 "$QUEUE/incoming"
 }
 
 @test "an id has 200 bytes" {
 	around '{"channel":"x","message":"","id":"' 200 '"}' | capped claw-queue put
-	refuses 65 '200 bytes' claw-queue put < <(around '{"channel":"x","message":"","id":"' $MIB '"}')
+	refuses 65 '200 bytes' claw-queue put < <(around '{"channel":"x","message":"","id":"' "$MIB" '"}')
 }
 
 @test "JSON nests 1,000 deep" {
@@ -99,16 +73,16 @@ confined() {
 	capped claw mount add "$PWD/project"
 	same "$(capped claw config get assistant_name)" Bo
 
-	truncate -s $FAR "$CLAW_HOME"/{tasks/a,mount-allowlist}.json
+	truncate -s "$FAR" "$CLAW_HOME"/{tasks/a,mount-allowlist}.json
 	refuses 65 'too large' claw task show a
 	refuses 77 'too large' claw mount add "$PWD/project"
-	truncate -s $FAR "$CLAW_HOME/settings.json"
+	truncate -s "$FAR" "$CLAW_HOME/settings.json"
 	refuses 78 'too large' claw config get assistant_name
 }
 
 @test "a task's prompt has 100,000 bytes" {
 	repeat 100000 | capped claw task add --every 1d -
-	run ! capped claw task add --every 1d - < <(repeat $FAR)
+	run ! capped claw task add --every 1d - < <(repeat "$FAR")
 	contains "$output" 100000
 	holds 1 "$CLAW_HOME/tasks"
 }
@@ -116,7 +90,7 @@ confined() {
 @test "an injected file has 8 MiB" {
 	mkdir "$CLAW_HOME/inject"
 	repeat $((8 * MIB)) >"$CLAW_HOME/inject/a"
-	truncate -s $FAR "$CLAW_HOME/inject/b"
+	truncate -s "$FAR" "$CLAW_HOME/inject/b"
 	capped claw-inject --once --no-keep >records
 	same "$(jq 'select(.kind == "prompt").message | length' records)" $((8 * MIB))
 	contains "$(jq 'select(.kind == "notice").message' records)" '8 MiB'
@@ -125,7 +99,7 @@ confined() {
 @test "Markdown has 8 MiB, and its nesting costs no more than its length" {
 	repeat $((8 * MIB)) | capped claw-format --channel telegram >parts
 	same "$(wc -l <parts)" 2048
-	refuses 65 '8 MiB' claw-format --channel telegram < <(repeat $FAR)
+	refuses 65 '8 MiB' claw-format --channel telegram < <(repeat "$FAR")
 	for mark in '>' '[' '*' '`' '|' '<'; do
 		around '' 200000 end "$mark" | capped claw-format --channel discord >parts
 		contains "$(tail -n 2 parts | jq -j .text)" end
@@ -136,7 +110,7 @@ confined() {
 	result() {
 		around '{"type":"result","result":"'"$1"'","more":"' "$2" '"}'
 	}
-	same "$({ result a $((16 * MIB - 100)) && result b $FAR && result c 0; } |
+	same "$({ result a $((16 * MIB - 100)) && result b "$FAR" && result c 0; } |
 		capped claw-jsonl-extract 2>errors | xargs)" 'a c'
 	contains "$(cat errors)" '16 MiB'
 }
@@ -146,7 +120,7 @@ confined() {
 	mkdir -p "$requests"/{new,waiting/{long,wordy,huge,endless}}
 	{ printf '%s\0' 1 / notify && repeat $((MIB - 20)); } >"$requests/new/long"
 	printf '%s\0' 1000 / notify {2..1000} >"$requests/new/wordy"
-	truncate -s $FAR "$requests/new/huge"
+	truncate -s "$FAR" "$requests/new/huge"
 	{ printf '%s\0' 500000 / notify && head -c 499999 /dev/zero; } >"$requests/new/endless"
 	# A client that sends no pulse has 5 seconds, which a loaded machine may need.
 	spawn pulse /dev/null /dev/null sh -c 'while sleep 0.2; do date >"$1/long/pulse"

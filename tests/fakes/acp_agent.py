@@ -16,6 +16,7 @@ answer:
     used N         report that N tokens are in the context
     plan           send a plan
     read           call a method that the client has not offered, and say the error's code
+    stream N SIZE  say one message, in N pieces of that size
     anything else  say "echo: TEXT"
 """
 
@@ -97,6 +98,9 @@ def prompt(text):
         update("plan", entries=[{"content": "Dig", "status": "pending", "priority": "low"}])
     elif verb == "read":
         say(str(call("fs/read_text_file", path="/etc/passwd")["error"]["code"]))
+    elif verb == "stream":
+        for _ in range(int(words[0])):
+            say("x" * int(words[1]))
     else:
         say(f"echo: {text}")
     return "end_turn"

@@ -1,6 +1,7 @@
 """The files that people send."""
 
 import base64
+import os
 from pathlib import Path
 
 from service import Response
@@ -13,7 +14,7 @@ DOWNLOAD_LIMIT = 20 << 20
 class Files:
     def __init__(self):
         super().__init__()
-        self.files = {}
+        self.files, self.sizes = {}, {}
         self.stalled = set()
         self.local = None  # in local mode, the bot's directory
 
@@ -25,10 +26,11 @@ class Files:
         if self.local:
             path = f"{self.local}/{path}"
             Path(path).write_bytes(self.files[file_id])
-        elif len(self.files[file_id]) > DOWNLOAD_LIMIT:
+            os.truncate(path, self.sizes[file_id])
+        elif self.sizes[file_id] > DOWNLOAD_LIMIT:
             raise bad_request("file is too big")
         return {"file_id": file_id, "file_unique_id": file_id,
-                "file_size": len(self.files[file_id]), "file_path": path}
+                "file_size": self.sizes[file_id], "file_path": path}
 
     def download(self, request):
         directory, _, file_id = request.route.rpartition("/")
@@ -38,13 +40,14 @@ class Files:
                     or file_id not in self.files):
                 raise error(404, "Not Found")
             self.changed.wait_for(lambda: file_id not in self.stalled, 120)
-            return Response(200, self.files[file_id])
+            return Response(200, self.files[file_id].ljust(self.sizes[file_id], b"\0"))
 
         return self.call(request, "download", {"file_id": file_id}, perform)
 
     def control_file(self, file_id, text="", encoded="", size=0, stalled=False):
         """`encoded` is base64, and zeros pad it to `size`. If `stalled`, it awaits release."""
-        self.files[file_id] = (text.encode() + base64.b64decode(encoded)).ljust(size, b"\0")
+        self.files[file_id] = text.encode() + base64.b64decode(encoded)
+        self.sizes[file_id] = max(size, len(self.files[file_id]))
         if stalled:
             self.stalled.add(file_id)
 
