@@ -42,6 +42,8 @@ point_at_fakes() {
 	answer 'Use whatsapp' ''
 	answer 'Use slack' ''
 	answer 'Token for telegram' 1:a-mistyped-token
+	asks_again() { [ "$(shown 'Token for telegram' | wc -l)" -eq 2 ]; }
+	eventually asks_again # the terminal shows what is typed before the prompt
 	answer 'refuses the token' "$TOKEN"
 	answer 'Agent .*\[anthropic\]' ''
 	answer Model sonnet
