@@ -19,6 +19,13 @@ static size_t cell_length(const char *cell)
 	return strcspn(cell, CELL_END);
 }
 
+/* Stays at the end of the text, as odd Markdown can leave the last row short. */
+static const char *next_cell(const char *cell)
+{
+	cell += cell_length(cell);
+	return *cell ? cell + 1 : cell;
+}
+
 static size_t cell_width(const char *cell)
 {
 	size_t width = 0;
@@ -41,7 +48,7 @@ static void repeat(struct buf *buf, char c, size_t times)
 static const char *add_row(struct buf *grid, const char *cell, size_t columns,
                            const size_t widths[], const char *aligns)
 {
-	for (size_t i = 0; i < columns; i++, cell += cell_length(cell) + 1) {
+	for (size_t i = 0; i < columns; i++, cell = next_cell(cell)) {
 		size_t padding = widths[i] - cell_width(cell);
 		size_t left = aligns[i] == 'r' ? padding : aligns[i] == 'c' ? padding / 2 : 0;
 		buf_puts(grid, i ? GUTTER : "");
@@ -74,9 +81,9 @@ static void add_paragraphs(struct document *document, const char *cell, size_t c
 {
 	const char *labels[MAX_COLUMNS], *gap = "";
 	bool used[MAX_COLUMNS] = {0};
-	for (size_t i = 0; i < columns; i++, cell += cell_length(cell) + 1)
+	for (size_t i = 0; i < columns; i++, cell = next_cell(cell))
 		labels[i] = cell;
-	for (size_t i = 0; *cell; i = (i + 1) % columns, cell += cell_length(cell) + 1) {
+	for (size_t i = 0; *cell; i = (i + 1) % columns, cell = next_cell(cell)) {
 		gap = !i && *gap ? "\n\n" : gap;
 		if (!cell_length(cell))
 			continue;
@@ -106,7 +113,7 @@ void table_add(struct document *document, const char *cells, size_t columns, con
 	locale_t before = uselocale(unicode);
 
 	size_t widths[MAX_COLUMNS] = {0}, total = (columns - 1) * strlen(GUTTER), i = 0;
-	for (const char *cell = cells; *cell; cell += cell_length(cell) + 1, i = (i + 1) % columns) {
+	for (const char *cell = cells; *cell; cell = next_cell(cell), i = (i + 1) % columns) {
 		size_t width = cell_width(cell), more = width > widths[i] ? width - widths[i] : 0;
 		widths[i] += more;
 		total += more;
