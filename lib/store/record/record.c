@@ -47,7 +47,9 @@ static void copy_aliases(cJSON *record)
 	static const char *const aliases[][2] = {{"chat_id", "chatId"}, {"thread_id", "threadId"}};
 	for (size_t i = 0; i < COUNT(aliases); i++) {
 		autofree char *id = json_id(json_get(record, aliases[i][0]));
-		if (id && !json_get(record, aliases[i][1]))
+		const cJSON *own = json_get(record, aliases[i][1]);
+		if (id &&
+		    (!own || cJSON_IsNull(own) || (cJSON_IsString(own) && text_blank(own->valuestring))))
 			json_set_string(record, aliases[i][1], id);
 	}
 }
