@@ -186,3 +186,8 @@ can_write() {
 	absent_because 'has become a link'
 	claw mount rm "$PROJECT"
 }
+
+@test "a list that cannot be written is an error" {
+	[ -e /dev/full ] || skip 'needs /dev/full'
+	run -74 sh -c 'claw mount list --json >/dev/full'
+}
