@@ -42,16 +42,18 @@ static char *normalise_keys(cJSON *record, const char *const fields[], size_t co
 }
 
 /* Other spellings of the fields that say where a reply goes. Like any unknown field, they stay. */
-static void copy_aliases(cJSON *record)
+static bool copy_aliases(cJSON *record)
 {
 	static const char *const aliases[][2] = {{"chat_id", "chatId"}, {"thread_id", "threadId"}};
+	bool copied = false;
 	for (size_t i = 0; i < COUNT(aliases); i++) {
 		autofree char *id = json_id(json_get(record, aliases[i][0]));
-		const cJSON *own = json_get(record, aliases[i][1]);
-		if (id &&
-		    (!own || cJSON_IsNull(own) || (cJSON_IsString(own) && text_blank(own->valuestring))))
+		if (id && !json_get(record, aliases[i][1])) {
 			json_set_string(record, aliases[i][1], id);
+			copied = true;
+		}
 	}
+	return copied;
 }
 
 static char *normalise_ids(cJSON *record)
@@ -110,9 +112,9 @@ static char *normalise(cJSON *record)
 	if (strlen(record_message(record)) > RECORD_MESSAGE_MAX)
 		return format("\"message\" is longer than the limit of %zu MiB", RECORD_MESSAGE_MAX >> 20);
 	normalise_time(record);
-	copy_aliases(record);
-	mistake = normalise_flags(record);
-	return mistake ? mistake : normalise_ids(record);
+	if ((mistake = normalise_flags(record)) || (mistake = normalise_ids(record)))
+		return mistake;
+	return copy_aliases(record) ? normalise_ids(record) : NULL; /* once blank ids have gone */
 }
 
 cJSON *record_parse(const char *line, size_t length, char **error)
