@@ -97,7 +97,11 @@ static void finish_next(void)
 	static const char *const in_order[] = {"claw-run-agent", "claw-tick"};
 	for (size_t n = 0; n < COUNT(in_order); n++) {
 		for (int i = 0; i < stage_count; i++) {
-			if (stages[i].child && text_equal(stages[i].argv.items[0], in_order[n])) {
+			if (!text_equal(stages[i].argv.items[0], in_order[n]))
+				continue;
+			if (stages[i].asleep) /* it has finished, and must not wake to begin more */
+				drop_sleeper(&stages[i]);
+			if (stages[i].child) {
 				finishing = &stages[i];
 				writer_line(&finishing->child->input, "");
 				return;

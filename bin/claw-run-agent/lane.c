@@ -324,6 +324,11 @@ static bool anything_runs(void)
 	return command_jobs_running() || pictures_pending();
 }
 
+bool lanes_at_rest(void)
+{
+	return TAILQ_EMPTY(&lanes) && !anything_runs();
+}
+
 /* Starts one turn at most, and then comes again, so that the loop is served in between. */
 static void schedule(void *context)
 {

@@ -25,6 +25,8 @@ void lane_turn_ended(const char *workspace);
 void lane_driver_ended(const char *workspace); /* between turns */
 void lanes_schedule(void); /* call when a command or a driver that may hold a lane up has ended */
 
+bool lanes_at_rest(void); /* no message waits, and no turn, command or agent runs */
+
 /* Starts no more turns, and calls `idle` once no turn and no command runs. */
 void lanes_finish(void (*idle)(void));
 bool lanes_finishing(void);

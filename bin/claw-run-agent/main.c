@@ -125,6 +125,7 @@ int main(int argc, char **argv)
 	    .beginning = outbox_reoffer,
 	    .settings_changed = holds_review,
 	    .drained = lanes_close,
+	    .may_sleep = lanes_at_rest,
 	};
 	program_start(argv, usage);
 	stage_option(argc, argv, (struct option[]){CONSUMER_OPTIONS, {0}});

@@ -14,7 +14,7 @@ stages_are() {
 }
 
 fall_asleep() {
-	eventually stages_are 'claw-run-agent claw-tg-recv'
+	eventually stages_are claw-tg-recv
 }
 
 @test "sleeping stages look well, and a reply, a file and a task each wake theirs" {
@@ -71,9 +71,23 @@ fall_asleep() {
 	# A script's message has no progress records, which would keep the sender awake.
 	record telegram "fake:until $PWD/never" '{chatId: "1001", senderId: "1001"}' | claw queue put incoming
 	eventually ran fake:until
-	fall_asleep
+	eventually stages_are 'claw-run-agent claw-tg-recv'
 	claw stop
 	contains "$(posted)" 'claw was stopped'
+}
+
+@test "a sleeping runner starts no turn while a restart waits for a gate" {
+	claw start
+	claw task add --at now --gate "touch '$PWD/begun'; until test -e '$PWD/go'; do sleep 0.05; done; false" never
+	eventually test -e begun
+	eventually stages_are 'claw-tg-recv claw-tick'
+	claw restart --when-idle
+	eventually logged 'a restart was asked for'
+	say hello
+	eventually holds 1 "$QUEUE/incoming/new"
+	stages_are 'claw-tg-recv claw-tick'
+	touch go
+	hear 'echo: hello'
 }
 
 @test "a stage with a filter stays awake, and the filter with it" {
@@ -83,5 +97,5 @@ fall_asleep() {
 	claw start
 	say hello
 	hear 'echo: hello'
-	eventually stages_are 'claw-inject claw-run-agent claw-tg-recv claw-tick'
+	eventually stages_are 'claw-inject claw-tg-recv claw-tick'
 }
