@@ -4,8 +4,9 @@
 # Group: Automation
 #
 # With no choices any reply will do, and a file is printed as [Attached: PATH (TYPE)]. With
-# --multiple, several choices may be printed, with commas between. claw must be running to hear it.
-# After an hour, or SECONDS (0 is for ever), nothing is printed and the status is 1.
+# --multiple, several choices may be printed, with commas between. claw must be running to receive
+# the answer. If none comes in an hour, or in SECONDS (0 waits for ever), the status is 1 and nothing
+# is printed.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
