@@ -1,6 +1,6 @@
 #!/bin/sh
 # usage: claw cron install|remove
-# Have cron run 'claw tick' each minute, or no longer
+# Add or remove a crontab line that runs 'claw tick' each minute
 # Group: Automation
 #
 # Then tasks, the heartbeat and injected files work with nothing left running. Only this home's own
