@@ -3,8 +3,8 @@
 # Prompt the agent from a script, and answer in the chat
 # Group: Automation
 #
-# With no TEXT, or in the place of a "-", the prompt is read from stdin. A blank one does nothing,
-# and nor does TEXT with a "-" if stdin is blank. If claw is not running, this waits for the turn.
+# With no TEXT, the prompt is read from stdin. A "-" among the words of TEXT is replaced by stdin.
+# In both cases, nothing is sent if stdin is blank. If claw is not running, this waits for the turn.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
