@@ -5,8 +5,8 @@
 #
 # It appears at the same path in the sandbox, from the next turn on, and is read-only without
 # --write. Keys and credentials in it stay hidden, unless Git tracks them. If there is a
-# mount-allowlist.json in claw's home, PATH must lie below one of its roots, or --allow makes it
-# one. See claw-sandbox(1).
+# mount-allowlist.json in claw's home, PATH must lie below one of its roots. --allow adds PATH
+# to that file as a root. See claw-sandbox(1).
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
