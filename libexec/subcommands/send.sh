@@ -10,7 +10,7 @@
 #   --wait                         at a usage limit, wait for the reset and do not exit 75
 #   -n                             leave stdin alone, as in a `while read` loop
 #
-# What comes on stdin follows TEXT, if it begins within 3 seconds. With no TEXT, or in the place of
-# a "-", stdin is read however long that takes. The message is never a command.
+# stdin is added after TEXT, if it starts to arrive within 3 seconds. With no TEXT, or with a "-" to
+# mark its place, claw waits for stdin however long that takes. The message never runs as a command.
 # claw need not be running. If the turn fails, the reason goes to stderr and the status is 1.
 exec "$CLAW_PREFIX/libexec/claw/send" "$@"
