@@ -11,10 +11,10 @@
 #
 # With --project the agent works on the Git repository DIR, in a checkout of its own. --with copies
 # in a file or folder that Git ignores, such as .env. --in-place lets the agent write DIR itself,
-# and works for any directory. DIR is checked as a mount is, and --allow is that of claw mount.
+# and works for any directory. DIR is checked as a mount is, and --allow works as in claw mount.
 #
 # rm moves a workspace to $CLAW_HOME/removed, and unbinds its chats. If its checkout holds work
-# that is neither applied nor pushed, that takes --force.
+# that is neither applied nor pushed, rm needs --force.
 # shellcheck source=lib/sh/common.sh
 . "$CLAW_PREFIX/lib/claw/common.sh"
 
