@@ -27,6 +27,15 @@ use_channel() {
 	[ ! -f "$LIBEXEC/channels/$1/hooks.sh" ] || . "$LIBEXEC/channels/$1/hooks.sh"
 }
 
+# A hook may show a secret, such as a QR code, so they run only on a terminal. One may also exec.
+run_started_hooks() (
+	[ -t 1 ] || exit 0
+	for name in $(setting channels.enabled); do
+		use_channel "$name"
+		hook_started
+	done
+)
+
 # The settings of $channel that hold the tokens which setup asks for.
 token_keys() {
 	manifest channels "$channel" token | awk '{ print $1 }'

@@ -74,7 +74,7 @@ lacks_owner() {
 }
 
 pair_owner() {
-	channels=$(setting channels.enabled)
+	channels=$(setting channels.enabled) paired=false
 	for channel in $channels; do
 		lacks_owner "$channel" || continue
 		printf '\nNow become the owner on %s.\n' "$channel"
@@ -82,8 +82,11 @@ pair_owner() {
 		interactive || return 0
 		echo 'Waiting for the code to arrive. Ctrl-C leaves that for later.'
 		while lacks_owner "$channel"; do sleep 1; done
+		paired=true
 	done
-	if [ -n "$channels" ]; then
+	if $paired; then # the bot has greeted its new owner already
+		echo 'Paired. Now write to the bot.'
+	elif [ -n "$channels" ]; then
 		claw notify 'Hello! claw is ready. Write to me, or send /help.'
 		echo 'A greeting is on its way.'
 	else

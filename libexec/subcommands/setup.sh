@@ -129,5 +129,7 @@ fi
 echo "The settings are in $CLAW_HOME/settings.json."
 
 [ -n "$start" ] || exit 0
-claw restart
+claw restart >/dev/null
+"$LIBEXEC/status" | sed '/has no owner yet/d' # pair_owner sees to that
+run_started_hooks
 pair_owner

@@ -43,10 +43,4 @@ fi
 { "$LIBEXEC/settings" check && env_file_advice; } | sed 's/^/claw: /' >&2
 "$LIBEXEC/status" --settled || die 69 "it did not stay up; 'claw run' shows why"
 [ "$sandbox" = works ] || die 78 "no turn can run until the sandbox is mended; 'claw doctor' checks again"
-
-# A hook may show a secret, such as a QR code, so they run only on a terminal.
-[ -t 1 ] || exit 0
-for name in $(setting channels.enabled); do
-	use_channel "$name"
-	hook_started
-done
+run_started_hooks

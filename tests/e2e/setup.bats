@@ -34,7 +34,7 @@ point_at_fakes() {
 	PATH=$PATH:$PWD/bin
 }
 
-@test "setup checks the token, finds the agent, pairs the owner and greets" {
+@test "setup checks the token, finds the agent, pairs the owner and greets once" {
 	point_at_fakes
 	on_screen claw setup
 	answer 'Use telegram' y
@@ -54,16 +54,17 @@ point_at_fakes() {
 	answer Sandbox ''
 	eventually shown 'Waiting for the code'
 	say "/start $(shown 'start=' | sed 's/.*start=//')"
-	hear 'claw is ready'
 	eventually shown 'status 0'
-	not shown 'token-for-the-fake|mistyped'
+	not shown 'token-for-the-fake|mistyped|claw pair'
 	say hello
 	hear 'echo: hello'
+	same "$(hear /help | cut -d : -f 1)" Paired
 	same "$(claw config get timezone)" Europe/Paris
 	same "$(claw config get projects_dir)" "$HOME"
 
 	before=$(jq -S . "$CLAW_HOME/settings.json")
-	claw setup --yes --no-start
+	claw setup --yes
+	hear 'claw is ready'
 	same "$(jq -S . "$CLAW_HOME/settings.json")" "$before"
 }
 
