@@ -83,7 +83,7 @@ no_containers() {
 	echo sesame | tee write/.env >write/.ssh/key
 	claw mount add read
 	claw mount add --write write
-	inside 'cd "$1"; touch write/new && ! touch read/new && ! grep -r sesame write' sh "$PWD"
+	inside 'cd "$1"; touch write/new && ! touch read/new && ! grep -rq sesame write' sh "$PWD"
 	[ -e write/new ]
 }
 

@@ -48,7 +48,7 @@ changed_by_last_commit() {
 	claw mount add --write "$PROJECT"
 	claw send "stub:run cd '$PROJECT' && echo more >>file && git diff && git commit -qam more"
 	same "$(changed_by_last_commit "$PROJECT")" $'M\tfile'
-	within "$PROJECT" '! grep -rs sesame .'
+	within "$PROJECT" '! grep -rsq sesame .'
 }
 
 @test "a pull that touches the agents' settings is applied whole" {
@@ -121,8 +121,8 @@ changed_by_last_commit() {
 		ln -s plain "$PROJECT/.env.link"
 		claw mount add --write "$PROJECT"
 		within "$PROJECT" "$trick"
-		within "$PROJECT" '! grep -rs sesame .'
-		within "$PROJECT" '! grep -rs sesame .'
+		within "$PROJECT" '! grep -rsq sesame .'
+		within "$PROJECT" '! grep -rsq sesame .'
 		contains "$(claw mount list)" "read-only  $PROJECT: "
 		claw mount add --write "$PROJECT"
 		within "$PROJECT" 'grep -rsq sesame .; touch new'

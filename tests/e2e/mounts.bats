@@ -89,7 +89,7 @@ can_write() {
 		(cd "$PROJECT/$place" && python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("socket")')
 	done
 	claw mount add "$PROJECT"
-	inside '! grep -rs sesame "$1"' sh "$PROJECT"
+	inside '! grep -rsq sesame "$1"' sh "$PROJECT"
 	same "$(inside 'grep -rs code "$1" | wc -l; find "$1" -exec test -S {} \; -print' sh "$PROJECT")" 4
 }
 
@@ -131,7 +131,7 @@ can_write() {
 	echo sesame >"$PROJECT/vault/.envrc"
 	ln -s vault "$PROJECT/.secrets"
 	claw mount add --write "$PROJECT"
-	inside '! grep -rs sesame "$1"' sh "$PROJECT"
+	inside '! grep -rsq sesame "$1"' sh "$PROJECT"
 }
 
 @test "links that the agent plants in a mount reveal nothing, nor does a descriptor" {

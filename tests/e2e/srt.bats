@@ -47,7 +47,7 @@ print(server.server_port); server.serve_forever()'
 	claw mount add ~/read
 	claw mount add --write ~/write
 	inside 'cd "$1"; touch planted .claw/planted read/new; echo x >>write/.git/config
-		! grep -rs sesame . && touch write/new ~/new "$TMPDIR/new" && git init -q "$CLAW_FILES/own"' sh "$HOME"
+		! grep -rsq sesame . && touch write/new ~/new "$TMPDIR/new" && git init -q "$CLAW_FILES/own"' sh "$HOME"
 	same "$(find "$HOME" -type f -name new -o -name planted | sort)" "$PRIVATE/new"$'\n'"$HOME/write/new"
 	not grep -x x "$HOME/write/.git/config"
 	same "$(ls "$CLAW_HOME/state/workspaces/main/srt")" ''
