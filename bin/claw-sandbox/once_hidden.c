@@ -3,6 +3,7 @@
 #include "allowlist.h"
 #include "base/file/file.h"
 #include "base/log.h"
+#include "base/platform/platform.h"
 #include "base/text/text.h"
 #include "store/settings/home.h"
 #include "view.h"
@@ -21,9 +22,11 @@ static char *record_of(const char *mount)
 {
 	autofree char *error = NULL;
 	autojson cJSON *allowlist = allowlist_read(&error);
-	const cJSON *patterns = json_get(allowlist, "blockedPatterns");
-	autofree char *text = json_first(patterns) ? json_print(patterns) : xstrdup("");
-	autofree char *digest = text_digest("%s%s", mount, text);
+	autobuf struct buf key = {0};
+	buf_puts(&key, mount);
+	json_each (pattern, json_get(allowlist, "blockedPatterns"))
+		buf_paragraph(&key, pattern->valuestring);
+	autofree char *digest = text_digest("%s", key.data);
 	return home_path("state/hidden/%s", digest);
 }
 
@@ -46,15 +49,24 @@ static struct strings marks_of(const struct strings *paths)
 	return marks;
 }
 
+/* 0.1.0 marked a file by its inode and its time. Such a record lasts until the next save. */
+static bool is_missing(const char *path, const struct stat *status)
+{
+	autostrings struct strings marks = {0};
+	add_marks(&marks, path, status);
+	strings_take(
+	    &marks, format("%llx-%llx", (unsigned long long)status->st_ino, platform_modified(status)));
+	for (size_t i = 0; i < marks.count; i++)
+		if (strings_have(&missing, marks.items[i]))
+			return true;
+	return false;
+}
+
 static int hide_if_missing(const char *path, const struct stat *status, int kind, struct FTW *at)
 {
 	if (kind == FTW_SL || (kind == FTW_NS && errno == ENOENT) || path_within_any(path, hidden))
 		return 0;
-	bool unknown = kind == FTW_DNR || kind == FTW_NS;
-	autostrings struct strings marks = {0};
-	if (!unknown)
-		add_marks(&marks, path, status);
-	if (unknown || strings_have(&missing, marks.items[0]) || strings_have(&missing, marks.items[1]))
+	if (kind == FTW_DNR || kind == FTW_NS || is_missing(path, status))
 		strings_add(hidden, path);
 	return 0;
 }
@@ -64,7 +76,7 @@ void once_hidden_keep(struct mount_policy *policy, const char *mount)
 	autofree char *path = record_of(mount), *record = file_text(path);
 	autostrings struct strings before = {0}, now = marks_of(&policy->hidden);
 	strings_free(&missing);
-	strings_split(&before, record ? record : "", "\n");
+	strings_split(&before, record ? record : "", " \n");
 	for (size_t i = 0; i < before.count; i++)
 		if (!strings_have(&now, before.items[i]))
 			strings_add(&missing, before.items[i]);

@@ -1,5 +1,6 @@
 # install.sh over the real 0.1.0, which is built from Git. Without history, formats.bats stands in.
 load lib/common
+load lib/sandbox
 load lib/telegram
 
 RELEASE=9354dc6
@@ -127,4 +128,35 @@ session_of() {
 	hear 'now an owner' 2
 	claw queue retry "$(jq -r 'select(.message == "fake:error broken").id' "$QUEUE"/failed/*.json)"
 	hear broken 2
+}
+
+@test "a secret that an agent moved in a mount of 0.1.0 stays hidden, until the owner says" {
+	local patterns mount old=$PATH
+	use_bwrap
+	for patterns in '[]' '["private", "*.key"]'; do
+		PATH=$old
+		mount=$(mktemp -d "$HOME/notes.XXXXXX")
+		mkdir "$mount/deploy"
+		echo sesame | tee "$mount/.env" >"$mount/deploy/.env"
+		echo "{\"allowedRoots\": [{\"path\": \"~\", \"allowReadWrite\": true}], \"blockedPatterns\": $patterns}" \
+			>"$CLAW_HOME/mount-allowlist.json"
+		claw mount add --write "$mount"
+		inside "cd '$mount' && mkdir node_modules && mv deploy node_modules && ! grep -rsq sesame ."
+
+		PATH=$BUILD/bin:$PATH
+		inside "cd '$mount' && ! grep -rsq sesame ."
+		inside "cd '$mount' && ! grep -rsq sesame ."
+		claw mount add --write "$mount"
+		inside "cd '$mount' && touch new && grep -q sesame node_modules/deploy/.env"
+	done
+}
+
+@test "a mount of 0.1.0 in which nothing was moved stays writable" {
+	use_bwrap
+	mkdir "$HOME/notes"
+	echo sesame >"$HOME/notes/.env"
+	claw mount add --write "$HOME/notes"
+	inside true
+	PATH=$BUILD/bin:$PATH
+	inside "cd '$HOME/notes' && touch new && ! grep -rsq sesame ."
 }
