@@ -3,16 +3,16 @@
 # Choose the channels and the agent, and pair with the owner
 # Group: Setup
 #
-# Run it again at any time: what is there is the default. Each answer can be given as an option.
+# You can run it again at any time, with your settings as the defaults. Options give the answers:
 #
 #   --channels LIST           any of @CHANNELS@, with commas; or none
 #   --token-file CHANNEL=FILE a bot token; - is stdin
 #   --owner CHANNEL=ID        instead of pairing
 #   --provider NAME           anthropic, openai, pi, opencode, gemini, qwen or command
-#   --agent PATH              the program, or for command a shell line
+#   --agent PATH              the agent's program; for the provider command, a shell line
 #   --install-agent           with npm, if it is missing
 #   --model NAME              default is the agent's own
-#   --mcp-servers LIST        those of your agent's that it may use, with commas; or none
+#   --mcp-servers LIST        your MCP servers that the agent may use, with commas; or none
 #   --projects DIR            where your repositories are, for /workspace to offer; or none
 #   --timezone ZONE
 #   --heartbeat SECONDS       0 is off
