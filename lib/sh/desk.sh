@@ -34,7 +34,7 @@ borrow_objects() {
 # Enters and locks the desk, and sets $desk_head and $desk_branch.
 open_desk() {
 	[ -e "$desk/.git" ] ||
-		die 66 "there is no longer a Git repository at $desk; put it back or clone it there, or take the work with /diff"
+		die 66 "there is no longer a Git repository at $desk; put it back, name its new place with 'claw workspace add $workspace --project DIR', or take the work with /diff"
 	require_no_writer "$desk"
 	cd "$desk" || exit
 	exec 7<.

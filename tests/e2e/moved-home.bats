@@ -78,6 +78,8 @@ continues() {
 
 	change_machine >restored
 	contains "$(cat restored)" "The desk of app is not at $DESK"
+	run -66 claw -w app apply
+	contains "$output" 'claw workspace add app --project'
 	DESK=$HOME/clone
 	git clone -q "$HOME/src/app" "$DESK"
 	add_project app
