@@ -26,8 +26,8 @@ static struct timer flush_timer;
 
 static void flush(void *context)
 {
-	if (fflush(stdout))
-		errno == EPIPE ? exit(EX_IOERR) : die(EX_IOERR, "cannot write: %s", strerror(errno));
+	if (program_flush())
+		exit(EX_IOERR);
 }
 
 static void print(const char *text)

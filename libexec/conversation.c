@@ -64,5 +64,5 @@ int main(int argc, char **argv)
 	} else {
 		program_misuse("give a verb and its arguments");
 	}
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }

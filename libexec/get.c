@@ -60,5 +60,5 @@ int main(int argc, char **argv)
 		die(EX_DATAERR, "cannot get %s: it is past the limit of %d MiB", path, AGENT_FILE_MIB);
 	if (!sent)
 		die(EX_NOINPUT, "cannot get %s: %s", path, beneath_error(errno));
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }

@@ -70,7 +70,7 @@ int manage_list(const char *queue, bool json)
 	    !text_in(queue, "outgoing spool deferred failed skipped"))
 		program_misuse("there is no queue %s", queue);
 	queue_scan(search_place, &(struct search){.queue = queue, .found = show, .json = json});
-	return fflush(stdout) || ferror(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 static void fail(struct search *search, int status, const char *why)

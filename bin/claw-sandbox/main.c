@@ -182,5 +182,5 @@ int main(int argc, char **argv)
 		mounts_remove(sandbox.workspace, path);
 	else
 		mounts_list(sandbox.workspace, json);
-	return fflush(stdout) || ferror(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }

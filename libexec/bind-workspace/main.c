@@ -143,7 +143,7 @@ static int run_command(const char *name)
 	autofree char *refusal = *name ? workspace_refuse_name(name) : NULL;
 	if (is_known || refusal || !offer_choice(&grant, place, name, repositories))
 		choose(record, name + (*name == '+'), place, grant.group);
-	return fflush(stdout) || ferror(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 int main(int argc, char **argv)

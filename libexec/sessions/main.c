@@ -178,7 +178,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < COUNT(verbs); i++) {
 		if (text_equal(argv[optind], verbs[i].verb)) {
 			verbs[i].run(argv[optind + 1] ? argv[optind + 1] : "");
-			return fflush(stdout) ? EX_IOERR : EX_OK;
+			return program_flush();
 		}
 	}
 	program_misuse("give a verb");

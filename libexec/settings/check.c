@@ -206,5 +206,5 @@ int check_saved(void)
 		autofree char *error = task_read(&task, names.items[i]);
 		print_mistake(error ? format("tasks/%s.json: %s", names.items[i], error) : NULL);
 	}
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }

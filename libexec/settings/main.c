@@ -48,7 +48,7 @@ static int get(char **keys)
 		autofree char *key = known_key(*keys, EX_USAGE);
 		print_value(setting("%s", key));
 	}
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 /* A token comes on stdin, as an argument would show in ps. Caller frees. */
@@ -89,7 +89,7 @@ static int list_manifests(const char *kind)
 	if (drivers) /* the user may have their own */
 		home_open(NULL);
 	puts(manifest_names(drivers ? DRIVER_MANIFESTS : CHANNEL_MANIFESTS));
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 int main(int argc, char **argv)

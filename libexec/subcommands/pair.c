@@ -83,7 +83,7 @@ static int invite(bool guest)
 	puts(code);
 	for (size_t i = 0; i < pairable.count; i++)
 		print_link(pairable.items[i], code);
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 /* [{channel, role, id, list}]. Caller frees. */
@@ -123,7 +123,7 @@ static int list_all(bool json)
 			printf("%-9s %-11s %s\n", json_text(entry, "channel"), json_text(entry, "role"),
 			       json_text(entry, "id"));
 	}
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 /* A supergroup may be listed under the id that it had before, and WhatsApp has two for a person. */
@@ -218,7 +218,7 @@ static int allow_group(const char *channel, const char *id)
 	puts("The group is allowed. Write there again, and I will answer.");
 	if (!json_first(setting("models.guest_env")))
 		printf("But %s.\n", CHAT_NEEDS_KEY);
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 int main(int argc, char **argv)

@@ -57,5 +57,5 @@ int main(int argc, char **argv)
 	json_each (row, json ? rows : NULL)
 		if (!json_puts(row))
 			return EX_IOERR;
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }

@@ -57,7 +57,7 @@ static int list(bool json)
 		autofree char *text = json ? json_print(entry) : text_one_line(line.data);
 		puts(text);
 	}
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
 
 static int add(const char *name, bool shared)

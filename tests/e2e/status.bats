@@ -19,6 +19,14 @@ problem() {
 	status_is '.problems - ["the disk is nearly full, so guests are refused"] == []'
 }
 
+@test "a status that cannot be written is an error that says why" {
+	[ -e /dev/full ] || skip 'needs /dev/full'
+	for option in '' --json; do
+		run -74 sh -c "claw status $option >/dev/full"
+		contains "$output" 'No space left'
+	done
+}
+
 @test "a disk that is nearly full, full, or read-only" {
 	mkdir small
 	mount -t tmpfs -o size=4m tmpfs small || skip 'cannot mount a small disk'

@@ -74,6 +74,15 @@ int program_option(int argc, char **argv, const struct option options[])
 	return option;
 }
 
+int program_flush(void)
+{
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return EX_OK;
+	if (errno != EPIPE) /* the reader has all that it wants */
+		log_in(NULL, LOG_ERROR, "cannot write: %s", strerror(errno));
+	return EX_IOERR;
+}
+
 static bool is_program(const char *path)
 {
 	struct stat status;

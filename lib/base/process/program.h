@@ -18,6 +18,9 @@ void program_set_name(const char *command); /* usage errors then say "try 'COMMA
 int program_option(int argc, char **argv, const struct option options[]);
 _Noreturn void program_misuse(const char *template, ...) PRINTF(1); /* a usage error: exits 64 */
 
+/* Flushes stdout, and returns EX_OK. If any write to it failed, says why and returns EX_IOERR. */
+int program_flush(void);
+
 /* A path in the installed tree, such as "libexec/claw/drain". Caller frees. */
 char *program_path(const char *template, ...) PRINTF(1);
 

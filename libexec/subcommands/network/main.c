@@ -44,5 +44,5 @@ int main(int argc, char **argv)
 		rules_set_mode(workspace, argv[3]);
 	else
 		change(workspace, verb, argv[3]);
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }

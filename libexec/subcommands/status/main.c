@@ -240,5 +240,7 @@ int main(int argc, char **argv)
 		puts(mode_of(status));
 	else
 		print_status(status);
-	return settled && !json_true(status, "running") ? EX_UNAVAILABLE : EX_OK;
+	if (settled) /* the caller asks only whether claw has come up */
+		return json_true(status, "running") ? EX_OK : EX_UNAVAILABLE;
+	return program_flush();
 }

@@ -231,5 +231,5 @@ int main(int argc, char **argv)
 	manage_confine(workspace_of_request());
 	autofree char *verb = text_lower(xstrdup(operands.count ? operands.items[0] : "list"));
 	run_verb(verb, operands.count ? operands.items[1] : NULL);
-	return fflush(stdout) ? EX_IOERR : EX_OK;
+	return program_flush();
 }
