@@ -2,6 +2,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "driver/provider.h"
+#include "store/settings/schema.h"
 #include "store/settings/settings.h"
 #include "workspace/conversation.h"
 
@@ -11,8 +12,9 @@ int main(int argc, char **argv)
 {
 	program_start_helper(argv, "usage: run-driver [PROVIDER] OPTION [ID]\n");
 	settings_open(NULL);
-	bool named = argc > 1 && text_is_name(argv[1]);
-	char *provider = named ? xstrdup(*++argv) : conversation_provider(conversation_workspace());
+	const char *named = argc > 1 && text_is_name(argv[1]) ? *++argv : NULL;
+	char *provider = named ? schema_provider(named, strlen(named))
+	                       : conversation_provider(conversation_workspace());
 	setenv("CLAW_WORKSPACE", conversation_workspace(), 1);
 	setenv("CLAW_PROVIDER", provider, 1);
 	free(provider);

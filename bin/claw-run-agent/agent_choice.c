@@ -96,7 +96,7 @@ struct agent_choice agent_choose(const cJSON *record, const struct grant *grant)
 		replace(&model, NULL);
 	}
 	if (provider)
-		text_lower(provider);
+		replace(&provider, schema_provider(provider, strlen(provider)));
 	else if (model && source == task.fields)
 		provider = xstrdup(setting_text("models.provider"));
 	else

@@ -12,6 +12,7 @@
 #include "outcome.h"
 #include "store/record/chat_command.h"
 #include "store/settings/home.h"
+#include "store/settings/schema.h"
 #include "store/settings/settings.h"
 #include "store/stage/stage.h"
 #include "task/run_record.h"
@@ -41,9 +42,9 @@ static bool can_fall_back(const cJSON *record)
 static bool choose_named(struct agent_choice *agent, const cJSON *record, const struct grant *grant,
                          const char *name)
 {
-	autofree char *copy = xstrdup(name);
-	char *model = copy, *provider = text_lower(strsep(&model, ":"));
-	agent_choose_other(agent, record, grant, provider, model && *model ? model : NULL);
+	autofree char *provider = schema_provider(name, strcspn(name, ":"));
+	const char *colon = strchr(name, ':');
+	agent_choose_other(agent, record, grant, provider, colon && colon[1] ? colon + 1 : NULL);
 	autofree char *mistake = agent_choice_mistake(agent);
 	if (mistake)
 		log_warn("models.fallback: %s", mistake);

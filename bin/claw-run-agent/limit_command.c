@@ -7,6 +7,7 @@
 #include "hold_notice.h"
 #include "lane.h"
 #include "store/record/chat_command.h"
+#include "store/settings/schema.h"
 #include "task/run_record.h"
 #include "withdraw.h"
 
@@ -47,8 +48,7 @@ static void try_now(struct item *item, cJSON *holds)
 
 static void use_other(struct item *item, cJSON *holds, const char *name)
 {
-	autochoice struct agent_choice other = {.provider =
-	                                            text_lower(xstrndup(name, strcspn(name, ":")))};
+	autochoice struct agent_choice other = {.provider = schema_provider(name, strcspn(name, ":"))};
 	autofree char *mistake = agent_choice_mistake(&other);
 	if (mistake) {
 		outcome_reply(item, "%s", mistake);
@@ -103,8 +103,8 @@ void limit_command(struct item *item, const struct grant *grant)
 	const char *action = words.count ? text_lower(words.items[0]) : "";
 	bool uses = text_equal(action, "use") &&
 	            (words.count == 2 || (words.count == 4 && text_equal(words.items[2], "for")));
-	bool names_provider = words.count == (uses ? 4 : 2);
-	const char *provider = names_provider ? text_lower(words.items[words.count - 1]) : NULL;
+	const char *named = words.count == (uses ? 4 : 2) ? words.items[words.count - 1] : NULL;
+	autofree char *provider = named ? schema_provider(named, strlen(named)) : NULL;
 	autojson cJSON *holds = holds_active(provider);
 	if (*action && !uses && !(text_in(action, "now drop") && words.count <= 2))
 		outcome_reply(item, USAGE);

@@ -12,7 +12,7 @@
 static struct turn_command read_consult(const char *text)
 {
 	size_t length = strcspn(text, TEXT_SPACE ":,");
-	autofree char *provider = text_lower(xstrndup(text, length)), *known = schema_providers();
+	autofree char *provider = schema_provider(text, length), *known = schema_providers();
 	struct turn_command command = {.text = text + length + strspn(text + length, TEXT_SPACE ":,")};
 	if (!length || !text_in(provider, known) || !*command.text)
 		return (struct turn_command){0};

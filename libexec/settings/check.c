@@ -86,7 +86,7 @@ static char *check_preset(const char *text)
 
 static char *check_fallback(const char *text)
 {
-	autofree char *provider = text_lower(xstrndup(text, strcspn(text, ":")));
+	autofree char *provider = schema_provider(text, strcspn(text, ":"));
 	autofree char *known = schema_providers();
 	if (text_in(provider, known))
 		return NULL;

@@ -172,6 +172,12 @@ pid_in() {
 	hear "unexpected argument 'the'"
 }
 
+@test "an agent's program stands for its provider" {
+	same "$(claw send -n --json --provider Claude hello | jq -r .provider)" anthropic
+	contains "$(claw consult claude hello)" 'echo: '
+	claw config set models.fallback claude
+}
+
 @test "/consult and /btw are the owner's, and explain wrong arguments" {
 	configure '.channels.telegram.allow = ["2002"]'
 	claw start

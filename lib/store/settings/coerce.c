@@ -20,15 +20,10 @@ static cJSON *coerce_choice(const char *choices, char *word, char **error)
 	return refuse(error, format("\"%s\" is not one of: %s", word, choices));
 }
 
-/* People know an agent by the name of its program, so that stands for its provider too. */
-static cJSON *coerce_provider(char *word, char **error)
+static cJSON *coerce_provider(const char *word, char **error)
 {
-	autofree char *providers = schema_providers();
-	if (!text_in(text_lower(word), providers))
-		json_each (manifest, manifests(DRIVER_MANIFESTS))
-			if (text_equal(word, manifest_value(manifest, "program")))
-				return cJSON_CreateString(manifest->string);
-	return coerce_choice(providers, word, error);
+	autofree char *provider = schema_provider(word, strlen(word)), *providers = schema_providers();
+	return coerce_choice(providers, provider, error);
 }
 
 static cJSON *coerce_url(char *url, char **error)

@@ -169,3 +169,14 @@ char *schema_providers(void)
 			buf_printf(&names, " %s", own.items[i]);
 	return buf_take(&names);
 }
+
+/* People know an agent by the name of its program, so that stands for its provider too. */
+char *schema_provider(const char *typed, size_t length)
+{
+	autofree char *name = text_lower(xstrndup(typed, length)), *providers = schema_providers();
+	if (!text_in(name, providers))
+		json_each (manifest, manifests(DRIVER_MANIFESTS))
+			if (text_equal(name, manifest_value(manifest, "program")))
+				return xstrdup(manifest->string);
+	return xstrdup(name);
+}

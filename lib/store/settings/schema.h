@@ -36,5 +36,8 @@ struct setting *schema_find(const char *key); /* or NULL */
 bool schema_is_group(const char *key);        /* other keys start with it and a dot */
 char *schema_providers(void); /* shipped and the user's own, separated by spaces; caller frees */
 
+/* A typed provider's name in its normal form. There may be no such provider. Caller frees. */
+char *schema_provider(const char *typed, size_t length);
+
 /* `value` in its normal form, or NULL with *error. Caller frees both. */
 cJSON *schema_coerce(const struct setting *row, const cJSON *value, char **error);
