@@ -32,18 +32,18 @@ static void add_line(struct buf *lines, const char *label, const cJSON *record)
 }
 
 /* A button names its message by digest, as the numbers change when a turn ends. */
-static void add_button(cJSON *buttons, const char *verb, size_t number, const cJSON *record)
+static void add_button(cJSON *reply, const char *verb, size_t number, const cJSON *record)
 {
 	autofree char *digest = record_digest(record), *label = format("%s %zu", verb, number);
-	autofree char *data = text_lower(format("/queue %s %s", verb, digest));
-	cJSON_AddItemToArray(buttons, json_make("{label: %s, data: %s}", label, data));
+	autofree char *action = text_lower(xstrdup(verb));
+	record_add_button(reply, label, "/queue %s %s", action, digest);
 }
 
 static void reply_with_list(struct item *command, const char *workspace, const char *preface)
 {
 	autofree struct item **items = lane_items(workspace);
 	const cJSON *running = turn_record(lane_running(workspace));
-	cJSON *buttons = cJSON_CreateArray();
+	cJSON *outcome = record_outcome(command->record, "");
 	autobuf struct buf lines = {0};
 	if (running)
 		add_line(&lines, "Now:", running);
@@ -57,9 +57,9 @@ static void reply_with_list(struct item *command, const char *workspace, const c
 		autofree char *label = format("%zu.%s", count + 1, items[count]->held ? " (held)" : "");
 		add_line(&lines, label, record);
 		if (count < WITH_BUTTONS_MAX)
-			add_button(buttons, "Cancel", count + 1, record);
+			add_button(outcome, "Cancel", count + 1, record);
 		if (count < WITH_BUTTONS_MAX && count)
-			add_button(buttons, "First", count + 1, record);
+			add_button(outcome, "First", count + 1, record);
 	}
 	autobuf struct buf text = {0};
 	if (count)
@@ -72,8 +72,7 @@ static void reply_with_list(struct item *command, const char *workspace, const c
 		buf_paragraph(&text, "What is held waits for its agent. /status says why.");
 	if (count > WITH_BUTTONS_MAX)
 		buf_paragraph(&text, "For the rest, send `/queue cancel N` or `/queue first N`.");
-	cJSON *outcome = record_outcome(command->record, text.data);
-	json_set(outcome, "buttons", buttons);
+	json_set_string(outcome, "message", text.data);
 	outcome_commit(command, outcome, NULL, NULL);
 }
 

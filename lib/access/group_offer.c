@@ -31,11 +31,10 @@ bool group_offer(cJSON *record)
 	    format("An owner wrote this in the group `%s`, where I do not answer yet:\n\n%s\n\nAllow "
 	           "this group? It gets a workspace of its own, and only owners and guests are heard.",
 	           group, quote);
-	autofree char *command = format("/allow %s %s", channel, group);
 	autojson cJSON *notice =
-	    json_make("{id: %s, channel: %s, kind: notice, timestamp: %lld, message: %s, "
-	              "buttons: [{label: %s, data: %s}]}",
-	              record_id(record), channel, clock_now(), text, "Allow this group", command);
+	    json_make("{id: %s, channel: %s, kind: notice, timestamp: %lld, message: %s}",
+	              record_id(record), channel, clock_now(), text);
+	record_add_button(notice, "Allow this group", "/allow %s %s", channel, group);
 	while (record->child)
 		json_remove(record, record->child);
 	json_each (member, notice)

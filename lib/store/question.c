@@ -68,14 +68,10 @@ static cJSON *message_for(const struct question *question, const cJSON *choices)
 	if (question->plan.multiple)
 		buf_paragraph(&text, "Choose any number and then Done, or write their numbers, as in 1 2.");
 	cJSON *message = record_reply(question->plan.route, buf_text(&text));
-	cJSON *buttons = cJSON_CreateArray();
 	int number = 0;
-	json_each (choice, choices) {
-		autofree char *data = format("/answer %s %d", question->id, ++number);
-		cJSON_AddItemToArray(
-		    buttons, json_make("{label: %s, data: %s}", cJSON_GetStringValue(choice), data));
-	}
-	json_set(message, "buttons", buttons);
+	json_each (choice, choices)
+		record_add_button(message, cJSON_GetStringValue(choice), "/answer %s %d", question->id,
+		                  ++number);
 	mark_as_question(message, question->id);
 	return message;
 }

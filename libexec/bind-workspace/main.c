@@ -28,14 +28,13 @@ static bool is_near(const char *typed, const char *name)
 }
 
 /* Returns how many did not fit. */
-static size_t add_buttons(cJSON *buttons, const struct strings *names, const char *typed)
+static size_t add_buttons(cJSON *reply, const struct strings *names, const char *typed)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < names->count; i++) {
 		const char *name = names->items[i];
-		autofree char *data = format("/workspace %s", name);
 		if (is_near(typed, name) && count++ < BUTTONS_MAX)
-			cJSON_AddItemToArray(buttons, json_make("{label: %s, data: %s}", name, data));
+			record_add_button(reply, name, "/workspace %s", name);
 	}
 	return count > BUTTONS_MAX ? count - BUTTONS_MAX : 0;
 }
@@ -57,18 +56,16 @@ static bool offer_choice(const struct grant *grant, const char *place, const cha
 	json_each (repository, repositories)
 		if (!workspace_exists(repository->string))
 			strings_add(&unused, repository->string);
-	autojson cJSON *buttons = cJSON_CreateArray();
-	size_t more = add_buttons(buttons, &workspaces, typed);
-	more += add_buttons(buttons, &unused, typed);
-	if (*typed && !json_first(buttons))
+	autojson cJSON *reply = cJSON_CreateObject();
+	size_t more = add_buttons(reply, &workspaces, typed);
+	more += add_buttons(reply, &unused, typed);
+	if (*typed && !json_get(reply, "buttons"))
 		return false;
 
 	autobuf struct buf text = {0};
-	autofree char *make_empty = format("/workspace +%s", typed);
 	if (*typed) {
 		buf_printf(&text, "There is no `%s`. Did you mean one of these?", typed);
-		cJSON_AddItemToArray(
-		    buttons, json_make("{label: %s, data: %s}", "Make an empty workspace", make_empty));
+		record_add_button(reply, "Make an empty workspace", "/workspace +%s", typed);
 	} else {
 		buf_printf(&text,
 		           "This %s uses the workspace `%s`. `/workspace NAME` chooses or makes another, "
@@ -80,8 +77,7 @@ static bool offer_choice(const struct grant *grant, const char *place, const cha
 		           more);
 	if (!*typed && !grant->group && !setting_text("projects_dir"))
 		buf_paragraph(&text, "To be offered your repositories, set `projects_dir`.");
-	autojson cJSON *reply = json_make("{message: %s, buttons: %p}", text.data,
-	                                  json_first(buttons) ? json_copy(buttons) : NULL);
+	json_set_string(reply, "message", text.data);
 	json_puts(reply);
 	return true;
 }

@@ -88,19 +88,19 @@ char *view_in_full(const cJSON *view)
 	return text_for_terminal(text_trim(text.data));
 }
 
-static void add_button(cJSON *buttons, const char *verb, const char *name)
+static void add_button(cJSON *reply, const char *verb, const char *name)
 {
 	autofree char *label = format("%s %s", verb, name);
 	autofree char *command = text_lower(xstrdup(verb));
 	autofree char *data = format("/tasks %s %s", command, name);
 	if (strlen(data) <= BUTTON_DATA_MAX)
-		cJSON_AddItemToArray(buttons, json_make("{label: %s, data: %s}", label, data));
+		record_add_button(reply, label, "%s", data);
 }
 
 cJSON *view_for_chat(const cJSON *views)
 {
 	autobuf struct buf lines = {0};
-	cJSON *buttons = cJSON_CreateArray();
+	cJSON *reply = cJSON_CreateObject();
 	int count = 0;
 	json_each (view, views) {
 		if (++count > CHAT_TASKS_MAX)
@@ -112,13 +112,14 @@ cJSON *view_for_chat(const cJSON *views)
 		           when_of(view), summary);
 		if (count > CHAT_TASKS_WITH_BUTTONS || json_get(view, "error"))
 			continue;
-		add_button(buttons, json_is(view, "state", "paused") ? "Resume" : "Pause", name);
+		add_button(reply, json_is(view, "state", "paused") ? "Resume" : "Pause", name);
 		if (!text_equal(name, TASK_HEARTBEAT))
-			add_button(buttons, "Cancel", name);
+			add_button(reply, "Cancel", name);
 	}
 	autofree char *message = count ? text_code_block(lines.data) : xstrdup("There are no tasks.");
 	if (count > CHAT_TASKS_MAX)
 		replace(&message,
 		        format("%s\n\n`claw task list` has all %d.", message, cJSON_GetArraySize(views)));
-	return json_make("{message: %s, buttons: %p}", message, buttons);
+	json_set_string(reply, "message", message);
+	return reply;
 }
