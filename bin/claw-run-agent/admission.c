@@ -6,10 +6,10 @@
 #include "outcome.h"
 #include "plan.h"
 #include "store/settings/settings.h"
+#include "task/daily_cap.h"
 #include "task/run_history.h"
 #include "task/run_pending.h"
 #include "task/run_record.h"
-#include "task/usage.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>
@@ -121,13 +121,14 @@ static bool check_task(struct item *item, const struct task *task)
 static bool check_daily_cap(struct item *item, const struct task *task, const char *workspace)
 {
 	const cJSON *record = item->record;
-	if (json_get(record, "cut") || usage_take_turn(record, workspace)) /* a cut turn has counted */
+	if (json_get(record, "cut") ||
+	    daily_cap_take_turn(record, workspace)) /* a cut turn has counted */
 		return true;
-	if (!usage_defer(record)) { /* to pass the cap is better than to lose the work */
+	if (!daily_cap_defer(record)) { /* to pass the cap is better than to lose the work */
 		log_warn("%s: cannot hold it back: %s", record_id(record), strerror(errno));
 		return true;
 	}
-	autofree char *notice = json_true(record, "deferred") ? NULL : usage_cap_notice();
+	autofree char *notice = json_true(record, "deferred") ? NULL : daily_cap_notice();
 	log_info("%s: held back by monitoring.daily_turns", record_id(record));
 	if (task->fields)
 		run_history_log(task, "deferred", "the day's unattended turns are spent");

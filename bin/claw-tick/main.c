@@ -12,11 +12,11 @@
 #include "store/stage/outbox.h"
 #include "store/stage/sleep.h"
 #include "store/stage/stage.h"
+#include "task/daily_cap.h"
 #include "task/heartbeat.h"
 #include "task/run_history.h"
 #include "task/run_pending.h"
 #include "task/run_record.h"
-#include "task/usage.h"
 #include "workspace/workspace.h"
 
 #include <sys/file.h>
@@ -151,8 +151,8 @@ static void pass(void *context)
 	if (must_list && !stopping)
 		list_tasks();
 	if (must_release && !stopping) {
-		usage_release_deferred(release);
-		any_deferred = watching && usage_deferred_count();
+		daily_cap_release(release);
+		any_deferred = watching && daily_cap_deferred_count();
 	}
 	must_list = must_release = false;
 	time_t soonest = stopping ? NEVER : check_entries();
@@ -249,7 +249,7 @@ int main(int argc, char **argv)
 		if (error)
 			die(EX_UNAVAILABLE, "%s: %s", task, error);
 	} else if (mode == HEARTBEAT) {
-		usage_release_deferred(release);
+		daily_cap_release(release);
 		firing_heartbeat();
 	} else if (watching) {
 		watch();

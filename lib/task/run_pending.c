@@ -3,7 +3,7 @@
 #include "base/file/file.h"
 #include "base/text/text.h"
 #include "store/queue/scan.h"
-#include "task/usage.h"
+#include "task/daily_cap.h"
 
 static struct strings pending; /* the fingerprints of the tasks that have a run on disk */
 static bool scanned;

@@ -2,6 +2,7 @@
 #include "task/usage.h"
 #include "base/process/program.h"
 #include "store/settings/settings.h"
+#include "task/daily_cap.h"
 
 #include <stdio.h>
 
@@ -27,10 +28,10 @@ static void print_report(const cJSON *rows)
 	}
 	print_row(total);
 	long long cap = setting_count("monitoring.daily_turns");
-	printf("\nUnattended turns today: %lld", usage_unattended_today());
+	printf("\nUnattended turns today: %lld", daily_cap_spent());
 	if (cap)
 		printf(" of %lld", cap);
-	printf(". Held back: %zu.\n", usage_deferred_count());
+	printf(". Held back: %zu.\n", daily_cap_deferred_count());
 }
 
 int main(int argc, char **argv)
