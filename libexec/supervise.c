@@ -8,6 +8,7 @@
 #include "store/queue/seen.h"
 #include "store/settings/environment.h"
 #include "store/settings/home.h"
+#include "store/settings/settings.h"
 #include "store/stage/sleeper.h"
 #include "store/stage/supervisor.h"
 
@@ -190,7 +191,7 @@ static void start(void *context)
 
 static void home_changed(void *context, const char *name, bool finished)
 {
-	if (!finished || (name && !text_equal(name, "settings.json")))
+	if (!finished || (name && !text_equal(name, SETTINGS_FILE)))
 		return;
 	for (int i = 0; i < stage_count; i++) {
 		stages[i].settings_changed = true;

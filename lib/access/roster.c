@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"
+#include "store/settings/settings.h"
 
 #include <unistd.h>
 

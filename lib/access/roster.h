@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "store/settings/settings.h"
+#include "store/settings/edit.h"
 
 #define ROSTER_LISTS "owners allow groups open_groups"
 

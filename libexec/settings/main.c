@@ -3,6 +3,7 @@
 #include "base/process/program.h"
 #include "base/text/text.h"
 #include "check.h"
+#include "store/settings/edit.h"
 #include "store/settings/environment.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"

@@ -1,7 +1,6 @@
 #include "store/settings/settings.h"
 
 #include "base/file/file.h"
-#include "base/file/lock.h"
 #include "base/file/watch.h"
 #include "base/log.h"
 #include "base/platform/platform.h"
@@ -11,8 +10,6 @@
 #include "store/settings/document.h"
 #include "store/settings/home.h"
 #include "store/settings/manifest.h"
-
-#define FILE_NAME "settings.json"
 
 static cJSON *current, *resumed;
 static char *path, *loaded_version;
@@ -110,7 +107,7 @@ void settings_resume(const char *printed)
 void settings_open(const char *log_topic)
 {
 	home_open(log_topic);
-	replace(&path, home_path(FILE_NAME));
+	replace(&path, home_path(SETTINGS_FILE));
 	if (resumed) {
 		put_in_force(resumed);
 		settings_refresh();
@@ -123,6 +120,8 @@ void settings_open(const char *log_topic)
 
 void settings_refresh(void)
 {
+	if (!current)
+		return;
 	autofree char *version = file_version();
 	if (text_equal(version, loaded_version))
 		return;
@@ -135,7 +134,7 @@ void settings_refresh(void)
 
 static void home_changed(void *context, const char *name, bool finished)
 {
-	if (finished && (!name || text_equal(name, FILE_NAME)))
+	if (finished && (!name || text_equal(name, SETTINGS_FILE)))
 		settings_refresh();
 }
 
@@ -179,20 +178,6 @@ long long setting_count(const char *key, ...)
 	return value ? value->valueint : 0;
 }
 
-char *settings_key(const char *typed, char **error)
-{
-	autofree char *key = text_lower(xstrdup(typed));
-	if (schema_find(key) || schema_is_group(key))
-		return xstrdup(key);
-	const char *dot = strrchr(typed, '.');
-	autofree char *parent_key = xstrndup(key, dot ? (size_t)(dot - typed) : 0);
-	const struct setting *parent = schema_find(parent_key);
-	if (dot && parent && parent->type == SETTING_MAP)
-		return format("%s%s", parent_key, dot);
-	*error = document_unknown_key(key);
-	return NULL;
-}
-
 const char *settings_variable(const char *key)
 {
 	const struct setting *row = schema_find(key);
@@ -213,47 +198,6 @@ struct strings settings_secret_variables(void)
 		if (row->type == SETTING_SECRET && row->variable)
 			strings_add(&names, row->variable);
 	return names;
-}
-
-static cJSON *edited_list(const cJSON *old, enum settings_edit edit, const cJSON *value)
-{
-	cJSON *list = cJSON_CreateArray();
-	json_each (item, old)
-		if (!cJSON_Compare(item, value, true))
-			cJSON_AddItemToArray(list, json_copy(item));
-	if (edit == SETTINGS_ADD)
-		cJSON_AddItemToArray(list, json_copy(value));
-	return list;
-}
-
-char *settings_edit(enum settings_edit edit, const char *key, const cJSON *value)
-{
-	autofree char *lock_path = home_path("state/settings.lock");
-	autoclose int lock = lock_wait(lock_path);
-	if (lock < 0)
-		return format("cannot lock %s: %s", lock_path, strerror(errno));
-
-	char *error = NULL;
-	replace(&path, home_path(FILE_NAME));
-	autojson cJSON *document = document_read(path, &error);
-	if (!document)
-		return error;
-	if (edit == SETTINGS_SET)
-		document_put(document, key, value ? json_copy(value) : NULL);
-	else
-		document_put(document, key, edited_list(json_get(document, key), edit, value));
-	autojson cJSON *checked = document_check(document, &error);
-	if (!checked)
-		return error;
-
-	autofree char *body = cJSON_Print(checked);
-	autofree char *text = format("%s\n", body);
-	autofree char *target = realpath(path, NULL); /* it may be a link into the user's dotfiles */
-	if (!file_replace(target ? target : path, text, FILE_SYNCED))
-		return format("cannot write %s: %s", path, strerror(errno));
-	if (current)
-		settings_refresh();
-	return NULL;
 }
 
 char *settings_inject_directory(void)

@@ -5,6 +5,8 @@
 #include "base/text/buf.h"
 #include "base/text/json.h"
 
+#define SETTINGS_FILE "settings.json" /* in the home */
+
 void settings_open(const char *log_topic); /* opens the home too; exits 78 on a mistake */
 
 /* The settings in force, secrets included, for a later process to take as its last good ones. */
@@ -24,21 +26,6 @@ long long setting_count(const char *key, ...) PRINTF(1);
 
 char *settings_inject_directory(void); /* absolute; caller frees */
 
-/*
- * The key of a setting, a group of them or a name in a map, from one typed in any letter case.
- * Or NULL, with *error. Caller frees both.
- */
-char *settings_key(const char *typed, char **error);
-
 const char *settings_variable(const char *key); /* the one that can override it, or NULL */
 bool settings_file_lacks(const char *key);
 struct strings settings_secret_variables(void); /* those that may hold a token; caller frees */
-
-enum settings_edit {
-	SETTINGS_SET, /* a NULL value unsets */
-	SETTINGS_ADD, /* to a list */
-	SETTINGS_REMOVE,
-};
-
-/* Changes one key in the file, if the result is valid. Returns NULL, or why not; caller frees. */
-char *settings_edit(enum settings_edit edit, const char *key, const cJSON *value);
