@@ -9,7 +9,8 @@ static const char usage[] =
     "       claw-queue list [--json] [QUEUE]     show what waits, runs, failed or was skipped\n"
     "       claw-queue retry ID...               queue a failed or skipped record again\n"
     "       claw-queue drop ID...                remove a record\n\n"
-    "QUEUE is incoming, outgoing/CHANNEL, failed or skipped; put also takes outgoing.\n"
+    "QUEUE is incoming or outgoing/CHANNEL. put and list also take outgoing, and list also takes\n"
+    "failed, skipped, deferred and spool.\n"
     "take prints the record, or gives it to COMMAND and keeps it if that fails.\n\n"
     "  -w, --wait  sleep until there is a record\n"
     "  --json      list whole records\n";

@@ -27,9 +27,10 @@ static const char usage[] =
     "  --name NAME       the default is made up\n"
     "  --isolated        run in a fresh session; --no-isolated undoes it\n"
     "  --provider NAME   the agent, for this task alone\n"
-    "  --model MODEL     likewise; it is saved with its provider\n"
-    "  --gate COMMAND    run first: its failure skips the model, and its output joins the prompt\n"
-    "  --sandbox-gate COMMAND  the same, in the sandbox, as the agent's gates always are\n"
+    "  --model MODEL     the model, for this task alone; the task then keeps its provider too\n"
+    "  --gate COMMAND    a check to run first. If it fails, the agent is not called. If it\n"
+    "                    succeeds, what it prints is added to the prompt\n"
+    "  --sandbox-gate COMMAND  a gate that runs in the sandbox, as all that an agent adds do\n"
     "  --workspace NAME  the default is main\n\n"
     "A PROMPT of - is read from stdin. An empty value removes an option.\n";
 
