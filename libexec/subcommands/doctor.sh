@@ -8,6 +8,8 @@
 . "$CLAW_PREFIX/lib/claw/common.sh"
 # shellcheck source=lib/sh/channel.sh
 . "$CLAW_PREFIX/lib/claw/channel.sh"
+# shellcheck source=lib/sh/missing.sh
+. "$CLAW_PREFIX/lib/claw/missing.sh"
 no_arguments "$@"
 need jq
 
@@ -120,6 +122,7 @@ check_files() {
 	for file in "$CLAW_HOME"/commands/*; do
 		said=$("$LIBEXEC/find-command" -- "${file##*/}" 2>&1) || [ $? -ne 78 ] || bad "$said"
 	done
+	all_bad "$(missing_places)"
 
 	free=$(df -Pk "$CLAW_HOME" | awk 'NR == 2 { print $4 }')
 	if [ "$free" -lt $LOW_DISK_KIB ]; then

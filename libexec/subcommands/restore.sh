@@ -13,6 +13,8 @@
 . "$CLAW_PREFIX/lib/claw/archive.sh"
 # shellcheck source=lib/sh/manifest.sh
 . "$CLAW_PREFIX/lib/claw/manifest.sh"
+# shellcheck source=lib/sh/missing.sh
+. "$CLAW_PREFIX/lib/claw/missing.sh"
 
 # Any command makes a home with a format file, logs and empty directories.
 is_used() {
@@ -37,22 +39,6 @@ keep_from_old_home() {
 
 to_do() {
 	printf '  %s\n' "$1" | tr -d '\000-\011\013-\037\177'
-}
-
-name_missing_places() {
-	for state in "$home"/state/workspaces/*; do
-		name=${state##*/} desk=
-		[ ! -f "$state/project.json" ] || desk=$(jq -r .desk "$state/project.json")
-		if [ -n "$desk" ] && [ ! -d "$desk" ]; then
-			to_do "The desk of $name is not at $desk. Put it there, or: claw workspace add $name --project DIR$(jq -r 'select(.inPlace) | " --in-place"' "$state/project.json")"
-		fi
-		[ ! -f "$state/mounts.json" ] || jq -r '.[].path' "$state/mounts.json" | while IFS= read -r path; do
-			[ -e "$path" ] || to_do "The mount $path is not there. Put it there, or: claw mount -w $name rm $(quote "$path")"
-		done
-	done
-	for path in "$home"/commands/* "$home"/drivers/* "$home"/filters/* "$home"/tasks/*; do
-		[ ! -L "$path" ] || [ -e "$path" ] || to_do "$path is a link to $(readlink "$path"), which is not there."
-	done
 }
 
 name_missing_settings() {
@@ -123,7 +109,7 @@ printf 'Restored %s.\n' "$home"
 [ -z "$aside" ] || printf 'The former home is now %s; delete that when you are sure.\n' "$aside"
 echo 'Still to do:'
 [ "$CLAW_HOME" = "$HOME/.claw" ] || to_do "In each shell that is to use this home: export CLAW_HOME=$(quote "$home")"
-name_missing_places
+missing_places | while IFS= read -r line; do to_do "$line"; done
 name_missing_settings
 name_missing_variables
 for name in $launchers; do

@@ -77,7 +77,8 @@ continues() {
 	claw -w app undo
 
 	change_machine >restored
-	contains "$(cat restored)" "The desk of app is not at $DESK"
+	contains "$(cat restored)" "The project app is not at $DESK"
+	contains "$(claw doctor)" "FAIL  The project app is not at $DESK"
 	run -66 claw -w app apply
 	contains "$output" 'claw workspace add app --project'
 	DESK=$HOME/clone
