@@ -83,6 +83,7 @@ $(B)/obj/%.o: %.c Makefile
 $(B)/unit/%: $(B)/obj/tests/unit/%.o $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) -lcmocka
+$(B)/unit/silence: $(call objects,bin/claw-run-agent/silence.c)
 
 # What needs no compiling is copied: each file that matches FROM goes to TO.
 UNCOPIED := $(filter-out %.c %.h %.mk etc/package/%,$(call files,bin lib libexec share etc))

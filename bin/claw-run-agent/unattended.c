@@ -1,9 +1,9 @@
 #include "unattended.h"
 
 #include "base/text/text.h"
+#include "silence.h"
 #include "task/run_history.h"
 #include "task/run_record.h"
-#include "task/silence.h"
 #include "task/when.h"
 
 /* claw says this itself, as the model may not mention it. */

@@ -2,7 +2,6 @@
 
 #include "base/text/text.h"
 #include "task/cron.h"
-#include "task/silence.h"
 #include "task/when.h"
 
 #define PARIS "Europe/Paris"
@@ -166,34 +165,6 @@ TEST(doubtful_times_are_refused)
 	}
 }
 
-TEST(only_a_token_alone_is_silence)
-{
-	static const char *const silent[] = {"HEARTBEAT_OK", "**HEARTBEAT_OK**", "HEARTBEAT_OK.",
-	                                     " `NO_REPLY`\n", "HEARTBEAT\\_OK"};
-	static const char *const spoken[][2] = {
-	    {"Disk is 99% full. HEARTBEAT_OK", "Disk is 99% full."},
-	    {"Disk is **full** **HEARTBEAT_OK**.", "Disk is **full**"},
-	    {"HEARTBEAT_OK\n\nBut the disk is full.", "But the disk is full."},
-	    {"Mail from NO_REPLY@example.com", "Mail from NO_REPLY@example.com"},
-	    {"Set MY_NO_REPLY", "Set MY_NO_REPLY"},
-	};
-	for (size_t i = 0; i < COUNT(silent); i++)
-		assert_true(silence_is(silent[i]));
-	for (size_t i = 0; i < COUNT(spoken); i++) {
-		assert_false(silence_is(spoken[i][0]));
-		assert_text(silence_strip(xstrdup(spoken[i][0])), spoken[i][1]);
-	}
-}
-
-TEST(no_preview_shows_part_of_a_token)
-{
-	static const char whole[] = "Full. **HEARTBEAT_OK**";
-	for (size_t length = strlen("Full. **H"); length < sizeof whole; length++) {
-		assert_text(silence_withhold(xstrndup(whole, length)), "Full.");
-		assert_text(silence_withhold(xstrndup(whole + 6, length - 6)), "");
-	}
-}
-
 TEST(a_mistake_is_quoted_in_whole_characters)
 {
 	const char *text = "x明日の朝九時に会議の資料を忘れずに準備してくださいね";
@@ -218,8 +189,6 @@ int main(void)
 	    cmocka_unit_test(cron_refuses_what_cannot_be),
 	    cmocka_unit_test(times_read_as_they_are_meant),
 	    cmocka_unit_test(doubtful_times_are_refused),
-	    cmocka_unit_test(only_a_token_alone_is_silence),
-	    cmocka_unit_test(no_preview_shows_part_of_a_token),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "task/silence.h"
+#include "silence.h"
 
 #include "base/text/text.h"
 
