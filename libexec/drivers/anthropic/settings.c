@@ -3,6 +3,9 @@
 #include "base/file/file.h"
 #include "driver/driver.h"
 #include "workspace/project.h"
+#include "workspace/workspace.h"
+
+#define SESSION_DAYS 3650 /* it has no setting for "never delete" */
 
 /* Git ignores this file, so a checkout lacks it. It may hold keys, so only its limits are taken. */
 static void add_local_limits(cJSON *settings, const char *desk)
@@ -21,6 +24,9 @@ cJSON *claude_settings(void)
 {
 	/* Otherwise, in plan mode, a model decides which commands may run. */
 	cJSON *settings = json_make("{useAutoModeDuringPlan: false}");
+	/* By default it deletes a session after 30 idle days. With no sandbox, the owner decides. */
+	if (sandbox_enabled())
+		json_set_number(settings, "cleanupPeriodDays", SESSION_DAYS);
 	autoproject struct project project = project_of(driver_workspace());
 	if (!project.desk) /* or a CLAUDE.md makes it skip the AGENTS.md that teaches it claw */
 		json_set(settings, "pluginConfigs",
