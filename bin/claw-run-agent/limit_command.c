@@ -62,7 +62,7 @@ static void use_other(struct item *item, cJSON *holds, const char *name)
 
 struct drop {
 	const char *provider; /* or NULL */
-	const cJSON *command;
+	cJSON *command;
 	struct item **silent;
 	size_t silent_count, count;
 };
@@ -80,6 +80,8 @@ static void drop_if_held(struct item *item, const char *workspace, void *context
 	bool silent = is_unattended(item->record) || (record_same_chat(item->record, drop->command) &&
 	                                              !json_is(item->record, "channel", CHANNEL_CLI));
 	drop->count++;
+	if (silent && !is_unattended(item->record)) /* so that the sender removes its reaction */
+		outcome_also_settles(drop->command, record_id(item->record));
 	lane_remove(workspace, item);
 	if (silent)
 		drop->silent[drop->silent_count++] = item;

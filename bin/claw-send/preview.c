@@ -50,13 +50,6 @@ static const char *turn_of(const cJSON *record)
 	return json_text(record, "inReplyTo");
 }
 
-static void note_ended(const cJSON *reply)
-{
-	static size_t count;
-	ended_turns[count % COUNT(ended_turns)].turn = text_hash(turn_of(reply));
-	ended_turns[count++ % COUNT(ended_turns)].until = clock_steady() + IDLE_TIMEOUT;
-}
-
 static bool is_outdated(const cJSON *progress)
 {
 	uint64_t turn = text_hash(turn_of(progress));
@@ -71,6 +64,17 @@ static void remove_reaction(struct reaction *reaction)
 	if (reaction->cleanup)
 		cleanup_start(reaction->cleanup);
 	reaction->cleanup = NULL;
+}
+
+static void note_ended(const char *id)
+{
+	static size_t count;
+	uint64_t turn = text_hash(id);
+	ended_turns[count % COUNT(ended_turns)].turn = turn;
+	ended_turns[count++ % COUNT(ended_turns)].until = clock_steady() + IDLE_TIMEOUT;
+	for (size_t i = 0; i < COUNT(reactions); i++)
+		if (reactions[i].turn == turn)
+			remove_reaction(&reactions[i]);
 }
 
 static void on_reacted(void *context, const struct call_result *result)
@@ -276,12 +280,12 @@ void previews_on_reply(const cJSON *reply)
 {
 	autofree char *key = chat_key(reply);
 	bool is_outcome = record_is_outcome(reply);
-	if (is_outcome)
-		note_ended(reply);
-	uint64_t turn = text_hash(turn_of(reply));
-	for (size_t i = 0; is_outcome && i < COUNT(reactions); i++)
-		if (reactions[i].turn == turn)
-			remove_reaction(&reactions[i]);
+	if (is_outcome) {
+		note_ended(turn_of(reply));
+		json_each (id, json_get(reply, "settles"))
+			if (cJSON_IsString(id))
+				note_ended(id->valuestring);
+	}
 	for (struct preview *preview = LIST_FIRST(&previews), *next; preview; preview = next) {
 		next = LIST_NEXT(preview, link);
 		if (is_outcome && is_about(preview, key, reply)) {

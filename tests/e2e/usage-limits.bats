@@ -196,6 +196,19 @@ make_due() {
 	same "$(answers)" 'one: mended,one: last'
 }
 
+has_no_reaction() {
+	calls setMessageReaction | jq -e 'last.params.reaction | length == 0'
+}
+
+@test "drop takes the reaction off what it ends" {
+	limit one 7200
+	claw start
+	say first && hear 'usage limit'
+	calls setMessageReaction 1
+	say '/limit drop' && hear 'Dropped 1 waiting message'
+	eventually has_no_reaction
+}
+
 @test "drop removes the files of what it ends" {
 	limit one 7200
 	claw start
