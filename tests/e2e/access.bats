@@ -20,14 +20,15 @@ start() {
 
 # judged CHANNEL JQ-OBJECT: the role and workspace that the runner gives such a record, if any.
 judged() {
-	record "$1" /who "$2" | claw-run-agent --no-keep | jq -r .message
+	record "$1" /who "$2" | claw-run-agent --no-keep >judgement || echo "status $?"
+	jq -r .message judgement
 }
 
 # The messages that the receiver has let through, once it has dealt with all so far.
 admitted() {
 	all_confirmed
 	say "mark $((++MARKS))"
-	eventually grep -q "mark $MARKS" recv.out
+	eventually grep -q "mark $MARKS" recv.out || { echo 'the receiver is stuck' && return 1; }
 	jq -r '.message | select(startswith("mark ") | not)' recv.out
 }
 

@@ -26,7 +26,8 @@ called() {
 	contains "$(claw setup --yes --no-start)" 'Toy starts, and is logged in'
 	contains "$(claw doctor)" 'ok    agent: Toy starts'
 	same "$(claw send hello)" 'echo: hello'
-	not claw provider acp
+	run -78 claw provider acp
+	contains "$output" 'is not one of'
 }
 
 @test "a manifest's misspelt key or driver is named" {

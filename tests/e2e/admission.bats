@@ -171,7 +171,7 @@ told() {
 	local variables=("TELEGRAM_BOT_TOKEN=$TOKEN" TELEGRAM_ALLOWED_USER_ID=1001)
 	say /help
 	accept "${variables[@]}"
-	not grep -rq "$TOKEN" "$CLAW_HOME"
+	nowhere "$TOKEN" "$CLAW_HOME"
 	due_task water
 	claw tick
 	env "${variables[@]}" claw tick
@@ -247,7 +247,8 @@ answers_to() {
 	record irc 'Model 3 high' | claw-queue put >/dev/null
 	spawn runner /dev/null /dev/null claw-run-agent -q
 	eventually eval 'descendants "${PID[runner]}" | xargs ps -o comm= -p | grep -x sleep'
-	kill "${PID[runner]}" && wait "${PID[runner]}"
+	kill "${PID[runner]}"
+	wait "${PID[runner]}"
 	same "$(queued)" 'Model 3 high'
 }
 

@@ -9,13 +9,6 @@ setup() {
 	UPLOADS=$CLAW_HOME/workspaces/main/uploads
 }
 
-teardown() {
-	local status=0
-	common_teardown || status=$?
-	[ -z "${SMALL:-}" ] || umount -l "$SMALL"
-	return $status
-}
-
 # small_disk DIRECTORY SIZE
 small_disk() {
 	mkdir -p "$1"

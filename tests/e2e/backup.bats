@@ -165,15 +165,16 @@ listing() (
 @test "a killed backup or restore makes nothing, and the next one clears up" {
 	path=$PATH real=$(command -v tar)
 	for signal in TERM KILL; do
-		use_tar "$real \"\$@\"; kill -$signal \$PPID; :"
-		not claw backup backup.tar
+		use_tar "$real \"\$@\"; touch '$PWD/$signal'; kill -$signal \$PPID; :"
+		run ! claw backup backup.tar
+		[ -e $signal ]
 		[ ! -e backup.tar ]
 		[ $signal = KILL ] || same "$(find . -name '*.partial')" ''
 	done
 	PATH=$path claw backup backup.tar
 	same "$(find . -name '*.partial')" ''
-	not restore_elsewhere
-	[ ! -e "$CLAW_HOME" ]
+	run -137 restore_elsewhere
+	[ ! -e 'new place/claw' ]
 	PATH=$path
 	eventually restore_elsewhere
 	same "$(ls -A 'new place')" claw

@@ -34,7 +34,7 @@ strangers_get_silence() {
 	chat=$(answer 'echo: mine' | jq .chat)
 	eventually shows_one_message
 	same "$(turns)" mine
-	fake calls "{method: \"$TYPING\"}" | jq -e "all(.params | tostring | contains($chat))"
+	fake calls "{method: \"$TYPING\"}" | satisfies "all(.params | tostring | contains($chat))"
 	logged "refused: $OTHER"
 }
 
@@ -114,8 +114,11 @@ files_go_both_ways() {
 	printf pear >report.txt
 	claw notify --file report.txt 'the report'
 	local caption='the report'
-	[ "$CHANNEL" != slack ] || { answer "$caption" && caption='^$'; } # there the file follows its text
-	answer "$caption" | jq -e '.file // .files[0] | .name == "report.txt" and .data == "pear"'
+	if [ "$CHANNEL" = slack ]; then # there the file follows its text
+		answer "$caption"
+		caption='^$'
+	fi
+	answer "$caption" | satisfies '.file // .files[0] | .name == "report.txt" and .data == "pear"'
 }
 
 speech_is_the_prompt() {
@@ -178,7 +181,7 @@ an_outage_is_its_own() {
 	done
 	use "$down"
 	# It is still at its first try, though a slow turn may have tried a preview too.
-	fake calls "{method: \"$SEND\"}" | jq -e 'map(.params) | length == (unique | length)'
+	fake calls "{method: \"$SEND\"}" | satisfies 'map(.params) | length == (unique | length)'
 	same "$(texts)" ''
 }
 

@@ -55,7 +55,7 @@ stage() {
 	say "fake:stubborn $PWD/child"
 	eventually test -s child
 	server=$(ps -o ppid= -p "$first" | tr -d ' ')
-	processes=$(descendants "$server")
+	processes=$(descendants "$server" | grep .)
 	claw stop
 	for pid in $processes; do gone "$pid"; done
 	eventually gone "$server"
@@ -91,7 +91,7 @@ stage() {
 @test "the stages end with a supervisor that is killed" {
 	start_telegram
 	claw start
-	stages=$(descendants "$(supervisor)")
+	stages=$(descendants "$(supervisor)" | grep .)
 	kill -9 "$(supervisor)"
 	for pid in $stages; do eventually gone "$pid"; done
 }

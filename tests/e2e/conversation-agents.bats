@@ -36,7 +36,7 @@ answers_a_side_question() {
 	hear 'echo: next'
 	model_heard plum
 	not model_heard quince
-	not grep -rqs quince "$WORKSPACE" "$PRIVATE" --include='*.jsonl' --include=history.txt
+	nowhere quince "$WORKSPACE" "$PRIVATE" --include='*.jsonl' --include=history.txt
 }
 
 @test "claude: /btw is answered from a copy of the session, while the turn goes on" { answers_a_side_question anthropic; }
@@ -111,7 +111,7 @@ changes_model_and_approvals_while_warm() {
 	contains "$(model_request | jq -r .model)" "${2#*/}"
 	in_topic 7 '/btw aside'
 	hear 'echo: aside'
-	not grep -qs "$2" "$PRIVATE/../pi-defaults.json"
+	nowhere "$2" "${PRIVATE%/home}" --include=pi-defaults.json
 	in_topic 7 '/model default' && in_topic 7 '/approvals never' && in_topic 7 'stub:run touch unasked'
 	hear 'tool said' 3
 	not contains "$(model_request | jq -r .model)" "${2#*/}"

@@ -156,7 +156,9 @@ pid_in() {
 @test "a phone's dash is read as two hyphens" {
 	claw start
 	say '/provider blue —model navy' && say '/provider red –model=rose' && say '/name a — b'
-	hear 'blue: navy' && hear 'red: rose' && hear 'called a — b'
+	hear 'blue: navy'
+	hear 'red: rose'
+	hear 'called a — b'
 }
 
 @test "/new TEXT starts afresh with that text, in its place among the messages" {

@@ -164,7 +164,7 @@ begun() {
 	eventually model_heard stub:slow
 	say /stop
 	hear 'side question was stopped'
-	not grep -rqs stub:slow "$CLAW_HOME/state/workspaces/main/home" --include='*.jsonl'
+	nowhere stub:slow "$CLAW_HOME/state/workspaces/main/home" --include='*.jsonl'
 	account '{refuse: "plan"}'
 	say hello
 	hear 'Its work waits'

@@ -17,7 +17,7 @@ receive() {
 	began=$(jq -n now)
 	receive
 	dc_say hello "{sender: \"$DC_STRANGER\"}"
-	dc_calls createDM 3 | jq -e ".[2].at - $began > 1.9"
+	dc_calls createDM 3 | satisfies ".[2].at - $began > 1.9"
 	dc_calls getMessages 3
 	eventually grep -q hello records
 	kill "${PID[recv]}"

@@ -30,7 +30,7 @@ count() {
 }
 
 session_saved() {
-	jq -e .session "$STATE/cursor.json"
+	satisfies .session "$STATE/cursor.json"
 }
 
 allow_channel() {
@@ -54,11 +54,11 @@ edit() {
 	spawn client /dev/null /dev/null node "$TESTS/clients/discord.mjs" "$DISCORD" "$DC_TOKEN"
 	dc_calls setCommands 1
 	dc_say hello '{files: [{name: "a.txt", base64: ("plum" | @base64)}]}'
-	dc_messages '^heard hello$' | jq -e '.[0].files[0].data == "plum"'
+	dc_messages '^heard hello$' | satisfies '.[0].files[0].data == "plum"'
 	dc_say long
 	dc_hear 'refused with 50035'
-	discord answer "{\"interaction\": $(discord press '{"label": "Yes"}')}" | jq -e '.type == 6'
-	discord answer "{\"interaction\": $(discord slash '{"name": "ping"}')}" | jq -e '.type == 4'
+	discord answer "{\"interaction\": $(discord press '{"label": "Yes"}')}" | satisfies '.type == 6'
+	discord answer "{\"interaction\": $(discord slash '{"name": "ping"}')}" | satisfies '.type == 4'
 	discord close '{"code": 4000}'
 	dc_say "<@$DC_BOT> again" "{chat: \"$DC_CHANNEL\"}"
 	dc_hear 'heard @claw_bot again'
@@ -75,8 +75,8 @@ edit() {
 	eventually received 'price is $(echo 5) <@ "ok"'
 	same "$(jq -r '[.channel, .chatId, .sender, .senderId] | join(" ")' records)" \
 		"discord $DC_OWNER_CHAT Ann $DC_OWNER"
-	jq -e '.timestamp / 1000 - now | fabs < 60' records
-	jq -e '. == {username: "claw_bot", applicationId: "800000000000004243"}' "$STATE/account.json"
+	satisfies '.timestamp / 1000 - now | fabs < 60' records
+	satisfies '. == {username: "claw_bot", applicationId: "800000000000004243"}' "$STATE/account.json"
 }
 
 @test "it works over TLS with HTTP/2 on offer, past a huge event, and checks the certificate" {
@@ -120,7 +120,7 @@ edit() {
 	discord gateway '{"heartbeat_interval": 500}'
 	discord close
 	dc_calls resume 1
-	dc_calls heartbeat $(($(count heartbeat) + 2)) | jq -e '.[-1].params >= 2'
+	dc_calls heartbeat $(($(count heartbeat) + 2)) | satisfies '.[-1].params >= 2'
 	before=$(count resume)
 	discord fault '{"method": "heartbeat", "hang": true}'
 	dc_calls resume $((before + 1))
@@ -158,7 +158,7 @@ edit() {
 	eventually received one
 	discord payload '{"op": 0, "d": {}}'
 	discord close '{"code": 4000}'
-	dc_calls resume 1 | jq -e '.[0].params.seq == 3'
+	dc_calls resume 1 | satisfies '.[0].params.seq == 3'
 }
 
 @test "a gateway that is out of reach for a moment costs no session" {
@@ -186,7 +186,7 @@ edit() {
 	discord close
 	dc_say patient
 	eventually received patient
-	dc_calls resume | jq -e 'length == 3 and .[2].at - .[1].at > 0.5'
+	dc_calls resume | satisfies 'length == 3 and .[2].at - .[1].at > 0.5'
 	same "$(count identify)" 2
 }
 
@@ -234,7 +234,7 @@ edit() {
 	dc_say meanwhile
 	configure '.channels.discord.bot_token = "second.token-for-the-discord-fake"'
 	dc_hear 'echo: meanwhile'
-	not grep -r token-for-the "$CLAW_HOME/logs" "$CLAW_HOME/state" "$QUEUE"
+	nowhere token-for-the "$CLAW_HOME/logs" "$CLAW_HOME/state" "$QUEUE"
 }
 
 @test "faults on the way in are outlasted" {
@@ -347,7 +347,7 @@ edit() {
 	dc_say look '{files: [{name: "a.txt", base64: ("plum" | @base64)}]}'
 	eventually received look
 	same "$(cat "$(jq -r '.files[0].path' records)")" plum
-	dc_calls download | jq -e 'map(.params.authorization) == [null]'
+	dc_calls download | satisfies 'map(.params.authorization) == [null]'
 	dc_say again "{reply_to: $(jq .messageId records)}"
 	eventually received 'look again'
 	same "$(jq -r '.quote.text // empty' records)" look
@@ -361,12 +361,12 @@ edit() {
 		chmod +x "$CLAW_HOME/commands/$name"
 	done
 	receive
-	dc_calls setCommands 1 | jq -e '.[0].status == 200'
+	dc_calls setCommands 1 | satisfies '.[0].status == 200'
 	discord slash "{\"name\": \"deploy\", \"sender\": \"$DC_STRANGER\"}"
 	discord answer "{\"interaction\": $(discord slash '{"name": "deploy", "text": "a b"}')}" |
-		jq -e '.type == 4'
+		satisfies '.type == 4'
 	record discord pick '{buttons: [{label: "Three", data: "/resume 3"}]}' | claw-send
-	discord answer "{\"interaction\": $(discord press '{"label": "Three"}')}" | jq -e '.type == 6'
+	discord answer "{\"interaction\": $(discord press '{"label": "Three"}')}" | satisfies '.type == 6'
 	eventually received '/deploy a b /resume 3'
 	jq -se 'map(.kind) == [null, "button"]' records
 	same "$(count callback)" 2

@@ -9,7 +9,7 @@ setup() {
 
 @test "a reply with no chat goes to the owner, and its text pings nobody" {
 	{ record discord "@everyone <@$DC_OWNER>" && record discord again; } | claw-send
-	dc_messages '' 2 | jq -e --arg chat "$DC_OWNER_CHAT" 'all(.chat == $chat and (.pings | not))'
+	dc_messages '' 2 | satisfies --arg chat "$DC_OWNER_CHAT" 'all(.chat == $chat and (.pings | not))'
 	same "$(dc_calls createDM | jq length)" 1
 }
 
@@ -17,19 +17,19 @@ setup() {
 	discord fault '{"method": "createMessage", "skip": 1, "reset": "after"}'
 	record discord "$(seq -s ' ' 1200)" | claw-send
 	same "$(dc_hear '' | xargs)" "$(seq -s ' ' 1200)"
-	dc_calls createMessage | jq -e 'length == 4 and .[1].params.nonce == .[2].params.nonce'
+	dc_calls createMessage | satisfies 'length == 4 and .[1].params.nonce == .[2].params.nonce'
 }
 
 @test "a long code block keeps its fences in each part" {
 	record discord "$(echo '```c' && seq 1000 && echo '```')" | claw-send
-	dc_messages '' 2 | jq -e 'all(.text | test("\\A```c\n[0-9\n]+```\\s*\\z"))'
+	dc_messages '' 2 | satisfies 'all(.text | test("\\A```c\n[0-9\n]+```\\s*\\z"))'
 }
 
 @test "the headers' budget is kept, so no call is refused" {
 	discord budget '{"method": "createMessage", "calls": 2, "seconds": 0.5}'
 	for n in 1 2 3 4 5; do record discord $n; done | claw-send
 	same "$(dc_hear '' | xargs)" '1 2 3 4 5'
-	dc_calls createMessage | jq -e 'all(.status == 200)'
+	dc_calls createMessage | satisfies 'all(.status == 200)'
 }
 
 @test "a 429 is waited out, and a global one in every chat" {
@@ -39,7 +39,7 @@ setup() {
 	eventually logged 'rate limit'
 	record discord second | claw-queue put outgoing/discord
 	dc_hear '' 2
-	discord calls | jq -e '.[1].at - .[0].at >= 1.5'
+	discord calls | satisfies '.[1].at - .[0].at >= 1.5'
 }
 
 @test "a rate limit on progress does not delay the answer" {
@@ -56,13 +56,13 @@ setup() {
 	discord deny_history "{\"chat\": \"$DC_CHANNEL\"}"
 	record discord answer "{$here, group: true, messageId: \"5\"}" | claw-send
 	dc_hear answer
-	dc_calls createMessage | jq -e 'map(.status) == [400, 200]'
+	dc_calls createMessage | satisfies 'map(.status) == [400, 200]'
 }
 
 @test "buttons are laid out as Discord demands" {
 	record discord pick '{buttons: [(range(7), 0) | {label: ("x" * 90), data: "/resume \(.)"}]}' |
 		claw-send
-	dc_messages pick | jq -e '.[0].buttons | length == 7'
+	dc_messages pick | satisfies '.[0].buttons | length == 7'
 }
 
 @test "a chat id that is no number, and a closed chat, fail with their reasons" {
@@ -86,12 +86,12 @@ setup() {
 	claw start
 	dc_connected
 	dc_say first && dc_say second
-	dc_calls react 1 | jq -e '.[0].status == 204'
-	dc_calls editMessage 2 | jq -e 'all(.status == 200)'
-	discord messages '{"match": "everyone", "progress": true}' | jq -e '.[0] | .flags == 4100 and (.pings | not)'
+	dc_calls react 1 | satisfies '.[0].status == 204'
+	dc_calls editMessage 2 | satisfies 'all(.status == 200)'
+	discord messages '{"match": "everyone", "progress": true}' | satisfies '.[0] | .flags == 4100 and (.pings | not)'
 	touch go
 	dc_hear finished 2
-	dc_calls deleteMessage 1 | jq -e '.[0].status == 204'
-	dc_calls unreact 1 | jq -e '.[0].status == 204'
+	dc_calls deleteMessage 1 | satisfies '.[0].status == 204'
+	dc_calls unreact 1 | satisfies '.[0].status == 204'
 	not logged 'budget is spent'
 }

@@ -11,7 +11,7 @@ examples() {
 	awk -v heading="## ${2:-}" 'BEGIN { wanted = heading == "## " }
 		/^## / && heading != "## " { wanted = $0 == heading }
 		/^```/ { inside = $0 == "```sh"; next } wanted && inside' "$1" >examples
-	[ -s examples ]
+	[ -s examples ] || return
 	sh -e ./examples </dev/null
 }
 
@@ -100,7 +100,7 @@ links_work() {
 		"blockedPatterns": ["secret"], "nonMainReadOnly": true}' >"$HOME/.config/nuclaw/mount-allowlist.json"
 	examples "$DOCS/moving-in.md" 'From NuClaw'
 	claw mount add "$HOME/projects/app"
-	not claw mount add "$HOME/projects/my-secrets"
+	run -77 claw mount add "$HOME/projects/my-secrets"
 	same "$(ASSISTANT_NAME=Bob claw config get assistant_name)" Bob
 }
 
@@ -141,7 +141,8 @@ links_work() {
 		grep -oE '\{"[a-z_.]+", (SETTING|\.type)|"[A-Z_]+"' "$ROOT/lib/store/settings/schema.c" | cut -d '"' -f 2
 		awk '$1 == "setting" { print $2 } $1 == "override" { print $3 }' "$BUILD"/libexec/claw/*/*/manifest
 	)
-	for name in $(claw help --words | grep -vx tasks); do
+	names=$(claw help --words | grep -vx tasks)
+	for name in $names; do
 		grep -qE "^\.It Cm (.* )?$name( |$)" "$ROOT/share/man/claw.1" || { echo "$name" && false; }
 	done
 }

@@ -24,7 +24,7 @@ send() {
 	send <answer.md
 	same "$(telegram messages | jq -c '.[] | {text, entities}')" \
 		"$(claw-format --channel telegram <answer.md | jq -c '{text, entities}')"
-	calls sendMessage | jq -e 'length > 2 and all(.status == 200 and (.params.text | length) <= 500)'
+	calls sendMessage | satisfies 'length > 2 and all(.status == 200 and (.params.text | length) <= 500)'
 }
 
 @test "refused markup goes as plain text with its addresses, but a rate limit changes nothing" {
@@ -46,7 +46,7 @@ send() {
 		record telegram quick '{chatId: 2002}'
 	} >replies
 	claw-send <replies
-	telegram messages | jq -e 'length == 3 and .[-1].file.name == "answer.md"'
+	telegram messages | satisfies 'length == 3 and .[-1].file.name == "answer.md"'
 	same "$(claw-format <answer.md | jq -j .text | tr -d ' ' | cksum)" "$(tr -d ' \n' <answer.md | cksum)"
 }
 

@@ -15,7 +15,7 @@ forward() {
 
 # The model's last request ends with a message that has the comment, the forward and its picture.
 asked_together() {
-	model_request | jq -e '[(.messages // .input)[] | select(.role == "user")] | last | tojson |
+	model_request | satisfies '[(.messages // .input)[] | select(.role == "user")] | last | tojson |
 		test("is this true.*Forwarded.*the moon is cheese") and test("image/png")'
 }
 

@@ -86,7 +86,7 @@ COUNT=/v1/messages/count_tokens
 	inside true
 	same "$(jq -r .providers.anthropic.baseUrl "$PRIVATE/.pi/agent/models.json")" "$address"
 	curl -fs -H 'x-api-key: x' -d '{}' "$address$COUNT"
-	not curl -fs -H 'x-api-key: x' -d '{}' "$(sed -E 's|/[0-9a-f]{32}||' <<<"$address")$COUNT"
+	run -22 curl -fs -H 'x-api-key: x' -d '{}' "$(sed -E 's|/[0-9a-f]{32}||' <<<"$address")$COUNT"
 }
 
 @test "a key's command that an agent could change is refused by name" {

@@ -82,7 +82,7 @@ main_job() {
 	contains "$(install_sh)" 'is not on your PATH'
 	same "$(find "$BUILD"/{bin,lib,libexec,obj,share} -newer before)" ''
 	use "$PREFIX/bin"
-	not grep 'PATH' <<<"$(install_sh)"
+	not contains "$(install_sh)" PATH
 	cd "$PREFIX/share"
 	gzip -t man/man1/claw.1.gz
 	ls bash-completion/completions/claw zsh/site-functions/_claw fish/vendor_completions.d/claw.fish

@@ -32,7 +32,8 @@ seen_by_claw() {
 	claw-sandbox -p anthropic env >agent
 	grep -q '^ANTHROPIC_API_KEY=' agent
 	ps -A -ww -o args >arguments
-	not grep -rF -e "$TOKEN" -e $key - agent arguments "$CLAW_HOME"/{logs,settings.json,queue,workspaces} <<<"$output$(posted)"
+	echo "$output$(posted)" >said
+	nowhere "$TOKEN|$key" said agent arguments "$CLAW_HOME"/{logs,settings.json,queue,workspaces}
 	same "$(find "$CLAW_HOME/state/environment" -perm /077)" ''
 }
 

@@ -5,11 +5,6 @@ load lib/common
 load lib/limits
 load lib/telegram
 
-teardown() {
-	[ -z "${SMALL:-}" ] || umount -l "$SMALL" || true
-	common_teardown
-}
-
 # pile QUEUE COUNT: that many more of the owner's messages wait there.
 pile() {
 	mkdir -p "$QUEUE/$1/new"

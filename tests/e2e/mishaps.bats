@@ -29,7 +29,7 @@ use_parrot() {
 	start_discord
 	block=$(printf '```%01900d\n' 0 && seq 1000 1999)
 	{ record discord "$block"$'\n```' && record discord "$block"; } | claw-send
-	dc_messages '' | jq -e 'all(.text | test("\\A(0+\n)?```\n[0-9\n]+```\\s*\\z"))'
+	dc_messages '' | satisfies 'all(.text | test("\\A(0+\n)?```\n[0-9\n]+```\\s*\\z"))'
 	same "$(dc_hear '' | grep -x '1...')" "$(seq 1000 1999 && seq 1000 1999)"
 }
 

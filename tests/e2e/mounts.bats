@@ -158,7 +158,7 @@ can_write() {
 	contains "$(claw mount add --write -w other "$PROJECT")" nonMainReadOnly
 	not claw-sandbox -w other touch "$PROJECT/new"
 	contains "$(claw mount add --write "$PROJECT")" read-write
-	not inside 'grep -r sesame "$1"' sh "$PROJECT"
+	inside '! grep -rsq sesame "$1"' sh "$PROJECT"
 	contains "$(claw mount add --write --allow "$HOME/projects-old")" read-write
 	can_write "$HOME/projects-old/new"
 }

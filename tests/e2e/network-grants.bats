@@ -13,7 +13,7 @@ setup() {
 
 # reaches HOST PORT: from the sandbox that stays.
 reaches() {
-	tell "$(plain_tcp "$1" "$2") >answer"
+	tell "$(plain_tcp "$1" "$2") >answer" || return 2
 	same "$(cat "$WORKSPACE/answer")" 'echo hi'
 }
 
@@ -132,12 +132,12 @@ reaches() {
 @test "open leads the owner to a server inside" {
 	spawn open /dev/null open.out claw network open 5173 15173
 	eventually grep -q http://localhost:15173 open.out
-	not "${ON_MACHINE[@]}" curl -sS localhost:15173
+	run ! "${ON_MACHINE[@]}" curl -sS localhost:15173
 	grep -q 'nothing in the workspace main listens on port 5173' open.err
 	stay
 	tell 'echo preview >index.html; busybox httpd -p 127.0.0.1:5173'
 	same "$("${ON_MACHINE[@]}" curl -sS localhost:15173)" preview
-	not "${IN_WORLD[@]}" curl -sS 192.168.77.1:15173
+	run -7 "${IN_WORLD[@]}" curl -sS 192.168.77.1:15173
 	run -69 claw network open 8080
 }
 
@@ -175,7 +175,8 @@ choose() {
 	spawn asking /dev/null answer claw-sandbox claw network allow nas.lan
 	hear nas.lan
 	choose Deny
-	not wait "${PID[asking]}"
+	wait "${PID[asking]}" || denied=$?
+	same "$denied" 77
 	run -77 claw-sandbox claw network allow nas.lan:22
 	run -64 claw-sandbox claw network mode host
 	contains "$(claw-sandbox claw network list)" 'deny  nas.lan'

@@ -108,10 +108,10 @@ setup() {
 }
 
 @test "--offline has no way out, and host has every way" {
-	not claw-sandbox --offline curl -sS site.example
+	run -6 claw-sandbox --offline curl -sS site.example
 	configure '.sandbox.network = "host"'
 	same "$(inside 'curl -sS localhost nas.lan | xargs')" 'desk world'
-	not claw-sandbox --offline curl -sS localhost
+	run -7 claw-sandbox --offline curl -sS localhost
 }
 
 @test "the owner's proxy gets checked addresses, and its password stays outside" {

@@ -88,7 +88,7 @@ talks_after_pauses() {
 	talks_after_pauses
 	fall_idle
 	fake gateway '{answer_within: 30}'
-	fake answer "{interaction: $(fake slash '{name: "help"}')}" | jq -e '.type == 4'
+	fake answer "{interaction: $(fake slash '{name: "help"}')}" | satisfies '.type == 4'
 }
 
 @test "slack: calls work after a pause, and a file goes out" {
@@ -101,7 +101,7 @@ talks_after_pauses() {
 	talks_after_pauses
 	printf pear >report.txt
 	claw notify --file report.txt
-	answer '^$' | jq -e '.files[0].data == "pear"'
+	answer '^$' | satisfies '.files[0].data == "pear"'
 }
 
 @test "whatsapp: calls to a bridge work after a pause" {

@@ -92,7 +92,7 @@ setup() {
 	answered
 	prompt 'stub:tool read {"filePath": "diary"}'
 	answered
-	not grep sesame <<<"$ANSWER"
+	not contains "$ANSWER" sesame
 	prompt 'stub:run touch allowed'
 	next question
 	answer '{choice: 0}'

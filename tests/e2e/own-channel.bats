@@ -11,7 +11,7 @@ load lib/common
 	same "$(cat chat/out)" $'echo: price is $(echo 5) "ok"\necho: second'
 	eventually holds 0 "$QUEUE/outgoing/folder"
 
-	started=$(descendants "${PID[channel]}")
+	started=$(descendants "${PID[channel]}" | grep .)
 	kill "${PID[channel]}"
 	for pid in $started; do
 		eventually gone "$pid"

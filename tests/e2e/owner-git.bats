@@ -32,7 +32,7 @@ setup() {
 	same "$(inside 'git init -q r && cd r && git commit -qm one --allow-empty && git last' 2>/dev/null)" \
 		'Ada Owner/ada@home.example'
 	same "$(inside 'git ls-remote --get-url ex:r')" https://example.com/r
-	not grep -r sesame "$PRIVATE"
+	nowhere sesame "$PRIVATE"
 	use_runtime none
 	same "$(inside 'git config user.name')" 'Ada Owner'
 }
@@ -58,7 +58,7 @@ setup() {
 	claw mount add "$HOME/work/r"
 	same "$(inside 'git config user.name; git config init.defaultBranch; git config user.email
 		git -C "$1" config user.email' sh "$HOME/work/r" | xargs)" 'Ada Owner trunk ada@home.example ada@work.example'
-	not grep -r sesame "$PRIVATE"
+	nowhere sesame "$PRIVATE"
 
 	git config -f "$HOME/dotfiles/more" include.path more
 	same "$(inside 'git config user.name')" 'Ada Owner'

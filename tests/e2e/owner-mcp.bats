@@ -22,16 +22,17 @@ lends_by_name() {
 	local call="stub:tool ${2:-mcp__notes__echo} {\"said\": \"through\"}"
 	same "$(claw-sandbox --mcp-servers | sort | xargs)" 'bank notes'
 	claw send hello
-	not grep -rq -e sesame -e start.py "$PRIVATE"
+	nowhere 'sesame|start.py' "$PRIVATE"
 
 	claw config set "models.$1.mcp_servers" notes
 	contains "$(claw send "$call" | tr -d \\)" '{"said": "through"}'
 	same "$(cat "$WORKSPACE/key")" notes-key
 	inside '! grep -rs sesame "$1" | grep .' sh "$HOME/src"
-	not grep -rq sesame "$PRIVATE"
+	nowhere sesame "$PRIVATE"
 
 	configure '.models.guest_env.ANTHROPIC_API_KEY = "guests"'
 	run claw-sandbox -w guest-telegram-2 sh -c 'env; grep -rs "" ~ "$1"' sh "$SERVER"
+	contains "$output" CLAW_WORKSPACE=guest-telegram-2
 	not grep -e notes -e mcp_server <<<"$output"
 
 	claw config unset "models.$1.mcp_servers"

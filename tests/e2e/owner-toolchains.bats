@@ -19,7 +19,7 @@ secrets() {
 }
 
 no_secret_is_inside() {
-	same "$(inside 'grep -ls sesame "$@"; grep -rls sesame ~; :' sh "${SECRETS[@]}")" ''
+	same "$(inside 'grep -ls sesame "$@"; grep -rls sesame ~; echo searched' sh "${SECRETS[@]}")" searched
 }
 
 # copy FROM TO

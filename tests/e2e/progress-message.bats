@@ -19,7 +19,7 @@ press() {
 }
 
 no_progress() {
-	telegram messages '{"progress": true}' | jq -e 'all(.quiet | not)'
+	telegram messages '{"progress": true}' | satisfies 'all(.quiet | not)'
 }
 
 # use_events EVENT...: a driver that sends these, and then works until it is stopped.
@@ -134,7 +134,8 @@ steps_show_and_stop_works() {
 	say work
 	progress 'it is'
 	contains "$(claw steps)" '***'
-	not grep -r 4242:f "$CLAW_HOME/state/workspaces" "$QUEUE" <(telegram calls | jq '.[].params')
+	nowhere 4242:f "$CLAW_HOME/state/workspaces" "$QUEUE"
+	not contains "$(telegram calls | jq '.[].params')" 4242:f
 }
 
 @test "/steps gives the last 20 or all, as text, and each topic has its own" {

@@ -206,7 +206,7 @@ while True:
         os.rename("it", name)' "$MAIN"
 	inside 'for n in $(seq 40); do claw notify --file it/file 2>/dev/null; done; claw notify --file SOUL.md'
 	[ -n "$(queued '.files[].path')" ]
-	not grep -rq secret "$QUEUE"
+	nowhere secret "$QUEUE"
 }
 
 @test "a verb gets its words and input exactly, and its output and status come back" {

@@ -47,11 +47,16 @@ nothing_sprang() {
 	desk config core.hooksPath planted-hooks
 	add_project
 	plant
-	not grep precious <(app diff | grep '^+')
-	app undo && app redo && app push
+	not contains "$(app diff | grep '^+')" precious
+	app undo
+	app redo
+	app push
 	contains "$(app apply)" 'unasked: `.gitattributes`, `planted-hooks/'
 	turn 'rm link folder; mkdir link folder; echo x | tee link/victim >folder/new'
-	app apply && app push && app undo && app apply
+	app apply
+	app push
+	app undo
+	app apply
 	turn true
 	nothing_sprang
 	[ ! -e "$DESK/nested" ]
@@ -64,7 +69,11 @@ nothing_sprang() {
 	add_project --in-place
 	plant
 	turn 'cp -R .git other; git config -f other/config core.fsmonitor "touch sprung"; echo ../other >.git/commondir'
-	app diff >/dev/null && app push all && app undo all && app undo all && app redo
+	app diff >/dev/null
+	app push all
+	app undo all
+	app undo all
+	app redo
 	nothing_sprang
 }
 
@@ -112,7 +121,9 @@ nothing_sprang() {
 		posted
 		command script -qc 'claw diff -w app' /dev/null
 	)
-	app undo && app redo && app apply
+	app undo
+	app redo
+	app apply
 	diff -r -x .git "$DESK" "$CHECKOUT"
 }
 

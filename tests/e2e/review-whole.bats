@@ -65,7 +65,8 @@ history() {
 	}
 	turn 'sed -i 3s/.*/agent/ a; git commit -qam agent; git rebase -q up >/dev/null 2>&1'
 	refused 'in the middle of'
-	app undo && app redo
+	app undo
+	app redo
 	refused 'conflict markers in `a`'
 	app undo
 	turn 'printf "\0a" >c; git add c; git stash -q; printf "\0b" >c; git add c; git commit -qm c; git stash pop >/dev/null 2>&1'
@@ -86,7 +87,8 @@ history() {
 		contains "$output" 'points `library` at a commit'
 	done
 	turn 'git -C library checkout -q origin/main^; git commit -qam back'
-	app push && app apply
+	app push
+	app apply
 	desk submodule -q update
 	same "$(git -C "$DESK/library" log --format=%s)" one
 }
@@ -113,9 +115,11 @@ history() {
 	app apply resolve
 	flock "$STATE/lock" true
 	resolved=$(app diff)
-	app undo && app undo
+	app undo
+	app undo
 	same "$(app diff && fingerprint "$CHECKOUT")" "$unresolved"
-	app redo && app redo
+	app redo
+	app redo
 	same "$(app diff)" "$resolved"
 }
 
@@ -157,7 +161,7 @@ history() {
 		rm -rf "$HOME" && cp -a saved "$HOME"
 		$next >"said.${next#* }"
 		eventually test ! -e "$STATE/review/applying"
-		not grep 'cut short' <(claw status)
+		not contains "$(claw status)" 'cut short'
 		same "$(history && app diff)" 'agent first'
 	done
 	contains "$(cat said.apply)" 'is now finished'

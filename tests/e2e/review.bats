@@ -88,7 +88,8 @@ lent.env'
 	echo later >"$DESK/later"
 	script "$PWD/recorder" '#!/bin/sh' "tee -a $PWD/heard | $FAKES/claude.py \"\$@\""
 	configure --arg path "$PWD/recorder" '.sandbox.runtime = "none" | .models += {provider: "anthropic", anthropic: {$path}}'
-	app send first && app send second
+	app send first
+	app send second
 	same "$(grep -c 'has undone.*`x`.*has caught up' heard) $(grep -c 'Since your last' heard)" '1 1'
 }
 
@@ -228,7 +229,7 @@ M  b
 	app push
 	remote merge-base --is-ancestor "$first" claw/app
 	same "$(remote show claw/app:loose)" better
-	not grep private <(remote log --all -p)
+	not contains "$(remote log --all -p)" private
 	desk fsck --no-dangling
 
 	remote update-ref refs/heads/claw/app "$(remote commit-tree -m other 'main^{tree}')"

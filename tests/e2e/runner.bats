@@ -17,7 +17,8 @@ answer() {
 	configure '.models.idle_timeout = 2'
 	ask one && ask two
 	start_runner
-	answer && answer
+	answer
+	answer
 	same "$(jq -s 'map(.pid) | unique | length' "$LEDGER")" 1
 	eventually gone "$(jq -s '.[0].pid' "$LEDGER")"
 	ask three

@@ -70,7 +70,7 @@ assert a == b, (a, b)' {"$HOME","$PRIVATE"}/.codex/config.toml
 	done
 	logged "GROQ_API_KEY is a model's key, so the sandbox of anthropic does not get it"
 	same "$(claw-sandbox --offline sh -c "$SEARCH")" 'found: .'
-	not grep -r sk-real "$CLAW_HOME"/{logs,state}
+	nowhere sk-real "$CLAW_HOME"/{logs,state}
 }
 
 @test "nor does a key that a helper reads, or that an MCP server asks for" {
@@ -106,7 +106,7 @@ from_old_release() {
 	mkdir "$PRIVATE/.claude/backups"
 	cp "$PRIVATE/.claude.json" "$PRIVATE/.claude/backups/.claude.json.backup.1"
 	same "$(inside "$SEARCH; jq .own ~/.claude.json")" $'found: .\n1'
-	not grep -r -e sk-real -e REFRESH "$STATE"
+	nowhere 'sk-real|REFRESH' "$STATE"
 }
 
 @test "a newer login that only 0.1.0's private home held is moved out, and the owner is told" {

@@ -43,7 +43,7 @@ video clip.mp4
 audio song.mp3
 audio bare.mp3
 audio memo.m4a'
-	telegram calls | jq -e 'all(.status == 200)'
+	telegram calls | satisfies 'all(.status == 200)'
 	same "$(ls "$QUEUE/files")" ''
 }
 

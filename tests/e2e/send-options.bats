@@ -43,8 +43,8 @@ at_terminal() {
 	use_command cat
 	for command in inject notify; do
 		contains "$(at_terminal "echo data | claw $command look")" 'stdin was not read'
-		not contains "$(at_terminal "echo data | claw $command look -")" 'stdin was not read'
-		not contains "$(echo data | claw $command look 2>&1)" 'stdin was not read'
+		not contains "$(at_terminal "echo data | claw $command look - && echo taken")" 'stdin was not read'
+		not contains "$(echo data | claw $command look 2>&1 && echo taken)" 'stdin was not read'
 	done
 }
 
@@ -70,7 +70,7 @@ at_terminal() {
 	use_claude
 	configure '.models.command.run = "echo by command"'
 	first=$(claw send --json hello)
-	jq -e '(.answer | test("hello")) and .usage.output > 0 and .provider == "anthropic"' <<<"$first"
+	satisfies '(.answer | test("hello")) and .usage.output > 0 and .provider == "anthropic"' <<<"$first"
 	own=$(claw send --new --model claude-haiku-4-5 --json stub:count)
 	same "$(jq -r '[.answer, .model] | join(" ")' <<<"$own")" 'turns: 0 claude-haiku-4-5'
 	jq -se '.[1].session and .[0].session != .[1].session' <<<"$first$own"
@@ -78,7 +78,7 @@ at_terminal() {
 	same "$(claw send --json stub:count | jq -c '[.answer, .session]')" "$(jq -c '["turns: 1", .session]' <<<"$first")"
 
 	run -1 claw send --json --provider nobody hello
-	jq -e '.error and (.reason | test("no provider")) and (has("answer") | not)' <<<"$output"
+	satisfies '.error and (.reason | test("no provider")) and (has("answer") | not)' <<<"$output"
 }
 
 @test "--json names the files that the turn changed in a project" {

@@ -78,10 +78,10 @@ shows() {
 	same "$(calls sendProgress 1 | jq -c '.[0].params | [.text, .message_thread_id]')" \
 		'["So far\n\n· Bash: ls *.c *.h\nWorking for 0 s",7]'
 	stream_until called sendChatAction 3
-	on_screen | jq -e 'length == 1 and (.[0] | (.text | startswith("word")) and .buttons[0].text == "Stop")'
+	on_screen | satisfies 'length == 1 and (.[0] | (.text | startswith("word")) and .buttons[0].text == "Stop")'
 	answer final
 	eventually shows final
-	telegram calls | jq -e 'all(.status == 200)'
+	telegram calls | satisfies 'all(.status == 200)'
 }
 
 @test "a long to-do list is shown around the work in hand" {
@@ -97,17 +97,17 @@ shows() {
 	calls sendProgress 1
 	answer final
 	eventually shows $'This turn has ended.\nfinal'
-	on_screen | jq -e 'all(.buttons == [])'
+	on_screen | satisfies 'all(.buttons == [])'
 }
 
 @test "a group gets one quiet message, which is edited, and deleted after the answer" {
 	ROUTE=$GROUP
 	telegram budgets
 	stream_until called editMessageText 1
-	on_screen | jq -e 'length == 1 and .[0].quiet'
+	on_screen | satisfies 'length == 1 and .[0].quiet'
 	answer final
 	eventually shows final
-	telegram calls | jq -e 'all(.status == 200) and
+	telegram calls | satisfies 'all(.status == 200) and
 		(map(.method) - ["sendChatAction"])[-1] == "deleteMessage"'
 	eventually forgotten
 }
@@ -119,7 +119,7 @@ shows() {
 	progress more
 	answer 'the **whole** answer'
 	hear whole
-	telegram calls | jq -e '(map(.status) | index(429)) as $i |
+	telegram calls | satisfies '(map(.status) | index(429)) as $i |
 		(.[$i + 1:] | map(select(.method != "sendChatAction"))) as $later |
 		($later | map(select(.method == "sendMessage")) | length == 1) and $later[0].at - .[$i].at >= 5'
 }
@@ -148,9 +148,9 @@ shows() {
 	done
 	kill -CONT "${PID[send]}"
 	calls sendProgress 2
-	telegram calls | jq -e 'all(.status == 200)'
+	telegram calls | satisfies 'all(.status == 200)'
 	calls sendChatAction 4
-	telegram calls | jq -e 'map(.method) | .[:indices("sendProgress")[1]] | indices("sendChatAction") | length <= 4'
+	telegram calls | satisfies 'map(.method) | .[:indices("sendProgress")[1]] | indices("sendChatAction") | length <= 4'
 }
 
 @test "a preview that is slow to post holds up no answer, and is still deleted" {
@@ -196,12 +196,12 @@ shows() {
 
 @test "a message that has to wait gets a reaction and nothing else, until it is answered" {
 	progress '' '{waiting: true}'
-	calls setMessageReaction 1 | jq -e '.[0].params.message_id == 1'
+	calls setMessageReaction 1 | satisfies '.[0].params.message_id == 1'
 	answer final
 	hear final
 	same "$(calls setMessageReaction 2 | jq -c 'map(.params.reaction | length)')" '[1,0]'
 	same "$(methods)" 'sendMessage setMessageReaction'
-	telegram calls | jq -e 'all(.status == 200)'
+	telegram calls | satisfies 'all(.status == 200)'
 }
 
 @test "the end of a long answer is previewed rightly, though it begins inside a code block" {

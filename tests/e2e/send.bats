@@ -39,7 +39,7 @@ initials() {
 		all+=$text
 	done
 	same "$(telegram messages | jq -j '.[].text')" "$all"
-	telegram messages | jq -e 'all(.text | length <= 2049)'
+	telegram messages | satisfies 'all(.text | length <= 2049)'
 }
 
 @test "a part whose fate is unknown is sent again alone" {
@@ -78,7 +78,7 @@ initials() {
 	set_clock 596
 	spawn send /dev/null /dev/null claw-send -q
 	hear slow
-	calls sendMessage | jq -e 'map(select(.params.chat_id == "1001")) |
+	calls sendMessage | satisfies 'map(select(.params.chat_id == "1001")) |
 		map(.status) == [429, 200] and .[1].at - .[0].at > 3.9'
 	same "$(posted | paste -sd ' ')" 'quick slow'
 }
@@ -173,7 +173,7 @@ Well
 	telegram fault '{"method": "sendMessage", "status": 429, "skip": 3}' # for a sender too slow to spend them
 	seq 7 | jq -c '{channel: "telegram", message: "n\(.)"}' | claw-send
 	same "$(posted)" "$(seq -f n%g 7)"
-	calls sendMessage | jq -e 'any(.status == 429) and length < 12'
+	calls sendMessage | satisfies 'any(.status == 429) and length < 12'
 }
 
 @test "over TLS with HTTP/2 on offer, and only with a certificate that is trusted" {

@@ -211,7 +211,9 @@ point_at_fakes() {
 	chmod +x bin/crontab
 	PATH=$PWD/bin:$PATH
 	echo '0 8 * * * mine' >"$HOME/table"
-	claw service install cron && claw service install cron && claw stop
+	claw service install cron
+	claw service install cron
+	claw stop
 	same "$(wc -l <"$HOME/table")" 2
 	env -i HOME="$HOME" sh -c "$(sed -n 's/^@reboot //p' "$HOME/table")" 3>&-
 	status_is .running

@@ -36,7 +36,7 @@ all_acknowledged() {
 	slack connected '{count: 2}'
 	sl_say long
 	sl_messages 'refused with invalid_blocks'
-	slack answer "{envelope: $(slack slash '{text: "ping"}')}" | jq -e '.payload.text == "pong"'
+	slack answer "{envelope: $(slack slash '{text: "ping"}')}" | satisfies '.payload.text == "pong"'
 	sl_messages 'threads of 2$'
 	eventually all_acknowledged
 }
@@ -133,9 +133,9 @@ all_acknowledged() {
 
 @test "/claw is a command, answered where the bot can write, and a stranger's shows nothing" {
 	listen
-	slack answer "{envelope: $(slack slash "{text: \"status\", sender: \"$SL_STRANGER\"}")}" | jq -e '.payload == null'
+	slack answer "{envelope: $(slack slash "{text: \"status\", sender: \"$SL_STRANGER\"}")}" | satisfies '.payload == null'
 	slack answer "{envelope: $(slack slash '{text: "model a&lt;b", chat: "D0COLLEAGUE1"}')}" |
-		jq -e '.payload.text == "/model a&lt;b"'
+		satisfies '.payload.text == "/model a&lt;b"'
 	slack slash "{text: \"\"} + $ROOM"
 	got 'map([.chatId, .message])' "[[\"$SL_OWNER_CHAT\",\"/model a<b\"],[\"$SL_CHANNEL\",\"/help\"]]"
 }
@@ -191,10 +191,10 @@ all_acknowledged() {
 	slack connected '{count: 2}'
 	slack prefer_oldest
 	envelope=$(slack slash '{text: "status"}')
-	slack answer "{envelope: $envelope}" | jq -e '.socket == 1'
+	slack answer "{envelope: $envelope}" | satisfies '.socket == 1'
 	slack drop '{count: 1}'
-	slack answer "{envelope: $(slack slash '{text: "help"}')}" | jq -e '.socket == 2'
-	sl_calls apps.connections.open | jq -e 'length == 2'
+	slack answer "{envelope: $(slack slash '{text: "help"}')}" | satisfies '.socket == 2'
+	sl_calls apps.connections.open | satisfies 'length == 2'
 }
 
 @test "a message that Slack both repeats and has in its history comes once" {
@@ -223,7 +223,7 @@ all_acknowledged() {
 	slack connected '{count: 4}'
 	sl_say two
 	got 'map(.message)' '["one","two"]'
-	not grep -r 'xoxb-\|xapp-\|ticket' recv.err "$CLAW_HOME"/{logs,state}
+	nowhere 'xoxb-|xapp-|ticket' recv.err "$CLAW_HOME"/{logs,state}
 }
 
 @test "a token that is missing, refused or of the other kind is named" {

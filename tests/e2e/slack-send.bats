@@ -34,7 +34,7 @@ deliver() {
 
 @test "an answer thick with styles and links stays within Slack's limit on blocks" {
 	deliver "$(for n in $(seq 100); do printf '**_~~`%s`~~_** [%s](https://x.example/%0100d)\n\n' "$n" "$n" 0; done)"
-	sl_messages '' | jq -e 'all(.blocks != []) and (map(.text) | join("\n\n")) == ([range(1; 101) | "\(.) \(.)"] | join("\n\n"))'
+	sl_messages '' | satisfies 'all(.blocks != []) and (map(.text) | join("\n\n")) == ([range(1; 101) | "\(.) \(.)"] | join("\n\n"))'
 }
 
 @test "text, buttons and a file go to their thread" {
@@ -59,7 +59,7 @@ deliver() {
 	slack fault '{method: "chat.postMessage", status: 429, retry_after: 1}'
 	slack fault '{method: "chat.postMessage", status: 200, description: "service_unavailable", times: 3}'
 	deliver hello
-	sl_calls chat.postMessage | jq -e 'length == 5 and .[1].at - .[0].at >= 1'
+	sl_calls chat.postMessage | satisfies 'length == 5 and .[1].at - .[0].at >= 1'
 	run -69 deliver lost '{chatId: "C0000404"}'
 	grep -rq channel_not_found "$QUEUE/failed"
 }
@@ -79,7 +79,7 @@ deliver() {
 	contains "$output" 'slack knows the bot as @claw'
 	not contains "$output" lacks
 	sed -n 's/.*manifest_json=//p' <<<"$output" |
-		python3 -c 'import urllib.parse; print(urllib.parse.unquote(input()))' | jq -e .settings.socket_mode_enabled
+		python3 -c 'import urllib.parse; print(urllib.parse.unquote(input()))' | satisfies .settings.socket_mode_enabled
 	same "$(claw config get channels.slack.app_token)" "$SL_APP_TOKEN"
 
 	slack revoke '{scope: "files:write"}'

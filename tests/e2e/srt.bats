@@ -26,7 +26,8 @@ print(server.server_port); server.serve_forever()'
 	pinned() {
 		jq -e '.packages["node_modules/@anthropic-ai/sandbox-runtime"].integrity' "$1/package-lock.json"
 	}
-	same "$(pinned "$BUILD/share/claw/srt")" "$(pinned "$TESTS/tools")"
+	installed=$(pinned "$BUILD/share/claw/srt")
+	same "$(pinned "$TESTS/tools")" "$installed"
 }
 
 @test "srt: streams, arguments and the status pass through, and no key is in any argument" {

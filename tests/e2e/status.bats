@@ -3,11 +3,6 @@ load lib/common
 load lib/clock
 load lib/telegram
 
-teardown() {
-	common_teardown
-	[ -z "${SMALL:-}" ] || umount -l "$SMALL"
-}
-
 problem() {
 	claw status | grep "^problem: .*$1"
 }

@@ -104,7 +104,7 @@ outlives_expiries() {
 	claw-sandbox --check
 	configure '.models.guest_env.ANTHROPIC_API_KEY = "sk-real"'
 	claw workspace add visitors --shared
-	claw-sandbox -w visitors sh -c '! grep -r ACCESS ~'
+	claw-sandbox -w visitors sh -c '! grep -rq ACCESS ~'
 	has_refreshed ''
 
 	configure '.models.guest_env = {CLAUDE_CODE_OAUTH_TOKEN: "sk-ant-oat01-ACCESS0"}'

@@ -59,7 +59,7 @@ setup() {
 	got 'map(.files[0].size)' '[14]'
 	steer say '{document: {file_id: "unknown"}}'
 	got '.[1] | [.kind, (.message | test("invalid file"))]' '["notice",true]'
-	not grep -r "$TOKEN" records "$CLAW_HOME/logs" "$QUEUE"
+	nowhere "$TOKEN" records "$CLAW_HOME/logs" "$QUEUE"
 }
 
 @test "a stranger's file is never fetched, and a stranger's press never answered" {
@@ -172,7 +172,7 @@ setup() {
 	done
 	chmod +x "$CLAW_HOME"/commands/*
 	receive
-	calls setMyCommands 1 | jq -e '.[0] | .status == 200 and any(.params.commands[]; .command == "deploy")'
+	calls setMyCommands 1 | satisfies '.[0] | .status == 200 and any(.params.commands[]; .command == "deploy")'
 	same "$(jq -r .username "$CLAW_HOME/state/channels/telegram/account.json")" claw_bot
 }
 

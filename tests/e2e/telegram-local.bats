@@ -32,5 +32,5 @@ setup() {
 	steer local "{directory: \"$PWD/server\", folder: \"$TOKEN/../elsewhere\"}"
 	document three
 	got '.[2].message | test("not received.*outside")' true
-	not grep -r token-for-the records recv.err
+	nowhere token-for-the records recv.err
 }

@@ -39,8 +39,8 @@ received() {
 	eventually received 'one two three'
 	all_confirmed
 	# The menu may borrow the first.
-	calls getUpdates 3 | jq -e '[.[].port] | unique | length <= 2'
-	calls getUpdates | jq -e 'all(.params.allowed_updates | index("callback_query"))'
+	calls getUpdates 3 | satisfies '[.[].port] | unique | length <= 2'
+	calls getUpdates | satisfies 'all(.params.allowed_updates | index("callback_query"))'
 }
 
 @test "a stranger gets nothing and starts nothing" {
@@ -53,7 +53,7 @@ received() {
 	hear 'echo: mine'
 	same "$(posted)" 'echo: mine'
 	same "$(turns)" mine
-	telegram calls | jq -e 'all(.params.chat_id != "666")'
+	telegram calls | satisfies 'all(.params.chat_id | tostring != "666")'
 	contains "$(claw logs telegram)" 666
 }
 
@@ -129,14 +129,14 @@ received() {
 	configure '.channels.telegram.bot_token = "1:a-wrong-but-secret-token"'
 	run -78 claw-tg-recv
 	contains "$output" 'refuses the token'
-	not grep -r secret-token "$CLAW_HOME/logs" "$CLAW_HOME/state" "$QUEUE"
+	nowhere secret-token "$CLAW_HOME/logs" "$CLAW_HOME/state" "$QUEUE"
 }
 
 @test "a token pasted into a message reaches no file and no agent" {
 	claw start
 	say "my token is $TOKEN"
 	hear 'my token is'
-	not grep -r "$TOKEN" "$CLAW_HOME/logs" "$QUEUE" "$LEDGER"
+	nowhere "$TOKEN" "$CLAW_HOME/logs" "$QUEUE" "$LEDGER"
 }
 
 @test "a stranger's backlog of the largest messages blocks nothing" {

@@ -38,10 +38,10 @@ UPDATE='{"message": {"message_id": 77, "chat": {"id": 1001, "type": "private"}, 
 	claw start
 	say hooked
 	hear 'echo: hooked'
-	calls setWebhook | jq -e '.[0].params | .url == "https://claw.test/telegram-webhook" and
+	calls setWebhook | satisfies '.[0].params | .url == "https://claw.test/telegram-webhook" and
 		(.allowed_updates | index("callback_query"))'
 	same "$(calls getUpdates)" '[]'
-	not grep -r "$(calls setWebhook | jq -r '.[0].params.secret_token')" "$CLAW_HOME"
+	nowhere "$(calls setWebhook | jq -r '.[0].params.secret_token')" "$CLAW_HOME"
 	claw stop
 	say meanwhile
 	configure 'del(.channels.telegram.webhook_url)'
@@ -106,7 +106,7 @@ UPDATE='{"message": {"message_id": 77, "chat": {"id": 1001, "type": "private"}, 
 	configure '.channels.telegram += {webhook_url: "https://claw.test/a/b", webhook_path: "/b/"}'
 	say moved
 	got length 1
-	calls setWebhook | jq -e 'any(.params.url == "https://claw.test/a/b")' # a cancelled retry may arrive last
+	calls setWebhook | satisfies 'any(.params.url == "https://claw.test/a/b")' # a cancelled retry may arrive last
 	configure '.channels.telegram.webhook_path = "c"'
 	say again
 	got length 2

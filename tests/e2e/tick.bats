@@ -231,10 +231,10 @@ run_agent() {
 	workspace=guest-telegram-2002
 	mkdir -p "$CLAW_HOME/workspaces/$workspace"
 	due_task theirs "{workspace: \"$workspace\", route: $route}"
-	claw-tick --no-keep | jq -e '.chatId == "2002" and .task == "theirs"'
+	claw-tick --no-keep | satisfies '.chatId == "2002" and .task == "theirs"'
 	configure '.channels.telegram.allow = []'
 	due_task later "{workspace: \"$workspace\", route: $route}"
-	claw-tick --no-keep | jq -e '.chatId == null and (.message | test("no longer has access"))'
+	claw-tick --no-keep | satisfies '.chatId == null and (.message | test("no longer has access"))'
 	contains "$(claw task show later)" paused
 }
 

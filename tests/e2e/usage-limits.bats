@@ -57,7 +57,7 @@ buttons() {
 
 # Makes the next try due, as an owner might by hand.
 make_due() {
-	eventually jq -e .notified "$HOLDS/one.json"
+	eventually satisfies .notified "$HOLDS/one.json"
 	jq -c '.until = (now * 1000 | floor)' "$HOLDS/one.json" >due && mv due "$HOLDS/one.json"
 }
 
@@ -103,7 +103,7 @@ make_due() {
 	say first
 	hear 'no known end'
 	for minutes in 1 2 4; do
-		eventually jq -e "(.until / 1000 - now) / 60 | ceil == $minutes" "$HOLDS/one.json"
+		eventually satisfies "(.until / 1000 - now) / 60 | ceil == $minutes" "$HOLDS/one.json"
 		waiting 1
 		[ $minutes != 4 ] || rm one
 		make_due
@@ -125,7 +125,7 @@ make_due() {
 	say second
 	hear 'is not logged in'
 	say third
-	eventually jq -e '.tries == 2' "$HOLDS/one.json"
+	eventually satisfies '.tries == 2' "$HOLDS/one.json"
 	waiting 3
 	rm one
 	say fourth
@@ -142,9 +142,9 @@ make_due() {
 	claw task run news
 	hear 'no known end'
 	for tries in 1 2 3 4 5 6; do
-		eventually jq -e ".tries == $tries" "$HOLDS/one.json"
+		eventually satisfies ".tries == $tries" "$HOLDS/one.json"
 		waiting 1
-		not claw task run news
+		run -69 claw task run news
 		[ $tries != 6 ] || rm one
 		make_due
 	done
@@ -170,18 +170,22 @@ make_due() {
 	hear 'one: hello'
 	refuse "one@$(basename "$CLAW_HOME"/workspaces/*2002*)" credit
 	say again '{sender: 2002}'
-	hear 'not available now' && hear 'no credit'
+	hear 'not available now'
+	hear 'no credit'
 	same "$(calls sendMessage | jq -r '[.. | objects | select(.text? // "" | test("credit")).chat_id | values | tostring] | unique[]')" 1001
 	say mine
 	hear 'one: mine'
 	say '/limit drop'
-	hear 'Dropped 1 waiting message' && hear 'Cancelled: this message did not run'
+	hear 'Dropped 1 waiting message'
+	hear 'Cancelled: this message did not run'
 }
 
 @test "drop ends what is held, and an edit reaches what is not dropped" {
 	limit one 7200
 	claw start
-	say first && hear 'usage limit' && say second
+	say first
+	hear 'usage limit'
+	say second
 	waiting 2
 	say '/limit drop two' && hear 'No work is held'
 	say '/limit drop all of it' && hear 'usage: /limit'
@@ -197,7 +201,7 @@ make_due() {
 }
 
 has_no_reaction() {
-	calls setMessageReaction | jq -e 'last.params.reaction | length == 0'
+	calls setMessageReaction | satisfies 'last.params.reaction | length == 0'
 }
 
 @test "drop takes the reaction off what it ends" {

@@ -62,7 +62,7 @@ connected() {
 	same "$(wa_hear echo 2)" $'❖ echo: one\n❖ echo: two'
 	same "$(wa_calls register | jq length)" 1
 	same "$(find "$STATE" -type f -perm /077)" ''
-	not grep -rqi 'privKey\|<Buffer' "$CLAW_HOME/logs"
+	nowhere 'privKey|<Buffer' "$CLAW_HOME/logs" -i
 }
 
 @test "claw start draws the QR code at a terminal, and nowhere else" {
@@ -115,9 +115,9 @@ connected() {
 	same "$(wa_calls download)" '[]'
 	same "$(whatsapp calls | jq -c '[.[] | select(.method | test("send|chatstate")) | .to] | unique')" \
 		"[\"$WA_ACCOUNT\"]"
-	wa_calls receipt | jq -e 'all(.type != "read")'
-	wa_calls presence | jq -e 'all(.type == "unavailable")'
-	eventually not grep -rq 'a secret' "$CLAW_HOME"
+	wa_calls receipt | satisfies 'all(.type != "read")'
+	wa_calls presence | satisfies 'all(.type == "unavailable")'
+	eventually nowhere 'a secret' "$CLAW_HOME"
 }
 
 @test "disappearing messages are answered, and all that goes to that chat has its timer" {
@@ -251,7 +251,7 @@ connected() {
 	wa_link
 	claw start
 	wa_say unread '{id: "3AB", garbled: true}'
-	asked_again() { wa_calls receipt | jq -e 'any(.type == "retry" and .id == "3AB")'; }
+	asked_again() { wa_calls receipt | satisfies 'any(.type == "retry" and .id == "3AB")'; }
 	eventually asked_again
 	wa_say 'my holiday' '{chat: "status@broadcast"}'
 	wa_say read '{id: "3AB"}'

@@ -9,7 +9,7 @@ load lib/sandbox
 takes() {
 	truncate -s "$1" "$1.bin"
 	record "$CHANNEL" '' "{files: [{path: \"$PWD/$1.bin\"}]}" | capped claw-send
-	shown | jq -e "last | any(.. | numbers; . == $(stat -c %s "$1.bin"))"
+	shown | satisfies "last | any(.. | numbers; . == $(stat -c %s "$1.bin"))"
 }
 
 # declines SIZE WORDS

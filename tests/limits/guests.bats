@@ -53,7 +53,7 @@ setup() {
 		code=$(claw pair | sed -n 1p)
 		steer burst "{messages: [($2 | {text: \"AAAAAAAA\", sender: .}), {text: \"$code\", sender: $1}]}"
 		all_confirmed
-		jq -e "any(.channels.telegram.owners[]; . == \"$1\")" "$CLAW_HOME/settings.json"
+		satisfies "any(.channels.telegram.owners[]; . == \"$1\")" "$CLAW_HOME/settings.json"
 	}
 	pairs 11 '(range(4) | 11)'
 	not pairs 12 '(range(5) | 12)'

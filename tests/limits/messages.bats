@@ -153,7 +153,7 @@ sent() {
 			-H "X-Telegram-Bot-Api-Secret-Token: $secret" --data-binary @- "127.0.0.1:$port/telegram-webhook"
 	}
 	same "$(post "$MIB") $(post $((MIB + 1))) $(post "$FAR")" '200 413 413'
-	not post "$FAR" -H 'Transfer-Encoding: chunked'
+	run ! post "$FAR" -H 'Transfer-Encoding: chunked'
 	for _ in {1..127}; do
 		exec {fd}<>/dev/tcp/127.0.0.1/$port
 	done

@@ -97,7 +97,7 @@ telegram_choose() {
 }
 
 telegram_shows_bold() {
-	jq -e --arg bold "$1" \
+	satisfies --arg bold "$1" \
 		'.text as $text | any(.entities[]; .type == "bold" and $text[.offset:.offset + .length] == $bold)' <<<"$2"
 }
 
@@ -194,5 +194,5 @@ slack_choose() {
 }
 
 slack_shows_bold() {
-	jq -e --arg bold "$1" 'any(.pieces[]; .style.bold and .text == $bold)' <<<"$2"
+	satisfies --arg bold "$1" 'any(.pieces[]; .style.bold and .text == $bold)' <<<"$2"
 }

@@ -30,6 +30,8 @@ common_teardown() {
 	for pid in "${SPAWNED[@]}"; do
 		wait "$pid" 2>/dev/null || true
 	done
+	[ -z "${SMALL:-}" ] || umount -l "$SMALL" # a small disk that the test has mounted
+	# This must come last, as bats heeds only the last status here.
 	# These lines are from a leak check that a kill cut short, or that cannot run under strace.
 	! cat ./sanitizer.* 2>/dev/null | grep -v -e 'Unable to get registers' -e '==HINT: ' \
 		-e 'LeakSanitizer has encountered a fatal error'
@@ -98,20 +100,43 @@ eventually() {
 	done
 }
 
-# Unlike !, this fails a test.
+# Unlike !, this fails a test. Only status 1 is a no: any other is a fault, such as a missing file or
+# a mistyped command. Where another is expected, use run -STATUS.
 not() {
-	! "$@"
+	local status=0
+	"$@" || status=$?
+	[ $status = 1 ] || { echo "status $status, not 1: $*" >&2 && false; }
 }
 
 same() {
 	[ "$1" = "$2" ] || { printf 'got:      %s\nexpected: %s\n' "$1" "$2" >&2 && false; }
 }
 
+# An empty text is a fault rather than a no, as it is also what a failed $(...) gives.
 contains() {
+	[[ $1 && $2 ]] || { echo "an empty text: contains '$1' '$2'" >&2 && return 2; }
 	[[ $1 == *"$2"* ]] || { printf 'got:     %s\nwithout: %s\n' "$1" "$2" >&2 && false; }
 }
 
+# nowhere PATTERN PATH... [GREP-OPTION...]: no file there has it. Each path must exist, but a running
+# claw may remove a file below it during the search.
+nowhere() {
+	local path
+	for path in "${@:2}"; do
+		[[ $path == -* ]] || ls -d "$path" >/dev/null || return
+	done
+	same "$(grep -rlsE -e "$@")" ''
+}
+
+# satisfies [JQ-OPTION...] FILTER [FILE]: as jq -e, which in jq 1.6 succeeds if there is no input.
+satisfies() {
+	local result
+	result=$(jq -e "$@") || return
+	[ -n "$result" ] || { echo "no input for: $*" >&2 && return 2; }
+}
+
 gone() {
+	[ "$1" -gt 0 ] || return 2
 	[[ $(ps -o stat= -p "$1") =~ ^(Z.*)?$ ]]
 }
 
@@ -129,7 +154,7 @@ holds() {
 }
 
 logged() {
-	cat "$CLAW_HOME"/logs/*.log | grep -q -- "$1"
+	grep -q -- "$1" "$CLAW_HOME"/logs/*.log
 }
 
 # A typed answer counts only once the sender has noted that its question is in the chat.
@@ -141,7 +166,7 @@ questions_sent() {
 }
 
 status_is() {
-	claw status --json | jq -e "$1"
+	claw status --json | satisfies "$1"
 }
 
 # The prompts that reached the fake agent, one a line.

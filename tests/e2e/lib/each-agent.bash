@@ -26,7 +26,7 @@ sessions_work() {
 	say /delete
 	hear Deleted
 	not contains "$(claw resume)" Old
-	not grep -rqs 'echo: first' "$CLAW_HOME/state/workspaces/main/home" --include='*.jsonl' \
+	nowhere 'echo: first' "$CLAW_HOME/state/workspaces/main/home" --include='*.jsonl' \
 		--exclude='history.jsonl'
 }
 
@@ -72,7 +72,8 @@ context_reaches_the_model() {
 	model_heard 'Channel: telegram'
 	echo 'The cat is called Biscuit.' >>"$WORKSPACE/MEMORY.md"
 	say '!echo shown-$((6 * 7))' && say '!!echo hidden-$((6 * 7))'
-	hear 'hidden-42' && hear 'shown-42'
+	hear 'hidden-42'
+	hear 'shown-42'
 	say next
 	hear 'echo: next'
 	model_heard Biscuit

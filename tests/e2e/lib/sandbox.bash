@@ -78,7 +78,10 @@ keeps_the_owners_files_out() {
 	for place in "$HOME/.ssh/id_rsa" "$CLAW_HOME"/{settings.json,workspaces/other/notes,logs}; do
 		inside 'test ! -e "$1"' sh "$place"
 	done
-	inside '! touch /usr/planted /etc/planted /planted 2>/dev/null && test "$(id -u)" != 0'
+	for place in /usr /etc ''; do
+		inside '! touch "$1/planted" 2>/dev/null' sh "$place"
+	done
+	inside 'test "$(id -u)" != 0'
 	inside 'echo one >mine && echo two >~/mine'
 	same "$(cat "$WORKSPACE/mine") $(inside 'cat ~/mine')" 'one two'
 
