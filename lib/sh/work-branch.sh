@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Which of the desk's branches the agent's work is for. For /apply, after desk.sh.
+# Which of the desk's branches the agent's work is for, and where it begins. For /apply, after desk.sh.
 # shellcheck disable=SC2154,SC2034 # variables are shared with /apply
 
 # Prints the commit on which the agent's own commits build. What claw has pushed is the agent's too.
@@ -43,4 +43,18 @@ find_work_branch() {
 		work_branch=$(git for-each-ref --count=1 --format='%(refname)' --contains "$fork" refs/heads refs/remotes refs/tags)
 		work_branch=${work_branch:-$begun_on}
 	fi
+}
+
+# Moves $base past those of the agent's commits that the desk already has, from a fork or a merged
+# push. Otherwise what a later commit does to the same lines would conflict, or be lost.
+skip_shared_commits() {
+	[ -n "$desk_head" ] && [ -n "$work_head" ] || return 0
+	first=$(git rev-list --first-parent --cherry-pick --right-only "$desk_head...$work_head" ${base_head:+"^$base_head"} -- | tail -n 1)
+	shared=$work_head
+	[ -z "$first" ] || shared=$(git rev-parse -q --verify "$first^") || return 0
+	[ "$shared" != "$base_head" ] && is_ancestor "$base_head" "$shared" || return 0
+	carried=$(merge "$(tree_of "$base_head")" "$base" "$shared") || return 0
+	# The desk may have the commits, but no longer their changes, as after /undo and /apply.
+	both=$(merge "$base" "$now" "$carried") && [ "$both" = "$(tree_of "$now")" ] || return 0
+	base=$(commit "$carried" "$work_branch" "$shared") base_head=$shared
 }
