@@ -123,6 +123,7 @@ require_shown() {
 summarize_step() {
 	id=$(sed -n 's/^id.\([0-9a-f]\{12\}\).*/\1/p' "$review/report")
 	files=$(summary "table | amount(\"turn\"; $1)" <"$review/report")
-	remark=$(summary 'table | (rows("commits-stay")[] | " The commits stay, as HEAD has moved since."),
+	remark=$(summary 'table | ((rows("uncommitted")[] | " The changes are uncommitted, as HEAD has moved since.") //
+		(rows("commits-stay")[] | " The commits stay, as HEAD has moved since.")),
 		(beyond | " That turn also changed \(.), which /undo does not cover.")' <"$review/report")
 }

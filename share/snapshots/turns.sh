@@ -202,6 +202,7 @@ undo() {
 redo() {
 	open_step undone "$1"
 	take_back turns
+	is_ancestor "$(head_of "$earlier")" "$(head_of "$target")" || echo uncommitted
 	describe_step "$later" "$earlier"
 }
 

@@ -94,3 +94,12 @@ during() {
 	contains "$(app apply)" 'Your commits stay as they are'
 	same "$(desk status -s) $(desk log -1 --format=%s)" ' M a one'
 }
+
+@test "redo says so if it cannot bring the commits back" {
+	add_project
+	turn 'echo new >c; git add c; git commit -qm work'
+	app undo
+	agent 'git commit -q --allow-empty -m other'
+	contains "$(app redo)" 'The changes are uncommitted'
+	same "$(agent 'git status --porcelain')" '?? c'
+}
