@@ -49,6 +49,7 @@ field() {
 	refused 'exactly one' x
 	refused 'needs a prompt' --every 5m
 	refused 'no workspace' --every 5m --workspace nowhere x
+	refused 'no workspace' --every 5m -w nowhere x
 	refused 'name is' --every 5m --name ../x x
 	refused 'unknown option' --every 5m --colour x
 	same "$(claw task list)" ''

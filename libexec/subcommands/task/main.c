@@ -31,7 +31,7 @@ static const char usage[] =
     "  --gate COMMAND    a check to run first. If it fails, the agent is not called. If it\n"
     "                    succeeds, what it prints is added to the prompt\n"
     "  --sandbox-gate COMMAND  a gate that runs in the sandbox, as all that an agent adds do\n"
-    "  --workspace NAME  the default is main\n\n"
+    "  -w, --workspace NAME  the default is main\n\n"
     "A PROMPT of - is read from stdin. An empty value removes an option.\n";
 
 enum {
@@ -43,8 +43,8 @@ enum {
 	NOT_ISOLATED,
 };
 
-static const char *const fields[] = {"at",    "every",     "cron", "tz",           "prompt",
-                                     "model", "workspace", "gate", "sandbox_gate", "provider"};
+static const char *const fields[] = {"at",    "every", "cron",         "tz",      "prompt",
+                                     "model", "gate",  "sandbox_gate", "provider"};
 
 static const struct option options[] = {
     {"at", required_argument, NULL, FIELD},
@@ -53,10 +53,10 @@ static const struct option options[] = {
     {"tz", required_argument, NULL, FIELD + 3},
     {"prompt", required_argument, NULL, FIELD + 4},
     {"model", required_argument, NULL, FIELD + 5},
-    {"workspace", required_argument, NULL, FIELD + 6},
-    {"gate", required_argument, NULL, FIELD + 7},
-    {"sandbox-gate", required_argument, NULL, FIELD + 8},
-    {"provider", required_argument, NULL, FIELD + 9},
+    {"workspace", required_argument, NULL, 'w'},
+    {"gate", required_argument, NULL, FIELD + 6},
+    {"sandbox-gate", required_argument, NULL, FIELD + 7},
+    {"provider", required_argument, NULL, FIELD + 8},
     {"name", required_argument, NULL, NAME},
     {"from", required_argument, NULL, FROM},
     {"count", required_argument, NULL, 'n'},
@@ -93,6 +93,8 @@ static void take_option(int option)
 		json = true;
 	else if (option == ISOLATED || option == NOT_ISOLATED)
 		json_set(changes, "isolated", cJSON_CreateBool(option == ISOLATED));
+	else if (option == 'w')
+		set_text("workspace", optarg, strlen(optarg));
 	else if (option != 'n')
 		set_text(fields[option - FIELD], optarg, strlen(optarg));
 	else if ((count = strtol(optarg, &end, 10)) < 1 || count > COUNT_MAX || *end)
