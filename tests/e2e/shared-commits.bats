@@ -41,8 +41,10 @@ load lib/review
 	add_project
 	turn 'echo new >c; git add c; git commit -qm work'
 	app apply
-	app undo && app apply
+	app undo
+	app apply
 	not test -e "$DESK/c"
-	app redo && app apply
+	app redo
+	app apply
 	same "$(<"$DESK/c")" new
 }

@@ -24,7 +24,8 @@ during() {
 	contains "$(app undo a)" 'Undone: 1 file'
 	app undo new file
 	same "$(desk status -s) $(desk log -1 --format=%s)" '?? mine of the owner'
-	app redo && app redo
+	app redo
+	app redo
 	same "$(fingerprint "$DESK")" "$before"
 }
 
@@ -89,7 +90,8 @@ during() {
 	add_project
 	during agent 'echo one >>a; git commit -qam one'
 	not contains "$(app undo)" 'Your own checkout'
-	app redo && app apply
+	app redo
+	app apply
 	contains "$(app undo)" 'Your own checkout is unchanged'
 	contains "$(app apply)" 'Your commits stay as they are'
 	same "$(desk status -s) $(desk log -1 --format=%s)" ' M a one'
