@@ -13,7 +13,7 @@ def start():
     with contextlib.ExitStack() as stack:
         home = stack.enter_context(Home())
         big, many = home.user / "big", home.user / "many"
-        make_repository(home, big)
+        make_repository(home, big, FILES)
         for number in range(REPOSITORIES):
             home.run("git", "init", "-q", many / f"r{number}")
         home.run("claw", "workspace", "add", "project", "--project", big)
