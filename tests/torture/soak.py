@@ -23,6 +23,8 @@ BOUNDS = {"queue/seen": (40000, 256 * MIB),
           "logs": (20, 20 * MIB),
           "workspaces/main/uploads": (5001, 2048 * MIB),
           "workspaces/main/history": (2, 17 * MIB),
+          "state/workspaces/main/exchanges": (1, MIB // 16),
+          "state/workspaces/main/known": (2, MIB // 16),
           "state/usage": (3, MIB // 16),
           "state/tasks": (4, MIB),
           "tasks": (1, 0)}
