@@ -15,8 +15,8 @@ missing_places() {
 	recorded_paths project.json .desk | while IFS= read -r line; do
 		name=${line%%/*} path=/${line#*/}
 		[ ! -d "$path" ] || continue
-		option=$(jq -r 'select(.inPlace) | " --in-place"' "$CLAW_HOME/state/workspaces/$name/project.json")
-		printf '%s\n' "The project $name is not at $path. Put it there, or: claw workspace add $name --project DIR$option"
+		in_place=$(jq -r 'select(.inPlace) | " --in-place"' "$CLAW_HOME/state/workspaces/$name/project.json")
+		printf '%s\n' "The project $name is not at $path. Put it there, or: claw workspace add $name --project DIR$in_place"
 	done
 	recorded_paths mounts.json '.[].path' | while IFS= read -r line; do
 		name=${line%%/*} path=/${line#*/}
