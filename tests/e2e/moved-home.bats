@@ -89,3 +89,16 @@ continues() {
 	same "$(git -C "$DESK" log -1 --format=%s) $(git -C "$DESK" status --porcelain | xargs)" 'one ?? four ?? two'
 	run -65 claw workspace add app --project "$HOME/src/app"
 }
+
+@test "claw doctor names each missing project and mount, and none that is there, whatever its name" {
+	local odd=$HOME/$'it\'s $(touch ran)\nhere'
+	mkdir "$odd" "$HOME/notes" "$HOME/papers"
+	claw mount add "$odd"
+	claw workspace add notes --project "$HOME/notes" --in-place
+	claw mount add -w notes "$HOME/papers"
+	rmdir "$HOME/notes" "$HOME/papers"
+	same "$(claw doctor | grep 'Put it there')" "\
+FAIL  The project notes is not at $HOME/notes. Put it there, or: claw workspace add notes --project DIR --in-place
+FAIL  The mount $HOME/notes is not there. Put it there, or: claw mount -w notes rm '$HOME/notes'
+FAIL  The mount $HOME/papers is not there. Put it there, or: claw mount -w notes rm '$HOME/papers'"
+}
